@@ -1,0 +1,100 @@
+//! The constant descriptions from which the runtime builds schemas and plans.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+
+use super::stored::Stored;
+use crate::model::{Body, Container, Record};
+
+fn steps(record: &Record) -> TokenStream {
+    let numbers = record.migrations.iter().map(|(step, _)| step.number);
+    quote!(&[#(#numbers),*])
+}
+
+fn derived(kind: &TokenStream, description: &TokenStream) -> TokenStream {
+    quote!(__savegame::#kind::Derived(__savegame::type_id::<Self>(), const { &#description }))
+}
+
+pub(super) fn saved(model: &Container) -> TokenStream {
+    let (name, version) = (model.ident.unraw().to_string(), model.version());
+    let body = match &model.body {
+        Body::Struct(record) => {
+            let record = saved_record(record);
+            quote!(Struct(#record))
+        }
+        Body::Enum(variants) => {
+            let live = variants.iter().filter(|variant| variant.removal.is_none());
+            let (names, records): (Vec<_>, Vec<_>) =
+                live.map(|variant| (&variant.name.text, saved_record(&variant.record))).unzip();
+            quote!(Enum(&[#((#names, #records)),*]))
+        }
+    };
+    derived(
+        &quote!(Saved),
+        &quote!(__savegame::SavedType { name: #name, version: #version, body: __savegame::SavedBody::#body }),
+    )
+}
+
+fn saved_record(record: &Record) -> TokenStream {
+    let fields = record.saved().map(|(_, field)| {
+        let (name, saved) = (&field.name.text, Stored::today(field).saving("saved"));
+        quote!((#name, #saved))
+    });
+    let steps = steps(record);
+    quote!(__savegame::SavedRecord { fields: &[#(#fields),*], steps: #steps })
+}
+
+pub(super) fn expected(model: &Container) -> TokenStream {
+    let (name, version) = (model.ident.unraw().to_string(), model.version());
+    let oldest = model.oldest.map_or(1, |step| step.number);
+    let replaced = model.replaced.iter().filter_map(|until| {
+        let (number, expected) = (until.step.number, Stored::plain(until.ty.as_ref()?).loading("expected"));
+        Some(quote!((#number, #expected)))
+    });
+    let body = match &model.body {
+        Body::Struct(record) => {
+            let record = expected_record(record, None);
+            quote!(Struct(#record))
+        }
+        Body::Enum(variants) => {
+            let names = model.variant_names().into_iter().map(|(index, name, versions)| {
+                let (index, name, start, end) = (index as u32, &name.text, versions.start, versions.end);
+                quote!(__savegame::VariantName { name: #name, versions: #start..#end, variant: #index })
+            });
+            let records = variants
+                .iter()
+                .map(|variant| expected_record(&variant.record, variant.removal.as_ref().map(|removal| removal.open)));
+            quote!(Enum(&[#(#names),*], &[#(#records),*]))
+        }
+    };
+    let description = quote! {
+        __savegame::ExpectedType { name: #name, version: #version, oldest: #oldest, replaced: &[#(#replaced),*], body: __savegame::ExpectedBody::#body }
+    };
+    derived(&quote!(Expected), &description)
+}
+
+/// `open` is given for a removed variant, whose old steps need not be repeated unless it has any.
+fn expected_record(record: &Record, open: Option<bool>) -> TokenStream {
+    let fields = record.stored().flat_map(|(_, field)| {
+        let absence = match (field.optional, &field.since) {
+            (Some(_), _) => quote!(Always),
+            (None, Some(_)) => quote!(WhenLenient),
+            (None, None) => quote!(Never),
+        };
+        field.stages().into_iter().map(move |stage| {
+            let (start, end) = (stage.versions.start, stage.versions.end);
+            let position = field.position.iter().filter(|_| stage.name.text == field.name.text);
+            let names = position.chain([&stage.name.text]);
+            let shape = Stored::in_stage(field, &stage).map(|stored| stored.loading("expected"));
+            let shape = shape.map_or_else(|| quote!(None), |shape| quote!(Some(#shape)));
+            quote! {
+                __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence }
+            }
+        })
+    });
+    let steps = steps(record);
+    let steps = if open.is_some() && record.migrations.is_empty() { quote!(None) } else { quote!(Some(#steps)) };
+    let open = open.unwrap_or(false);
+    quote!(__savegame::ExpectedRecord { fields: &[#(#fields),*], steps: __savegame::#steps, open: #open })
+}

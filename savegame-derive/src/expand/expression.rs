@@ -1,0 +1,95 @@
+//! The game's own expressions, made to run with `?`, the context and their fields in scope.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprClosure, Lifetime, ReturnType, Type, parse_quote};
+
+use crate::model::Until;
+
+/// Where an expression is, for its errors.
+pub(super) struct Origin<'a> {
+    pub(super) field: &'a str,
+    pub(super) attribute: String,
+}
+
+impl Origin<'_> {
+    /// Runs statements, which end in an `Ok`, where `?` accepts any error.
+    pub(super) fn evaluate(&self, body: &TokenStream) -> TokenStream {
+        let (field, attribute) = (self.field, &self.attribute);
+        quote!(__savegame::evaluate(#field, #attribute, || { #body })?)
+    }
+}
+
+fn closure(expr: &Expr) -> Option<&ExprClosure> {
+    match expr {
+        Expr::Closure(closure) => Some(closure),
+        Expr::Group(group) => closure(&group.expr),
+        _ => None,
+    }
+}
+
+/// A closure is not called but unfolded, so that its `?` leaves the enclosing evaluation.
+fn unfold(closure: &ExprClosure, arguments: &[TokenStream]) -> TokenStream {
+    let mut body = (*closure.body).clone();
+    let mut returns = Returns { label: Lifetime::new("'__closure", Span::call_site()), found: false };
+    returns.visit_expr_mut(&mut body);
+    let label = returns.label;
+    let body = if returns.found { quote!(#label: { #body }) } else { body.into_token_stream() };
+    let body = match &closure.output {
+        ReturnType::Type(_, ty) => quote!(let __result: #ty = #body; __result),
+        ReturnType::Default => body,
+    };
+    let parameters = closure.inputs.iter();
+    quote!({ #(let #parameters = #arguments;)* #body })
+}
+
+fn context() -> TokenStream {
+    quote!(&mut __reader.context)
+}
+
+/// An expression that is written alone or as `|cx| ...`.
+pub(super) fn value(expr: &Expr) -> TokenStream {
+    closure(expr).map_or_else(|| expr.into_token_stream(), |closure| unfold(closure, &[context()]))
+}
+
+/// Converts `__old` to the type that follows this `until`.
+pub(super) fn conversion(until: &Until, new: &Type, field: &str) -> TokenStream {
+    let old = until.ty.as_ref().expect("only a change of type converts");
+    let attribute = format!("#[until({})]", until.step.number);
+    let Some(convert) = &until.convert else {
+        return quote!(<#old as __savegame::Upgrade<#new>>::upgrade(__old, #field, #attribute)?);
+    };
+    let converted = match closure(convert) {
+        Some(closure) => unfold(closure, &[quote!(__old), context()]),
+        None => {
+            let argument = quote!(__old);
+            quote_spanned!(convert.span()=> (#convert)(#argument))
+        }
+    };
+    Origin { field, attribute }
+        .evaluate(&quote!(let __old = __old; let __new: #new = #converted; __savegame::Ok(__new)))
+}
+
+/// Turns an unfolded closure's `return` into a `break`.
+struct Returns {
+    label: Lifetime,
+    found: bool,
+}
+
+impl VisitMut for Returns {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if matches!(expr, Expr::Closure(_) | Expr::Async(_)) {
+            return;
+        }
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Return(leaving) = expr {
+            let (label, value) = (&self.label, &leaving.expr);
+            *expr = parse_quote!(break #label #value);
+            self.found = true;
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}

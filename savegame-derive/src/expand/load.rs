@@ -1,0 +1,119 @@
+//! The items of `Load`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Type, parse_quote};
+
+use super::replay::{self, Replay};
+use super::stored::Stored;
+use super::{constructors, describe, expression, pattern, variable, walk};
+use crate::model::{Body, Container, Variant};
+
+pub(super) fn items(model: &Container) -> TokenStream {
+    let own: Type = parse_quote!(Self);
+    let alias = |stored: &Stored<'_>| {
+        let (expected, load, ty) = (stored.loading("expected"), stored.loading("load"), stored.ty);
+        let version = if stored.adapter.is_some() { quote!(1) } else { quote!(<#ty as __savegame::Load>::__VERSION) };
+        (
+            version,
+            quote!(__savegame::Expected::Alias(__savegame::type_id::<Self>(), #expected)),
+            quote!(#load(__reader, __at)?),
+        )
+    };
+    let derived = |value| {
+        let version = model.version();
+        (quote!(#version), describe::expected(model), or_replaced(model, &own, value))
+    };
+    let (version, expected, value) = match (&model.adapter, &model.body) {
+        (Some(adapter), _) => alias(&Stored { ty: &own, adapter: Some(adapter), marked: false }),
+        (None, Body::Struct(record)) if model.transparent.is_some() => {
+            let (index, field) = record.saved().next().expect("a transparent struct has one stored field");
+            let (version, expected, inner) = alias(&Stored::today(field));
+            let (variable, built) = (variable(index, 0), replay::construction(&quote!(Self), record));
+            (version, expected, quote!({ let #variable = #inner; #built }))
+        }
+        (None, Body::Struct(record)) => derived(Replay::new(model, record, None).load_stored()),
+        (None, Body::Enum(variants)) => derived(variant(model, variants)),
+    };
+    let on_load = model.on_load.as_ref().map(|hook| {
+        let hook = quote_spanned!(hook.span()=> #hook);
+        quote!(__savegame::on_load(&mut __value, &mut __reader.context, #hook)?;)
+    });
+    let walk = walk::body(model);
+    quote! {
+        const __VERSION: __savegame::u32 = #version;
+
+        fn __expected() -> __savegame::Expected {
+            #expected
+        }
+
+        #[inline]
+        fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
+            __reader.enter()?;
+            let mut __value: Self = #value;
+            #on_load
+            __reader.leave();
+            __savegame::Ok(__value)
+        }
+
+        #[inline]
+        fn __walk(&mut self, __walker: &mut __savegame::Walker<'_>) {
+            #walk
+        }
+    }
+}
+
+fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
+    let (name, version) = (model.ident.unraw().to_string(), model.version());
+    let arms = variants.iter().zip(0u32..).map(|(variant, number)| {
+        let (ident, name) = (&variant.ident, &variant.name.text);
+        if variant.removal.is_none() && variant.record.fields.is_empty() && variant.record.migrations.is_empty() {
+            return quote!(#number => __savegame::Ok(Self::#ident {}),);
+        }
+        let value = Replay::new(model, &variant.record, Some(variant)).load_stored();
+        quote!(#number => __savegame::in_variant(#name, || __savegame::Ok(#value)),)
+    });
+    quote!({
+        let (__variant, __at) = __reader.variant(__at, #name, #version)?;
+        let __loaded: __savegame::Result<Self> = match __variant { #(#arms)* _ => __savegame::unreachable() };
+        __loaded?
+    })
+}
+
+/// Loads the type that the whole value was stored as, if the file is that old, or else `current`.
+fn or_replaced(model: &Container, own: &Type, current: TokenStream) -> TokenStream {
+    let Some(last) = model.replaced.last().map(|until| until.step.number) else { return current };
+    let types: Vec<&Type> = model.replaced.iter().filter_map(|until| until.ty.as_ref()).chain([own]).collect();
+    let load = |ty| {
+        let load = Stored::plain(ty).loading("load");
+        quote!(__reader.older(#load, __at)?)
+    };
+    let mut converted = TokenStream::new();
+    for (index, until) in model.replaced.iter().enumerate() {
+        let (loaded, conversion) = (load(types[index]), expression::conversion(until, types[index + 1], ""));
+        let old = match index.checked_sub(1).map(|earlier| model.replaced[earlier].step.number) {
+            Some(earlier) => quote!(if __version < #earlier { #converted } else { #loaded }),
+            None => loaded,
+        };
+        converted = quote!({ let __old = #old; #conversion });
+    }
+    let variants = model.variants().iter().map(Some).chain([None]);
+    let later_steps = constructors(model).into_iter().zip(variants).filter_map(|((path, record), variant)| {
+        let steps = Replay::new(model, record, variant).after_rewrite(last)?;
+        let pattern = pattern(&path, &TokenStream::new(), record.saved());
+        Some(quote!(#pattern => #steps,))
+    });
+    quote!({
+        let &[__version] = __reader.entry::<1>(__at);
+        if __version < #last {
+            let __converted: Self = #converted;
+            #[allow(unreachable_patterns)]
+            let __current = match __converted { #(#later_steps)* __unchanged => __unchanged };
+            __current
+        } else {
+            #current
+        }
+    })
+}

@@ -1,0 +1,94 @@
+//! The checks that need types: `#[target]` where it belongs, and the version of a replaced type.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Lifetime, Type, parse_quote};
+
+use super::Direction;
+use super::bounds::is_generic;
+use super::stored::Stored;
+use crate::model::{Container, Field};
+
+pub(super) fn checks(model: &Container, direction: Direction) -> TokenStream {
+    let fields = model.records().into_iter().flat_map(|record| record.live()).map(|(_, field)| field);
+    let checked = fields.filter(|field| field.target.is_some() || field.is_stored() && model.adapter.is_none());
+    let marks = checked.filter_map(|field| mark(model, field, direction));
+    let replaced = model.replaced.iter().filter(|_| direction == Direction::Load).filter_map(|until| {
+        let (ty, number) = (outside_impl(model, until.ty.as_ref()?)?, until.step.number);
+        Some(check("check_replaced", until.step.span, &quote!(<__savegame::LoadFacts<#ty>>::VERSION < #number)))
+    });
+    let checks: TokenStream = marks.chain(replaced).collect();
+    match checks.is_empty() {
+        true => checks,
+        false => quote! {
+            #[allow(unused_imports)]
+            use __savegame::Unknown as _;
+            #checks
+        },
+    }
+}
+
+/// These hold no references under any usual meaning, and checking them would only cost build time.
+fn is_plain(ty: &Type) -> bool {
+    const PLAIN: &[&str] =
+        &["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64", "String"];
+    matches!(ty, Type::Path(ty) if PLAIN.iter().any(|name| ty.path.is_ident(name)))
+}
+
+fn mark(model: &Container, field: &Field, direction: Direction) -> Option<TokenStream> {
+    let stored = Stored::today(field);
+    if field.target.is_none() && stored.adapter.is_none() && is_plain(stored.ty) {
+        return None;
+    }
+    let ty = outside_impl(model, stored.ty)?;
+    let refs = match (stored.adapter, direction) {
+        (None, Direction::Save) => quote!(<__savegame::SaveFacts<#ty>>::REFS),
+        (None, Direction::Load) => quote!(<__savegame::LoadFacts<#ty>>::REFS),
+        (Some(adapter), Direction::Save) => {
+            Stored { ty: &ty, adapter: Some(&outside_impl(model, adapter)?), ..stored }.saving("refs")
+        }
+        (Some(adapter), Direction::Load) => {
+            Stored { ty: &ty, adapter: Some(&outside_impl(model, adapter)?), ..stored }.loading("refs")
+        }
+    };
+    Some(match field.target {
+        Some(span) => check("check_marked", span, &quote!(#refs.allows_mark())),
+        None if matches!(field.member, Some(syn::Member::Named(_))) => {
+            check("check_unmarked", field.name.span, &quote!(#refs.needs_no_mark()))
+        }
+        None => check("check_unmarked", stored.ty.span(), &quote!(#refs.needs_no_mark())),
+    })
+}
+
+fn check(function: &str, span: Span, passes: &TokenStream) -> TokenStream {
+    let function = quote::format_ident!("{function}");
+    let outcome = quote_spanned!(span=> __savegame::Check<{ #passes }>);
+    quote!(__savegame::#function::<#outcome>();)
+}
+
+/// The type as it can be written outside the impl, unless it depends on a parameter.
+fn outside_impl(model: &Container, ty: &Type) -> Option<Type> {
+    let mut ty = Some(ty).filter(|ty| !is_generic(ty, &model.generics))?.clone();
+    Concrete(model).visit_type_mut(&mut ty);
+    Some(ty)
+}
+
+struct Concrete<'a>(&'a Container);
+
+impl VisitMut for Concrete<'_> {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if self.0.generics.lifetimes().any(|parameter| parameter.lifetime == *lifetime) {
+            *lifetime = Lifetime::new("'static", lifetime.span());
+        }
+    }
+
+    fn visit_path_mut(&mut self, path: &mut syn::Path) {
+        if let Some(first) = path.segments.first_mut().filter(|first| first.ident == "Self") {
+            let (ident, lifetimes) = (&self.0.ident, self.0.generics.lifetimes().map(|_| quote!('static)));
+            *first = parse_quote!(#ident<#(#lifetimes),*>);
+        }
+        visit_mut::visit_path_mut(self, path);
+    }
+}

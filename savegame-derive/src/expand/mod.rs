@@ -1,0 +1,112 @@
+//! From a checked model to an impl. The output only calls the runtime, which it knows as `__savegame`.
+
+mod bounds;
+mod describe;
+mod expression;
+mod load;
+mod marks;
+mod replay;
+mod save;
+mod stored;
+mod walk;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::model::{Body, Container, Field, Record};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Save,
+    Load,
+}
+
+impl Direction {
+    fn trait_path(self) -> TokenStream {
+        match self {
+            Self::Save => quote!(__savegame::Save),
+            Self::Load => quote!(__savegame::Load),
+        }
+    }
+}
+
+pub fn implementation(model: &Container, direction: Direction) -> TokenStream {
+    let items = match direction {
+        Direction::Save => save::items(model),
+        Direction::Load => load::items(model),
+    };
+    wrap(model, direction, &bounds::generics(model, direction), &items, &marks::checks(model, direction))
+}
+
+/// An impl beside the errors, so that one mistake is not followed by one for each user of the type.
+pub fn stub(model: &Container, direction: Direction, errors: &TokenStream) -> TokenStream {
+    let items = match direction {
+        Direction::Save => quote! {
+            fn __saved() -> __savegame::Saved { __savegame::unreachable() }
+            fn __save(&self, _: &mut __savegame::Writer<'_>, _: __savegame::Handle) -> __savegame::Result<()> { __savegame::unreachable() }
+        },
+        Direction::Load => quote! {
+            fn __expected() -> __savegame::Expected { __savegame::unreachable() }
+            fn __load(_: &mut __savegame::Reader<'_>, _: __savegame::Handle) -> __savegame::Result<Self> { __savegame::unreachable() }
+        },
+    };
+    wrap(model, direction, &model.generics, &items, errors)
+}
+
+fn wrap(
+    model: &Container,
+    direction: Direction,
+    generics: &syn::Generics,
+    items: &TokenStream,
+    beside: &TokenStream,
+) -> TokenStream {
+    let (ident, runtime, trait_path) = (&model.ident, &model.runtime, direction.trait_path());
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    quote! {
+        #[allow(unused_mut, unused_variables, unused_assignments, unused_parens, unused_braces, unreachable_code, unused_qualifications, deprecated)]
+        const _: () = {
+            use #runtime::__private as __savegame;
+
+            #[automatically_derived]
+            impl #impl_generics #trait_path for #ident #type_generics #where_clause {
+                const __REFS: __savegame::Refs = __savegame::Refs::Derived;
+                #items
+            }
+
+            #beside
+        };
+    }
+}
+
+/// The variable that holds a field's value, `age` changes of type before its last.
+fn variable(index: usize, age: usize) -> Ident {
+    format_ident!("__field{index}_{age}", span = Span::call_site())
+}
+
+/// The path and the record of the struct, or of each live variant.
+fn constructors(model: &Container) -> Vec<(TokenStream, &Record)> {
+    match &model.body {
+        Body::Struct(record) => vec![(quote!(Self), record)],
+        Body::Enum(variants) => {
+            let live = variants.iter().filter(|variant| variant.removal.is_none());
+            live.map(|variant| (variant_path(&variant.ident), &variant.record)).collect()
+        }
+    }
+}
+
+fn variant_path(ident: &Ident) -> TokenStream {
+    quote!(Self::#ident)
+}
+
+/// A pattern that binds each of these fields to its `variable`, in the given mode.
+fn pattern<'a>(
+    path: &TokenStream,
+    mode: &TokenStream,
+    fields: impl Iterator<Item = (usize, &'a Field)>,
+) -> TokenStream {
+    let bindings = fields.map(|(index, field)| {
+        let (member, variable) = (&field.member, variable(index, 0));
+        quote!(#member: #mode #variable,)
+    });
+    quote!(#path { #(#bindings)* .. })
+}

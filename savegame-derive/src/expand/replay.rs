@@ -1,0 +1,247 @@
+//! Replaying the history of a struct or a variant, step by step.
+//!
+//! A field with history lives in one `Option` for each type that it has had, and moves from each to
+//! the next. Any other field is a plain variable, and costs nothing.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Expr, Type};
+
+use super::expression::{self, Origin};
+use super::stored::Stored;
+use super::variable;
+use crate::model::{Container, Field, Record, Removal, Variant};
+use crate::names::{Moment, Use};
+
+pub(super) struct Replay<'a> {
+    model: &'a Container,
+    record: &'a Record,
+    variant: Option<&'a Variant>,
+    /// Each expression that uses fields, in the order of running, and the fields that it uses.
+    uses: Vec<(&'a Expr, Vec<Use<'a>>)>,
+}
+
+/// Gives each field its first value: the stage that it is in, and the value.
+type Start<'f> = &'f dyn Fn(usize, &Field) -> Option<(usize, TokenStream)>;
+
+impl<'a> Replay<'a> {
+    pub(super) fn new(model: &'a Container, record: &'a Record, variant: Option<&'a Variant>) -> Self {
+        let mut expressions = record.step_expressions();
+        if let Some(removal) = variant.and_then(|variant| variant.removal.as_ref()) {
+            expressions.extend(removal.values.iter().map(|(_, value)| (Moment::Before(removal.step.number), value)));
+        }
+        let uses = expressions.into_iter().map(|(moment, expr)| (expr, record.uses(expr, moment))).collect();
+        Self { model, record, variant, uses }
+    }
+
+    /// A block that reads the record at `__at`, and yields today's value.
+    pub(super) fn load_stored(&self) -> TokenStream {
+        let mut reads = TokenStream::new();
+        let mut position = 0;
+        for (index, field) in self.record.stored() {
+            reads.extend(self.declare(index, field));
+            for stage in field.stages() {
+                position += 1usize;
+                let Some(stored) = Stored::in_stage(field, &stage) else { continue };
+                let (load, name, variable) = (stored.loading("load"), &field.name.text, variable(index, stage.age));
+                let read = quote!(__reader.field(#load, __entry[#position], #name)?);
+                reads.extend(match self.moves(index) {
+                    true => {
+                        quote!(if __entry[#position] != __savegame::ABSENT { #variable = __savegame::Some(#read); })
+                    }
+                    false => quote!(let #variable = #read;),
+                });
+            }
+        }
+        let (size, rest) = (position + 1, self.steps_after(0));
+        quote!({
+            let __entry = __reader.entry::<#size>(__at);
+            let __version = __entry[0];
+            #reads
+            #rest
+        })
+    }
+
+    /// A block that starts from values as they were in `version`, and yields today's value.
+    fn resume(&self, version: u32, start: Start<'_>) -> TokenStream {
+        let starts = self.record.stored().map(|(index, field)| match (start(index, field), self.moves(index)) {
+            (Some((age, value)), true) => {
+                let (declared, variable) = (self.declare(index, field), variable(index, age));
+                quote!(let __start = #value; #declared #variable = __savegame::Some(__start);)
+            }
+            (Some((_, value)), false) => {
+                let variable = variable(index, 0);
+                quote!(let #variable = #value;)
+            }
+            (None, _) => self.declare(index, field),
+        });
+        let (starts, rest): (TokenStream, _) = (starts.collect(), self.steps_after(version));
+        quote!({ let __version = #version; #starts #rest })
+    }
+
+    /// For a value that the type's own `until` made, a block that runs the steps after it on the
+    /// fields that a pattern has bound. `None` if there are no such steps.
+    pub(super) fn after_rewrite(&self, version: u32) -> Option<TokenStream> {
+        let is_new = |field: &Field| field.first_version() > version;
+        let has_steps = self.record.migrations.iter().any(|(step, _)| step.number > version)
+            || self.record.saved().any(|(_, field)| is_new(field));
+        has_steps.then(|| {
+            self.resume(version, &|index, field| {
+                (field.is_live() && !is_new(field)).then(|| (0, quote::ToTokens::into_token_stream(variable(index, 0))))
+            })
+        })
+    }
+
+    fn moves(&self, index: usize) -> bool {
+        let field = &self.record.fields[index];
+        field.has_history()
+            || field.optional.is_some()
+            || self.uses.iter().flat_map(|(_, uses)| uses).any(|used| used.index == index)
+    }
+
+    /// The field's types, newest first.
+    fn types(field: &Field) -> Vec<&Type> {
+        let mut stages = field.stages();
+        stages.dedup_by_key(|stage| stage.age);
+        stages.iter().filter_map(|stage| stage.ty).collect()
+    }
+
+    fn declare(&self, index: usize, field: &Field) -> TokenStream {
+        let types = Self::types(field).into_iter().enumerate().filter(|_| self.moves(index));
+        let (variables, types): (Vec<_>, Vec<_>) = types.map(|(age, ty)| (variable(index, age), ty)).unzip();
+        quote!(#(let mut #variables: __savegame::Option<#types> = __savegame::None;)*)
+    }
+
+    fn take(&self, index: usize, age: usize) -> TokenStream {
+        let (field, variable) = (&self.record.fields[index], variable(index, age));
+        let (name, ty) = (&field.name.text, Self::types(field)[age]);
+        match field.optional.is_some() && field.since.is_none() {
+            true => quote!(#variable.take().unwrap_or_else(<#ty as __savegame::Fallback>::fallback)),
+            false => quote!(__savegame::need(&mut #variable, #name)?),
+        }
+    }
+
+    /// Evaluates `expr` with its fields bound. A removed field's last user may consume it.
+    fn evaluate(&self, expr: &Expr, ty: Option<&Type>, origin: &Origin<'_>) -> TokenStream {
+        let order =
+            self.uses.iter().position(|(known, _)| std::ptr::eq(*known, expr)).expect("every expression is listed");
+        let (mut takes, mut returns) = (TokenStream::new(), TokenStream::new());
+        for Use { ident, index, stage } in &self.uses[order].1 {
+            let (value, variable) = (self.take(*index, stage.age), variable(*index, stage.age));
+            takes.extend(quote!(let mut #ident = #value;));
+            let is_used_later =
+                self.uses[order + 1..].iter().flat_map(|(_, uses)| uses).any(|later| later.index == *index);
+            if self.record.fields[*index].is_live() || is_used_later {
+                returns.extend(quote!(#variable = __savegame::Some(#ident);));
+            }
+        }
+        let value = expression::value(expr);
+        origin.evaluate(&match ty {
+            Some(ty) => quote!(#takes let __value: #ty = #value; #returns __savegame::Ok(__value)),
+            None => quote!(#takes #value; #returns __savegame::Ok(())),
+        })
+    }
+
+    fn steps_after(&self, version: u32) -> TokenStream {
+        let numbers: BTreeSet<u32> =
+            self.record.steps().map(|step| step.number).filter(|&number| number > version).collect();
+        let mut code = TokenStream::new();
+        for number in numbers {
+            code.extend(self.record.stored().filter_map(|(index, field)| self.default(index, field, number)));
+            code.extend(self.record.stored().filter_map(|(index, field)| Self::conversion(index, field, number)));
+            for (_, expr) in self.record.migrations.iter().filter(|(step, _)| step.number == number) {
+                let run = self.evaluate(expr, None, &Origin { field: "", attribute: format!("#[migrate({number})]") });
+                code.extend(quote!(if __version < #number { #run; }));
+            }
+        }
+        code.extend(match self.variant.and_then(|variant| variant.removal.as_ref()) {
+            Some(removal) => self.replacement(removal),
+            None => self.construction(),
+        });
+        code
+    }
+
+    /// It asks whether the field is missing, not what the version is, which serves lenient loads too.
+    fn default(&self, index: usize, field: &Field, number: u32) -> Option<TokenStream> {
+        let (_, expr) = field.since.as_ref().filter(|(step, _)| step.number == number)?;
+        let types = Self::types(field);
+        let (ty, first) = (*types.last()?, variable(index, types.len() - 1));
+        let value = match expr {
+            Some(expr) => self.evaluate(
+                expr,
+                Some(ty),
+                &Origin { field: &field.name.text, attribute: format!("#[since({number})]") },
+            ),
+            None => quote!(<#ty as __savegame::Fallback>::fallback()),
+        };
+        let variables = (0..types.len()).map(|age| variable(index, age));
+        Some(quote!(if #(#variables.is_none())&&* { #first = __savegame::Some(#value); }))
+    }
+
+    fn conversion(index: usize, field: &Field, number: u32) -> Option<TokenStream> {
+        let until = field.untils.iter().find(|until| until.step.number == number && until.ty.is_some())?;
+        let next = field.stage_at(number)?;
+        let (old, new) = (variable(index, next.age + 1), variable(index, next.age));
+        let converted = expression::conversion(until, next.ty?, &field.name.text);
+        Some(quote!(if let __savegame::Some(__old) = #old.take() { #new = __savegame::Some(#converted); }))
+    }
+
+    /// Builds the variant that a removed one becomes, and goes on with that one's history.
+    fn replacement(&self, removal: &Removal) -> TokenStream {
+        let (target, number) = (self.model.target_of(removal).expect("the target was checked"), removal.step.number);
+        let given = |index: usize| format_ident!("__given{index}");
+        let mut code = TokenStream::new();
+        let mut ages = vec![None; target.record.fields.len()];
+        for (name, expr) in &removal.values {
+            let index = target.record.field_named(name, number).expect("the fields were checked");
+            let stage = target.record.fields[index].stage_at(number).expect("the fields were checked");
+            let Some(ty) = stage.ty else { continue };
+            let value = self.evaluate(
+                expr,
+                Some(ty),
+                &Origin { field: &name.text, attribute: format!("#[removed({number})]") },
+            );
+            let given = given(index);
+            code.extend(quote!(let #given = #value;));
+            ages[index] = Some(stage.age);
+        }
+        let start = |index: usize, _: &Field| Some((ages[index]?, quote::ToTokens::into_token_stream(given(index))));
+        code.extend(Replay::new(self.model, &target.record, Some(target)).resume(number, &start));
+        code
+    }
+
+    fn construction(&self) -> TokenStream {
+        let moved = self.record.saved().filter(|&(index, _)| self.moves(index));
+        let (variables, values): (Vec<_>, Vec<_>) =
+            moved.map(|(index, _)| (variable(index, 0), self.take(index, 0))).unzip();
+        let path = self.variant.map_or_else(|| quote!(Self), |variant| super::variant_path(&variant.ident));
+        let built = construction(&path, self.record);
+        quote!(#(let #variables = #values;)* #built)
+    }
+}
+
+/// Fills the skipped fields, and builds the value from the fields' variables.
+pub(super) fn construction(path: &TokenStream, record: &Record) -> TokenStream {
+    let skipped = record.live().filter_map(|(index, field)| {
+        let (ty, own) = (field.ty.as_ref()?, variable(index, 0));
+        let Some(expr) = &field.skip.as_ref()?.1 else {
+            return Some(quote!(let #own = <#ty as __savegame::Fallback>::fallback();));
+        };
+        let uses = record.uses(expr, Moment::Skip(index));
+        let (idents, variables): (Vec<_>, Vec<_>) =
+            uses.iter().map(|used| (&used.ident, variable(used.index, 0))).unzip();
+        let (origin, value) =
+            (Origin { field: &field.name.text, attribute: "#[save(skip)]".to_owned() }, expression::value(expr));
+        let evaluated = origin.evaluate(&quote! {
+            #(let #idents = #variables;)*
+            let __value: #ty = #value;
+            __savegame::Ok((__value, #(#idents,)*))
+        });
+        Some(quote!(let (#own, #(#variables,)*) = #evaluated;))
+    });
+    let (members, variables): (Vec<_>, Vec<_>) =
+        record.live().map(|(index, field)| (&field.member, variable(index, 0))).unzip();
+    quote!(#(#skipped)* #path { #(#members: #variables),* })
+}

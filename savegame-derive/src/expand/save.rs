@@ -1,0 +1,82 @@
+//! The items of `Save`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse_quote;
+
+use super::stored::Stored;
+use super::{describe, pattern, variable, variant_path};
+use crate::model::{Body, Container, Record, Variant};
+
+pub(super) fn items(model: &Container) -> TokenStream {
+    let alias = |stored: Stored<'_>, value: TokenStream| {
+        let (saved, save) = (stored.saving("saved"), stored.saving("save"));
+        (
+            quote!(__savegame::Saved::Alias(__savegame::type_id::<Self>(), #saved)),
+            quote!(#save(#value, __writer, __at)?;),
+        )
+    };
+    let (saved, body) = match (&model.adapter, &model.body) {
+        (Some(adapter), _) => {
+            alias(Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false }, quote!(self))
+        }
+        (None, Body::Struct(record)) if model.transparent.is_some() => {
+            let (_, field) = record.saved().next().expect("a transparent struct has one stored field");
+            alias(Stored::today(field), borrow(model, &field.member))
+        }
+        (None, Body::Struct(record)) => {
+            (describe::saved(model), fields(record, |index| borrow(model, &record.fields[index].member)))
+        }
+        (None, Body::Enum(variants)) => (describe::saved(model), variant(variants)),
+    };
+    quote! {
+        fn __saved() -> __savegame::Saved {
+            #saved
+        }
+
+        #[inline]
+        fn __save(&self, __writer: &mut __savegame::Writer<'_>, __at: __savegame::Handle) -> __savegame::Result<()> {
+            __writer.enter()?;
+            #body
+            __writer.leave()
+        }
+    }
+}
+
+/// A packed struct's field may be unaligned, so it is copied.
+fn borrow(model: &Container, member: &Option<syn::Member>) -> TokenStream {
+    if model.packed { quote!(&{ self.#member }) } else { quote!(&self.#member) }
+}
+
+fn fields(record: &Record, value: impl Fn(usize) -> TokenStream) -> TokenStream {
+    let count = record.saved().count();
+    let saves = record.saved().enumerate().map(|(position, (index, field))| {
+        let (save, value, name) = (Stored::today(field).saving("save"), value(index), &field.name.text);
+        quote!(__writer.field(#save, #value, __entry[#position], #name)?;)
+    });
+    quote! {
+        let __entry = __writer.entry::<#count>(__at);
+        #(#saves)*
+    }
+}
+
+/// The tag is found in a match of its own, which compiles to reading the discriminant.
+fn variant(variants: &[Variant]) -> TokenStream {
+    let live: Vec<&Variant> = variants.iter().filter(|variant| variant.removal.is_none()).collect();
+    let (count, paths, tags) =
+        (live.len(), live.iter().map(|variant| variant_path(&variant.ident)), 0..live.len() as u32);
+    let arms = live.iter().filter(|variant| variant.record.saved().next().is_some()).map(|variant| {
+        let pattern = pattern(&variant_path(&variant.ident), &quote!(ref), variant.record.saved());
+        let (name, fields) = (
+            &variant.name.text,
+            fields(&variant.record, |index| quote::ToTokens::into_token_stream(variable(index, 0))),
+        );
+        quote!(#pattern => __savegame::in_variant(#name, || { #fields __savegame::Ok(()) }),)
+    });
+    quote! {
+        let __at = __writer.variant::<#count>(__at, match *self { #(#paths { .. } => #tags,)* });
+        #[allow(unreachable_patterns)]
+        let __saved = match *self { #(#arms)* _ => __savegame::Ok(()) };
+        __saved?;
+    }
+}

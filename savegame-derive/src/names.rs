@@ -1,0 +1,174 @@
+//! Which fields an expression uses, and what those names mean at its step.
+
+use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprCall, ExprPath, Lit, Macro, PatIdent};
+
+use crate::model::{Field, Record, Stage};
+
+/// The variables of an expression, with the tokens that it spells them with. Binding those very
+/// tokens is what makes a `macro_rules!` caller's hygiene work.
+#[derive(Default)]
+pub struct Variables {
+    /// Certainly used as values.
+    pub read: Vec<Ident>,
+    /// Found in a macro's input, where they may be anything.
+    pub mentioned: Vec<Ident>,
+    /// Declared by the expression itself.
+    pub declared: Vec<Ident>,
+}
+
+impl Variables {
+    pub fn of(expr: &Expr) -> Self {
+        let mut variables = Self::default();
+        variables.visit_expr(expr);
+        variables
+    }
+
+    fn scan(&mut self, tokens: TokenStream) {
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        let punct = |index: Option<usize>| match index.and_then(|index| tokens.get(index)) {
+            Some(TokenTree::Punct(punct)) => Some((punct.as_char(), punct.spacing())),
+            _ => None,
+        };
+        for (index, token) in tokens.iter().enumerate() {
+            match token {
+                TokenTree::Group(group) => self.scan(group.stream()),
+                TokenTree::Ident(ident) => {
+                    let is_member = matches!(punct(index.checked_sub(1)), Some(('.', _)))
+                        && punct(index.checked_sub(2)) != Some(('.', Spacing::Joint));
+                    let is_called = matches!(tokens.get(index + 1), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
+                    // Keywords are identifiers too, and a field can be named `r#if`.
+                    if !is_member && !is_called && syn::parse2::<Ident>(token.clone().into()).is_ok() {
+                        self.mentioned.push(ident.clone());
+                    }
+                }
+                TokenTree::Literal(literal) => {
+                    if let Lit::Str(text) = Lit::new(literal.clone()) {
+                        self.scan_format(&text.value(), text.span());
+                    }
+                }
+                TokenTree::Punct(_) => {}
+            }
+        }
+    }
+
+    /// Finds `name` in `format!("{name:>width$}")`, and `width` too.
+    fn scan_format(&mut self, format: &str, span: Span) {
+        let placeholders = format.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        for word in placeholders.flat_map(|inside| inside.split(|c: char| !c.is_alphanumeric() && c != '_')) {
+            if let Ok(mut ident) = syn::parse_str::<Ident>(word) {
+                ident.set_span(span);
+                self.mentioned.push(ident);
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Variables {
+    fn visit_expr_path(&mut self, path: &ExprPath) {
+        self.read.extend(path.path.get_ident().filter(|_| path.qself.is_none()).cloned());
+    }
+
+    // A function may share its name with a field, which must then not shadow it.
+    fn visit_expr_call(&mut self, call: &ExprCall) {
+        if !matches!(*call.func, Expr::Path(_)) {
+            self.visit_expr(&call.func);
+        }
+        call.args.iter().for_each(|argument| self.visit_expr(argument));
+    }
+
+    fn visit_pat_ident(&mut self, pattern: &PatIdent) {
+        self.declared.push(pattern.ident.clone());
+        visit::visit_pat_ident(self, pattern);
+    }
+
+    fn visit_macro(&mut self, call: &Macro) {
+        self.scan(call.tokens.clone());
+    }
+}
+
+/// When an expression runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    /// A `default`, or a removed variant's replacement: it sees the fields as they were before this step.
+    Before(u32),
+    /// A `migrate`: it sees the fields of this version, and those removed in it.
+    After(u32),
+    /// The `skip` of the field with this index: it sees today's stored fields, and earlier skipped ones.
+    Skip(usize),
+}
+
+/// A field that an expression uses.
+pub struct Use<'a> {
+    pub ident: Ident,
+    pub index: usize,
+    pub stage: Stage<'a>,
+}
+
+impl Field {
+    /// Whether the field goes by `ident` in this stage. Tuple fields are `_0`, `_1`.
+    pub fn answers_to(&self, stage: &Stage<'_>, ident: &Ident) -> bool {
+        let spelt = ident.unraw().to_string();
+        let position = spelt.strip_prefix('_').filter(|digits| digits.parse::<u32>().is_ok());
+        [Some(&stage.name.text), self.position.as_ref()]
+            .into_iter()
+            .flatten()
+            .any(|name| *name == spelt || Some(&**name) == position)
+    }
+}
+
+impl Record {
+    pub fn resolve(&self, ident: &Ident, moment: Moment) -> Option<Use<'_>> {
+        let find = |stage_of: &dyn for<'f> Fn(usize, &'f Field) -> Option<Stage<'f>>| {
+            self.fields.iter().enumerate().find_map(|(index, field)| {
+                let stage = stage_of(index, field).filter(|stage| field.answers_to(stage, ident))?;
+                Some(Use { ident: ident.clone(), index, stage })
+            })
+        };
+        match moment {
+            Moment::Before(step) => find(&|_, field| field.stage_at(step - 1)),
+            Moment::After(step) => find(&|_, field| field.stage_at(step)).or_else(|| {
+                find(&|_, field| {
+                    field.stage_at(step - 1).filter(|_| field.removed.is_some_and(|removed| removed.number == step))
+                })
+            }),
+            Moment::Skip(own) => find(&|index, field| {
+                field.stages().into_iter().next().filter(|_| field.is_live() && (field.is_stored() || index < own))
+            }),
+        }
+    }
+
+    /// The typed fields that an expression uses, each once.
+    pub fn uses(&self, expr: &Expr, moment: Moment) -> Vec<Use<'_>> {
+        let variables = Variables::of(expr);
+        let mut uses: Vec<Use<'_>> = Vec::new();
+        for ident in variables.read.iter().chain(&variables.mentioned) {
+            let new = |found: &Use<'_>| found.stage.ty.is_some() && uses.iter().all(|known| known.index != found.index);
+            uses.extend(self.resolve(ident, moment).filter(new));
+        }
+        uses
+    }
+
+    /// The `default` and `migrate` expressions that are compiled, in the order in which they run.
+    pub fn step_expressions(&self) -> Vec<(Moment, &Expr)> {
+        let defaults = self.fields.iter().filter(|field| field.ty.is_some()).filter_map(|field| {
+            let (step, default) = field.since.as_ref()?;
+            Some((Moment::Before(step.number), default.as_ref()?))
+        });
+        let migrations = self.migrations.iter().map(|(step, expr)| (Moment::After(step.number), expr));
+        let mut all: Vec<_> = defaults.chain(migrations).collect();
+        all.sort_by_key(|(moment, _)| moment.step());
+        all
+    }
+}
+
+impl Moment {
+    pub fn step(self) -> u32 {
+        match self {
+            Self::Before(step) | Self::After(step) => step,
+            Self::Skip(_) => crate::model::FOREVER,
+        }
+    }
+}

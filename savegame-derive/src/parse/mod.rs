@@ -1,0 +1,108 @@
+//! From a type's syntax to its model. A part that cannot be read is reported and left out.
+
+mod attributes;
+mod options;
+mod removed;
+
+use proc_macro2::Span;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Path, Type, parse_quote};
+
+use crate::errors::Errors;
+use crate::model::{Body, Container, Field, Name, Record, Step, Variant};
+use attributes::{Attributes, Site};
+
+impl Name {
+    fn of(ident: &Ident) -> Self {
+        Self { text: ident.unraw().to_string(), span: ident.span() }
+    }
+
+    fn of_member(member: &Member) -> Self {
+        match member {
+            Member::Named(ident) => Self::of(ident),
+            Member::Unnamed(index) => Self { text: index.index.to_string(), span: index.span },
+        }
+    }
+}
+
+struct Parser<'a> {
+    errors: &'a Errors,
+    runtime: Path,
+}
+
+pub fn container(input: &DeriveInput, errors: &Errors) -> Container {
+    let mut parser = Parser { errors, runtime: parse_quote!(::savegame) };
+    let site = if matches!(input.data, Data::Enum(_)) { Site::Enum } else { Site::Struct };
+    let mut attributes = parser.attributes(&input.attrs, site);
+    if let Some(runtime) = attributes.runtime.take() {
+        parser.runtime = runtime;
+    }
+    let body = match &input.data {
+        Data::Struct(data) => Body::Struct(parser.record(&data.fields, &mut attributes)),
+        Data::Enum(data) => {
+            let mut variants: Vec<_> = data.variants.iter().map(|variant| parser.live_variant(variant)).collect();
+            variants.append(&mut attributes.removed_variants);
+            Body::Enum(variants)
+        }
+        Data::Union(data) => {
+            errors
+                .on(data.union_token, "a union cannot be saved, since nothing says which field it holds; use an enum");
+            Body::Struct(Record::default())
+        }
+    };
+    Container {
+        ident: input.ident.clone(),
+        generics: input.generics.clone(),
+        runtime: parser.runtime,
+        save_bound: attributes.save_bound,
+        load_bound: attributes.load_bound,
+        packed: input.attrs.iter().any(is_packed),
+        transparent: attributes.transparent,
+        adapter: attributes.adapter,
+        on_load: attributes.on_load,
+        oldest: attributes.oldest,
+        replaced: attributes.untils,
+        body,
+    }
+}
+
+fn is_packed(attribute: &Attribute) -> bool {
+    let list = attribute.meta.require_list().ok().filter(|list| list.path.is_ident("repr"));
+    list.is_some_and(|list| list.tokens.clone().into_iter().any(|token| token.to_string() == "packed"))
+}
+
+impl Parser<'_> {
+    fn live_variant(&self, variant: &syn::Variant) -> Variant {
+        let mut attributes = self.attributes(&variant.attrs, Site::Variant);
+        let record = self.record(&variant.fields, &mut attributes);
+        attributes.into_variant(&variant.ident, record)
+    }
+
+    fn record(&self, fields: &Fields, owner: &mut Attributes) -> Record {
+        let before = self.errors.count();
+        let live = fields.iter().zip(fields.members()).map(|(field, member)| {
+            let name = Name {
+                span: field.ident.as_ref().map_or_else(|| field.ty.span(), Ident::span),
+                ..Name::of_member(&member)
+            };
+            Field { member: Some(member), ..self.field(&field.attrs, name, Some(field.ty.clone()), None) }
+        });
+        let live = live.collect();
+        owner.take_record(live, self.errors.count() != before)
+    }
+
+    fn field(&self, attributes: &[Attribute], name: Name, ty: Option<Type>, removed: Option<Step>) -> Field {
+        let Attributes { adapter, target, skip, optional, since, untils, .. } =
+            self.attributes(attributes, Site::Field);
+        Field { member: None, name, position: None, ty, adapter, target, skip, optional, since, untils, removed }
+    }
+
+    /// Stores a value, unless the same thing was already said.
+    fn once<T>(&self, slot: &mut Option<T>, value: T, span: Span, what: &str) {
+        match slot {
+            Some(_) => self.errors.at(span, format_args!("`{what}` is given twice; remove one")),
+            None => *slot = Some(value),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Arrays. All the elements share one set of columns.
+
+use super::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::{Expected, Handle, Saved};
+
+#[inline]
+pub(super) fn load_each<'r, T, const N: usize>(
+    reader: &mut Reader<'r>,
+    mut load: impl FnMut(&mut Reader<'r>) -> Result<T>,
+) -> Result<[T; N]> {
+    let mut values = [const { None }; N];
+    for (index, value) in values.iter_mut().enumerate() {
+        *value = Some(load(reader).map_err(|error| error.in_element(index))?);
+    }
+    Ok(std::array::from_fn(|index| values[index].take().expect("every element was loaded")))
+}
+
+impl<T: Save, const N: usize> Save for [T; N] {
+    const __REFS: Refs = T::__REFS;
+
+    fn __saved() -> Saved {
+        Saved::Array(N, T::__saved)
+    }
+
+    #[inline]
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if u32::try_from(N).is_err() {
+            return Err(Error::new(ErrorKind::LimitExceeded, "an array is longer than 2^32 - 1; split it"));
+        }
+        let &[element] = writer.entry(at);
+        T::__save_slice(self, writer, element)
+    }
+}
+
+impl<T: Load, const N: usize> Load for [T; N] {
+    const __REFS: Refs = T::__REFS;
+
+    fn __expected() -> Expected {
+        Expected::Array(N, T::__expected)
+    }
+
+    #[inline]
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        let &[element] = reader.entry(at);
+        T::__load_array(reader, element)
+    }
+
+    fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {
+        let &[element] = reader.entry(at);
+        let values = T::__load_vec(reader, element, N)?.into_boxed_slice();
+        Ok(values.try_into().ok().expect("exactly N elements were loaded"))
+    }
+
+    #[inline]
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        super::sequences::walk_each(self, walker);
+    }
+}

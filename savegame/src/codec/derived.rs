@@ -1,0 +1,191 @@
+//! What derived code calls, so that an expansion holds no logic of its own.
+
+use std::fmt::Debug;
+
+use super::{Reader, Writer};
+use crate::context::LoadContext;
+use crate::error::{Error, ErrorKind, GameError, Result};
+use crate::schema::{ABSENT, Handle};
+
+#[allow(missing_docs)]
+impl Writer<'_> {
+    /// Starts a derived value.
+    #[inline]
+    pub fn enter(&mut self) -> Result<()> {
+        self.budget.enter()
+    }
+
+    #[inline]
+    pub fn leave(&mut self) -> Result<()> {
+        self.budget.leave();
+        Ok(())
+    }
+
+    #[inline]
+    pub fn field<T: ?Sized>(
+        &mut self,
+        save: impl FnOnce(&T, &mut Self, Handle) -> Result<()>,
+        value: &T,
+        at: Handle,
+        name: &'static str,
+    ) -> Result<()> {
+        save(value, self, at).map_err(|error| error.in_field(name))
+    }
+
+    /// Writes the tag of one of `COUNT` variants, and returns that variant's handle.
+    #[inline]
+    pub fn variant<const COUNT: usize>(&mut self, at: Handle, tag: u32) -> Handle {
+        let &[tags] = self.entry(at);
+        match COUNT <= 256 {
+            true => self.put(tags, [tag as u8]),
+            false => self.put(tags, tag.to_le_bytes()),
+        }
+        self.entry::<1>(at + 1 + tag)[0]
+    }
+}
+
+#[allow(missing_docs)]
+impl Reader<'_> {
+    /// Starts a derived value.
+    #[inline]
+    pub fn enter(&mut self) -> Result<()> {
+        self.budget.enter()
+    }
+
+    #[inline]
+    pub fn leave(&mut self) {
+        self.budget.leave();
+    }
+
+    #[inline]
+    pub fn field<T>(
+        &mut self,
+        load: impl FnOnce(&mut Self, Handle) -> Result<T>,
+        at: Handle,
+        name: &'static str,
+    ) -> Result<T> {
+        load(self, at).map_err(|error| error.in_field(name))
+    }
+
+    /// Loads the older type that a whole value is stored as. If that is derived too, it counts
+    /// towards the depth in this one's stead, as it did when it was saved.
+    pub fn older<T>(&mut self, load: impl FnOnce(&mut Self, Handle) -> Result<T>, at: Handle) -> Result<T> {
+        let &[_, older, is_derived] = self.entry(at);
+        if is_derived == 0 {
+            return load(self, older);
+        }
+        self.leave();
+        let value = load(self, older)?;
+        self.enter().map(|()| value)
+    }
+
+    /// Reads a tag, and returns today's number for its variant, and that variant's handle.
+    #[inline]
+    pub fn variant(&mut self, at: Handle, name: &'static str, version: u32) -> Result<(u32, Handle)> {
+        let &[_, tags, count, place] = self.entry(at);
+        let tag = match count <= 256 {
+            true => self.take::<1>(tags)?[0].into(),
+            false => self.take_u32(tags)?,
+        };
+        if tag < count
+            && let &[variant, handle] = self.entry(at + 4 + 2 * tag)
+            && variant != ABSENT
+        {
+            return Ok((variant, handle));
+        }
+        Err(self.plan.layout.unknown_variant(place, tag as usize, name, version))
+    }
+}
+
+/// Runs a variant's code in a frame of its own, so that in a debug build a large enum's frame is
+/// not the sum of them all.
+#[inline]
+pub fn in_variant<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
+    body().map_err(|error| error.in_field(name))
+}
+
+/// Stands where the plan, or a compile error, lets no call arrive.
+#[cold]
+pub fn unreachable() -> ! {
+    unreachable!("derived code was called with a plan that is not its own")
+}
+
+/// Runs one of the game's expressions, in which `?` works on any error.
+#[inline]
+pub fn evaluate<T>(
+    field: &'static str,
+    origin: &'static str,
+    body: impl FnOnce() -> Result<T, GameError>,
+) -> Result<T> {
+    body().map_err(|error| explain(Error::custom(error), field, origin))
+}
+
+#[cold]
+fn explain(error: Error, field: &str, origin: &str) -> Error {
+    let error = error.while_doing(format_args!("in `{origin}`"));
+    if field.is_empty() { error } else { error.in_field(field) }
+}
+
+/// An old type that converts by `TryFrom`.
+#[diagnostic::on_unimplemented(
+    message = "the old type `{Self}` does not convert to `{New}`",
+    note = "add `convert = |old| ...` to this `until`, or implement `From<{Self}> for {New}`"
+)]
+pub trait Upgrade<New> {
+    /// The new value, or why there is none.
+    fn upgrade(self, field: &'static str, origin: &'static str) -> Result<New>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Old: TryInto<New, Error: Debug>, New> Upgrade<New> for Old {
+    #[inline]
+    fn upgrade(self, field: &'static str, origin: &'static str) -> Result<New> {
+        super::adapter::convert(self).map_err(|error| {
+            explain(error.followed_by("to choose another value, write `convert = |old| ...`"), field, origin)
+        })
+    }
+}
+
+/// A field that is filled by `Default` when it is not stored.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no default, and this field is not always stored",
+    note = "give a value: `#[since(N, default = ...)]` or `#[save(skip = ...)]`; or implement `Default`"
+)]
+pub trait Fallback {
+    /// The default value.
+    fn fallback() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> Fallback for T {
+    #[inline]
+    fn fallback() -> Self {
+        T::default()
+    }
+}
+
+/// Takes a field's value for a step. Only a lenient load can find it gone.
+#[inline]
+pub fn need<T>(value: &mut Option<T>, field: &'static str) -> Result<T> {
+    value.take().ok_or_else(|| unavailable(field))
+}
+
+#[cold]
+fn unavailable(field: &str) -> Error {
+    Error::new(
+        ErrorKind::Mismatch,
+        format_args!(
+            "a missing field's default uses `{field}` as it was before that step, which this file no longer has"
+        ),
+    )
+}
+
+/// Gives `on_load` its signature, so that a wrong one is reported at the attribute.
+#[inline]
+pub fn on_load<T>(
+    value: &mut T,
+    context: &mut LoadContext<'_>,
+    hook: impl FnOnce(&mut T, &mut LoadContext<'_>) -> Result<()>,
+) -> Result<()> {
+    hook(value, context)
+}

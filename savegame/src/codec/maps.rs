@@ -1,0 +1,278 @@
+//! Maps and sets, and those of adapters. A set has the shape of a sequence.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
+
+use super::adapter::{LoadAs, Same, SaveAs};
+use super::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::{Error, Result};
+use crate::schema::{Expected, Handle, Saved};
+
+/// A map, or a set as a map to `()`, as saving sees it.
+pub trait Entries {
+    /// The key.
+    type Key;
+    /// The value.
+    type Value;
+    /// Whether equal collections can iterate in different orders.
+    const UNORDERED: bool;
+
+    /// Every entry.
+    fn entries(&self) -> impl ExactSizeIterator<Item = (&Self::Key, &Self::Value)>;
+}
+
+/// The same, as loading and remapping see it.
+pub trait Table: Entries + Sized {
+    /// An empty collection with room for `capacity` entries.
+    fn with_room(capacity: usize) -> Self;
+    /// Returns `false` if the key was already there.
+    fn add(&mut self, key: Self::Key, value: Self::Value) -> bool;
+    /// Empties the collection, in its own order.
+    fn take_entries(&mut self) -> Vec<(Self::Key, Self::Value)>;
+    /// Visits every value.
+    fn each_value(&mut self, visit: impl FnMut(&mut Self::Value));
+}
+
+/// Tables keep spare room, which the memory limit has to count.
+type Footprint<M> = [(<M as Entries>::Key, <M as Entries>::Value); 2];
+
+/// `columns` is the range that keys write to, which follows the handles in the plan's entry.
+pub(crate) fn save<'w, M: Entries>(
+    map: &M,
+    writer: &mut Writer<'w>,
+    [lengths, first, end]: [u32; 3],
+    save_key: impl Fn(&M::Key, &mut Writer<'w>) -> Result<()>,
+    save_value: impl Fn(&M::Value, &mut Writer<'w>) -> Result<()>,
+) -> Result<()> {
+    writer.put_len::<Footprint<M>>(lengths, map.entries().len())?;
+    let save_entry = |(key, value), writer: &mut Writer<'w>| {
+        save_key(key, writer)?;
+        save_value(value, writer)
+    };
+    if !M::UNORDERED {
+        return writer.each(map.entries(), save_entry);
+    }
+    let sorted = writer.sorted(map.entries(), first..end, |entry, writer| save_key(entry.0, writer))?;
+    writer.each(sorted, save_entry)
+}
+
+pub(crate) fn load<'r, M: Table>(
+    reader: &mut Reader<'r>,
+    lengths: u32,
+    load_key: impl Fn(&mut Reader<'r>) -> Result<M::Key>,
+    load_value: impl Fn(&mut Reader<'r>) -> Result<M::Value>,
+) -> Result<M> {
+    let len = reader.take_len::<Footprint<M>>(lengths)?;
+    let mut map = M::with_room(reader.capacity(len));
+    for index in 0..len {
+        let key = load_key(reader).map_err(|error| error.in_element(index))?;
+        let value = load_value(reader).map_err(|error| error.in_element(index))?;
+        if !map.add(key, value) {
+            return Err(duplicate_key(index));
+        }
+    }
+    Ok(map)
+}
+
+#[cold]
+fn duplicate_key(index: usize) -> Error {
+    Error::invalid("this key is already in the collection; if a migration or a rename made two keys equal, load the entries as a list and merge them").in_element(index)
+}
+
+pub(crate) fn walk<M: Table>(
+    map: &mut M,
+    walker: &mut Walker<'_>,
+    walk_key: Option<fn(&mut M::Key, &mut Walker<'_>)>,
+    walk_value: Option<fn(&mut M::Value, &mut Walker<'_>)>,
+) {
+    if let Some(walk_key) = walk_key {
+        for (mut key, value) in map.take_entries() {
+            if walker.keeps_key(|walker| walk_key(&mut key, walker)) {
+                map.add(key, value);
+            }
+        }
+    }
+    if let Some(walk_value) = walk_value {
+        map.each_value(|value| walk_value(value, walker));
+    }
+}
+
+/// Implements the codec for a map that has `Entries` and `Table`, and for its adapter: the same
+/// map with adapters for its key and value. `$S` is its hasher, if it has one.
+macro_rules! map_codec {
+    ($Map:ident $(, $S:ident)?) => {
+        impl<K, V, KA, VA, KK, VK, By $(, $S)?> SaveAs<$Map<K, V $(, $S)?>, (KK, VK), By> for $Map<KA, VA>
+        where
+            KA: SaveAs<K, KK, By>,
+            VA: SaveAs<V, VK, By>,
+        {
+            const REFS: Refs = KA::REFS.and(VA::REFS);
+
+            fn saved() -> Saved {
+                Saved::Map(KA::saved, VA::saved)
+            }
+
+            fn save(map: &$Map<K, V $(, $S)?>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                let &[lengths, keys, values, first, end] = writer.entry(at);
+                $crate::codec::maps::save(
+                    map,
+                    writer,
+                    [lengths, first, end],
+                    |key, writer| KA::save(key, writer, keys).map_err(|error| error.in_field("key")),
+                    |value, writer| VA::save(value, writer, values),
+                )
+            }
+        }
+
+        impl<K, V, KA, VA, KK, VK, Mark $(, $S)?> LoadAs<$Map<K, V $(, $S)?>, (KK, VK), Mark> for $Map<KA, VA>
+        where
+            $Map<K, V $(, $S)?>: Table<Key = K, Value = V>,
+            KA: LoadAs<K, KK, Mark>,
+            VA: LoadAs<V, VK, Mark>,
+        {
+            const REFS: Refs = KA::REFS.and(VA::REFS);
+
+            fn expected() -> Expected {
+                Expected::Map(KA::expected, VA::expected)
+            }
+
+            fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Map<K, V $(, $S)?>> {
+                let &[lengths, keys, values] = reader.entry(at);
+                $crate::codec::maps::load(
+                    reader,
+                    lengths,
+                    |reader| KA::load(reader, keys).map_err(|error| error.in_field("key")),
+                    |reader| VA::load(reader, values),
+                )
+            }
+
+            fn walk(map: &mut $Map<K, V $(, $S)?>, walker: &mut Walker<'_>) {
+                $crate::codec::maps::walk(map, walker, KA::REFS.any().then_some(KA::walk), VA::REFS.any().then_some(VA::walk));
+            }
+        }
+
+        $crate::codec::adapter::through_adapter!([K, V] [$($S)?] $Map<K, V $(, $S)?> as $Map<Same, Same>, (Same, Same), Table<Key = K, Value = V>);
+    };
+}
+
+/// The same for a set.
+macro_rules! set_codec {
+    ($Set:ident $(, $S:ident)?) => {
+        impl<T, A: SaveAs<T, K, By>, K, By $(, $S)?> SaveAs<$Set<T $(, $S)?>, [K; 1], By> for $Set<A> {
+            const REFS: Refs = A::REFS;
+
+            fn saved() -> Saved {
+                Saved::Seq(A::saved)
+            }
+
+            fn save(set: &$Set<T $(, $S)?>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                let &[lengths, keys, first, end] = writer.entry(at);
+                $crate::codec::maps::save(set, writer, [lengths, first, end], |key, writer| A::save(key, writer, keys), |(), _| Ok(()))
+            }
+        }
+
+        impl<T, A: LoadAs<T, K, Mark>, K, Mark $(, $S)?> LoadAs<$Set<T $(, $S)?>, [K; 1], Mark> for $Set<A>
+        where
+            $Set<T $(, $S)?>: Table<Key = T, Value = ()>,
+        {
+            const REFS: Refs = A::REFS;
+
+            fn expected() -> Expected {
+                Expected::Seq(A::expected)
+            }
+
+            fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Set<T $(, $S)?>> {
+                let &[lengths, keys] = reader.entry(at);
+                $crate::codec::maps::load(reader, lengths, |reader| A::load(reader, keys), |_| Ok(()))
+            }
+
+            fn walk(set: &mut $Set<T $(, $S)?>, walker: &mut Walker<'_>) {
+                $crate::codec::maps::walk(set, walker, A::REFS.any().then_some(A::walk), None);
+            }
+        }
+
+        $crate::codec::adapter::through_adapter!([T] [$($S)?] $Set<T $(, $S)?> as $Set<Same>, [Same; 1], Table<Key = T, Value = ()>);
+    };
+}
+
+/// Implements `Entries`, `Table` and the codec for a map and a set with std's methods.
+macro_rules! map_and_set {
+    (
+        $Map:ident, $Set:ident $(, $S:ident)?;
+        keys: [$($key_bounds:tt)*], unordered: $unordered:literal,
+        new: |$capacity:pat_param| $new:expr, drain: |$this:ident| $drain:expr
+    ) => {
+        impl<K, V $(, $S)?> Entries for $Map<K, V $(, $S)?> {
+            type Key = K;
+            type Value = V;
+            const UNORDERED: bool = $unordered;
+
+            fn entries(&self) -> impl ExactSizeIterator<Item = (&K, &V)> {
+                self.iter()
+            }
+        }
+
+        impl<K: $($key_bounds)*, V $(, $S: BuildHasher + Default)?> Table for $Map<K, V $(, $S)?> {
+            fn with_room($capacity: usize) -> Self {
+                $new
+            }
+
+            fn add(&mut self, key: K, value: V) -> bool {
+                self.insert(key, value).is_none()
+            }
+
+            fn take_entries(&mut self) -> Vec<(K, V)> {
+                let $this = self;
+                $drain.collect()
+            }
+
+            fn each_value(&mut self, visit: impl FnMut(&mut V)) {
+                self.values_mut().for_each(visit);
+            }
+        }
+
+        impl<K $(, $S)?> Entries for $Set<K $(, $S)?> {
+            type Key = K;
+            type Value = ();
+            const UNORDERED: bool = $unordered;
+
+            fn entries(&self) -> impl ExactSizeIterator<Item = (&K, &())> {
+                self.iter().map(|key| (key, &()))
+            }
+        }
+
+        impl<K: $($key_bounds)* $(, $S: BuildHasher + Default)?> Table for $Set<K $(, $S)?> {
+            fn with_room($capacity: usize) -> Self {
+                $new
+            }
+
+            fn add(&mut self, key: K, (): ()) -> bool {
+                self.insert(key)
+            }
+
+            fn take_entries(&mut self) -> Vec<(K, ())> {
+                let $this = self;
+                $drain.map(|key| (key, ())).collect()
+            }
+
+            fn each_value(&mut self, _visit: impl FnMut(&mut ())) {}
+        }
+
+        $crate::codec::maps::map_codec!($Map $(, $S)?);
+        $crate::codec::maps::set_codec!($Set $(, $S)?);
+    };
+}
+
+#[allow(unused_imports)]
+pub(crate) use {map_and_set, map_codec, set_codec};
+
+map_and_set!(
+    HashMap, HashSet, S;
+    keys: [Hash + Eq], unordered: true,
+    new: |capacity| Self::with_capacity_and_hasher(capacity, S::default()), drain: |table| table.drain()
+);
+map_and_set!(
+    BTreeMap, BTreeSet;
+    keys: [Ord], unordered: false,
+    new: |_| Self::new(), drain: |tree| std::mem::take(tree).into_iter()
+);

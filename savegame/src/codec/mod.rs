@@ -1,0 +1,104 @@
+//! The two traits, and their implementations for std's types.
+
+pub(crate) mod adapter;
+mod arrays;
+mod canonical;
+pub(crate) mod checks;
+pub(crate) mod derived;
+pub(crate) mod maps;
+pub(crate) mod nested_adapters;
+mod numbers;
+mod options;
+mod pointers;
+mod reader;
+mod rearrange;
+pub(crate) mod sequences;
+mod streams;
+mod text;
+mod tuples;
+pub(crate) mod walk;
+mod writer;
+
+pub use reader::Reader;
+pub(crate) use streams::{BlockSource, Inbox, Streams};
+pub use walk::{Refs, Walker};
+pub(crate) use writer::BlockSink;
+pub use writer::Writer;
+
+use crate::error::Result;
+use crate::schema::{Expected, Handle, Saved};
+
+/// A type that can be saved. Derive it: its items are hidden, and change between releases.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved",
+    label = "this type does not implement `Save`",
+    note = "if the type is yours, add `#[derive(Save)]` to it",
+    note = "otherwise store the field through `#[save(with = As<Proxy>)]` or `#[save(serde)]`, or leave it out with `#[save(skip)]`"
+)]
+pub trait Save {
+    #[doc(hidden)]
+    const __REFS: Refs;
+
+    #[doc(hidden)]
+    fn __saved() -> Saved;
+
+    #[doc(hidden)]
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+
+    /// Numbers override this with a bulk copy.
+    #[doc(hidden)]
+    #[inline]
+    fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()>
+    where
+        Self: Sized,
+    {
+        writer.each(values, |value, writer| value.__save(writer, at))
+    }
+}
+
+/// A type that can be loaded. Derive it: its items are hidden, and change between releases.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be loaded",
+    label = "this type does not implement `Load`",
+    note = "if the type is yours, add `#[derive(Load)]` to it",
+    note = "otherwise store the field through `#[save(with = As<Proxy>)]` or `#[save(serde)]`, or leave it out with `#[save(skip)]`"
+)]
+pub trait Load: Sized {
+    #[doc(hidden)]
+    const __REFS: Refs;
+
+    #[doc(hidden)]
+    const __VERSION: u32 = 1;
+
+    #[doc(hidden)]
+    fn __expected() -> Expected;
+
+    #[doc(hidden)]
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
+
+    /// Visits every reference inside the value.
+    #[doc(hidden)]
+    #[inline]
+    fn __walk(&mut self, _walker: &mut Walker<'_>) {}
+
+    /// Numbers override this with a bulk copy. The caller has charged `len` to the budget.
+    #[doc(hidden)]
+    #[inline]
+    fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
+        sequences::load_each(reader, len, |reader| Self::__load(reader, at))
+    }
+
+    /// Numbers override this with a bulk copy.
+    #[doc(hidden)]
+    #[inline]
+    fn __load_array<const N: usize>(reader: &mut Reader<'_>, at: Handle) -> Result<[Self; N]> {
+        arrays::load_each(reader, |reader| Self::__load(reader, at))
+    }
+
+    /// Arrays override this to stay off the stack.
+    #[doc(hidden)]
+    #[inline]
+    fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {
+        Self::__load(reader, at).map(Box::new)
+    }
+}

@@ -1,0 +1,133 @@
+//! Numbers, `bool` and `char`.
+
+use super::{Load, Reader, Refs, Save, Writer};
+use crate::error::{Error, Result};
+use crate::schema::{Expected, Handle, Leaf, Saved};
+
+/// Implements both traits for a leaf, from a function for each direction and any overrides.
+macro_rules! leaf {
+    (
+        $type:ty, $leaf:ident,
+        |$value:ident, $writer:ident, $to:ident| $save:expr,
+        |$reader:ident, $from:ident| $load:expr
+        $(, { $($save_items:tt)* } { $($load_items:tt)* })?
+    ) => {
+        impl Save for $type {
+            const __REFS: Refs = Refs::None;
+
+            fn __saved() -> Saved {
+                Saved::Leaf(Leaf::$leaf)
+            }
+
+            #[inline]
+            fn __save(&self, $writer: &mut Writer<'_>, $to: Handle) -> Result<()> {
+                let $value = *self;
+                $save;
+                Ok(())
+            }
+
+            $($($save_items)*)?
+        }
+
+        impl Load for $type {
+            const __REFS: Refs = Refs::None;
+
+            fn __expected() -> Expected {
+                Expected::Leaf(Leaf::$leaf)
+            }
+
+            #[inline]
+            fn __load($reader: &mut Reader<'_>, $from: Handle) -> Result<Self> {
+                $load
+            }
+
+            $($($load_items)*)?
+        }
+    };
+}
+
+macro_rules! plain_numbers {
+    ($($type:ty => $leaf:ident),*) => {$(
+        leaf!(
+            $type, $leaf,
+            |value, writer, at| writer.put(at, value.to_le_bytes()),
+            |reader, at| reader.take(at).map(Self::from_le_bytes),
+            {
+                #[cfg(target_endian = "little")]
+                #[inline]
+                fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                    writer.put_rows(at, bytemuck::cast_slice(values))
+                }
+            }
+            {
+                #[inline]
+                fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
+                    let mut values = Vec::with_capacity(reader.capacity(len));
+                    reader.take_rows(at, len, |rows| values.extend(rows.iter().map(|&row| Self::from_le_bytes(row))))?;
+                    Ok(values)
+                }
+
+                #[inline]
+                fn __load_array<const N: usize>(reader: &mut Reader<'_>, at: Handle) -> Result<[Self; N]> {
+                    let (mut values, mut filled) = ([Self::default(); N], 0);
+                    reader.take_rows(at, N, |rows| {
+                        let pairs = values[filled..].iter_mut().zip(rows);
+                        pairs.for_each(|(value, &row)| *value = Self::from_le_bytes(row));
+                        filled += rows.len();
+                    })?;
+                    Ok(values)
+                }
+            }
+        );
+    )*};
+}
+
+plain_numbers!(
+    u8 => U8, u16 => U16, u32 => U32, u64 => U64,
+    i8 => I8, i16 => I16, i32 => I32, i64 => I64,
+    f32 => F32, f64 => F64
+);
+
+#[inline]
+fn put_halves(writer: &mut Writer<'_>, at: Handle, value: u128) {
+    writer.put(at, (value as u64).to_le_bytes());
+    writer.put(at + 1, ((value >> 64) as u64).to_le_bytes());
+}
+
+#[inline]
+fn take_halves(reader: &mut Reader<'_>, at: Handle) -> Result<u128> {
+    let low = u64::__load(reader, at)?;
+    Ok(u128::from(u64::__load(reader, at + 1)?) << 64 | u128::from(low))
+}
+
+#[inline]
+fn narrow<Wide: Copy + std::fmt::Display, Narrow: TryFrom<Wide>>(value: Wide) -> Result<Narrow> {
+    Narrow::try_from(value)
+        .map_err(|_| Error::invalid(format_args!("{value} does not fit this platform's pointer size")))
+}
+
+leaf!(u128, U128, |value, writer, at| put_halves(writer, at, value), |reader, at| take_halves(reader, at));
+leaf!(i128, I128, |value, writer, at| put_halves(writer, at, value as u128), |reader, at| take_halves(reader, at)
+    .map(|bits| bits as i128));
+leaf!(usize, U64, |value, writer, at| writer.put(at, (value as u64).to_le_bytes()), |reader, at| narrow(u64::__load(
+    reader, at
+)?));
+leaf!(isize, I64, |value, writer, at| writer.put(at, (value as i64).to_le_bytes()), |reader, at| narrow(i64::__load(
+    reader, at
+)?));
+leaf!(
+    bool, Bool,
+    |value, writer, at| writer.put(at, [u8::from(value)]),
+    |reader, at| reader.take_flag(at),
+    {
+        #[inline]
+        fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+            writer.put_rows(at, bytemuck::cast_slice(values))
+        }
+    }
+    {}
+);
+leaf!(char, Char, |value, writer, at| writer.put(at, u32::from(value).to_le_bytes()), |reader, at| char::from_u32(
+    reader.take_u32(at)?
+)
+.ok_or_else(|| Error::damaged("a `char` is not a Unicode scalar value")));

@@ -1,0 +1,63 @@
+//! `Option`.
+
+use super::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::Result;
+use crate::schema::{Expected, Handle, Saved};
+
+#[inline]
+pub(super) fn save<'w, T>(
+    value: Option<&T>,
+    writer: &mut Writer<'w>,
+    at: Handle,
+    save: impl FnOnce(&T, &mut Writer<'w>, Handle) -> Result<()>,
+) -> Result<()> {
+    let &[flags, inner] = writer.entry(at);
+    writer.put(flags, [u8::from(value.is_some())]);
+    value.map_or(Ok(()), |value| save(value, writer, inner))
+}
+
+#[inline]
+pub(super) fn load<'r, T>(
+    reader: &mut Reader<'r>,
+    at: Handle,
+    load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
+) -> Result<Option<T>> {
+    let &[flags, inner] = reader.entry(at);
+    match reader.take_flag(flags)? {
+        true => load(reader, inner).map(Some),
+        false => Ok(None),
+    }
+}
+
+impl<T: Save> Save for Option<T> {
+    const __REFS: Refs = T::__REFS;
+
+    fn __saved() -> Saved {
+        Saved::Option(T::__saved)
+    }
+
+    #[inline]
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        save(self.as_ref(), writer, at, T::__save)
+    }
+}
+
+impl<T: Load> Load for Option<T> {
+    const __REFS: Refs = T::__REFS;
+
+    fn __expected() -> Expected {
+        Expected::Option(T::__expected)
+    }
+
+    #[inline]
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        load(reader, at, T::__load)
+    }
+
+    #[inline]
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        if let Some(value) = self {
+            value.__walk(walker);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Taking values out of columns.
+
+use super::streams::{BlockSource, Early, Inbox, Stream, Streams};
+use crate::column::Span;
+use crate::context::LoadContext;
+use crate::error::{Error, Result};
+use crate::limits::Budget;
+use crate::schema::{Handle, LoadPlan};
+
+/// The state of one load.
+pub struct Reader<'a> {
+    pub(super) table: &'a [u32],
+    pub(super) open: &'a mut [Stream],
+    pub(crate) budget: Budget,
+    /// The size of all the file's values, which no honest length exceeds.
+    raw_total: u64,
+    pub(super) plan: &'a LoadPlan,
+    early: &'a mut Early,
+    source: &'a mut dyn BlockSource,
+    /// What the game's hooks and expressions get.
+    pub context: LoadContext<'a>,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(
+        plan: &'a LoadPlan,
+        streams: &'a mut Streams,
+        budget: Budget,
+        raw_total: u64,
+        source: &'a mut dyn BlockSource,
+        context: LoadContext<'a>,
+    ) -> Result<Self> {
+        streams.reset(plan.wanted.len());
+        let mut reader = Self {
+            table: &plan.table,
+            open: &mut streams.open[..plan.wanted.len()],
+            budget,
+            raw_total,
+            plan,
+            early: &mut streams.early,
+            source,
+            context,
+        };
+        if plan.out_of_order {
+            super::rearrange::rearrange(&mut reader)?;
+        }
+        Ok(reader)
+    }
+
+    fn inbox(&mut self) -> (Inbox<'_>, &mut dyn BlockSource) {
+        let inbox = Inbox {
+            open: self.open,
+            early: self.early,
+            elements: &self.plan.layout.columns,
+            wanted: &self.plan.wanted,
+            budget: &mut self.budget,
+        };
+        (inbox, self.source)
+    }
+
+    /// Checks that the whole file has been read.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        let (mut inbox, source) = self.inbox();
+        inbox.finish(source)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill(&mut self, column: u32) -> Result<()> {
+        let (mut inbox, source) = self.inbox();
+        inbox.refill(column as usize, source)
+    }
+
+    /// The first `N` numbers of a plan entry.
+    #[inline]
+    pub fn entry<const N: usize>(&self, at: Handle) -> &'a [u32; N] {
+        let entry = self.table.get(at as usize..at as usize + N).and_then(|entry| entry.try_into().ok());
+        entry.expect("the plan was made from this type's description")
+    }
+
+    /// The next row of a column whose rows are `N` bytes wide.
+    #[inline]
+    pub(crate) fn take<const N: usize>(&mut self, column: u32) -> Result<[u8; N]> {
+        let stream = &mut self.open[column as usize];
+        match stream.values.as_chunks().0.get(stream.row) {
+            Some(&row) => {
+                stream.row += 1;
+                Ok(row)
+            }
+            None => self.take_after_refill(column),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_after_refill<const N: usize>(&mut self, column: u32) -> Result<[u8; N]> {
+        self.refill(column)?;
+        self.take(column)
+    }
+
+    /// Hands over the next `count` rows, in as few pieces as the blocks allow.
+    #[inline]
+    pub(crate) fn take_rows<const N: usize>(
+        &mut self,
+        column: u32,
+        mut count: usize,
+        mut consume: impl FnMut(&[[u8; N]]),
+    ) -> Result<()> {
+        loop {
+            let stream = &mut self.open[column as usize];
+            let ready = stream.values.as_chunks().0.get(stream.row..).unwrap_or_default();
+            if let Some(rows) = ready.get(..count) {
+                consume(rows);
+                stream.row += count;
+                return Ok(());
+            }
+            consume(ready);
+            stream.row += ready.len();
+            count -= ready.len();
+            self.refill(column)?;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn take_u32(&mut self, column: u32) -> Result<u32> {
+        self.take(column).map(u32::from_le_bytes)
+    }
+
+    /// The bits of the next row of any column of numbers.
+    pub(crate) fn take_number(&mut self, column: u32) -> Result<u64> {
+        match self.plan.layout.columns[column as usize].width() {
+            1 => self.take(column).map(|[byte]| byte.into()),
+            2 => self.take(column).map(|row| u16::from_le_bytes(row).into()),
+            4 => self.take_u32(column).map(u64::from),
+            _ => self.take(column).map(u64::from_le_bytes),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn take_flag(&mut self, column: u32) -> Result<bool> {
+        match self.take(column)? {
+            [flag @ (0 | 1)] => Ok(flag == 1),
+            _ => Err(Error::damaged("a flag is neither 0 nor 1")),
+        }
+    }
+
+    /// Reads a collection's length, and charges its elements before they are allocated.
+    #[inline]
+    pub(crate) fn take_len<T>(&mut self, column: u32) -> Result<usize> {
+        let len = self.take_u32(column)? as usize;
+        self.budget.spend_on::<T>(len)?;
+        Ok(len)
+    }
+
+    /// How many of `len` elements to allocate at once. A length that the file is too small to
+    /// back is then found out before it has cost anything.
+    #[inline]
+    pub(crate) fn capacity(&self, len: usize) -> usize {
+        (len as u64).min(self.raw_total) as usize
+    }
+
+    #[inline]
+    pub(crate) fn take_text(&mut self, column: u32) -> Result<&str> {
+        let span = Span::from_bytes(self.take(column)?);
+        let text = self.open[column as usize].text.get(span.range());
+        text.ok_or_else(|| Error::damaged("a string is not UTF-8"))
+    }
+}

@@ -1,0 +1,188 @@
+//! Putting a recursive type's rows in the order in which today's fields read them.
+//!
+//! This runs only when such a type has had its fields reordered or dropped. Doing it once, without
+//! types, keeps the derived code to one straight path.
+
+use std::ops::Range;
+
+use super::Reader;
+use super::streams::loaded_width;
+use crate::column::{Chunk, Span};
+use crate::error::{Error, Result};
+use crate::schema::{Element, Kind, LoadPlan, PlaceId};
+
+/// One row that is being held back, in a linked list so that fields can be reordered for free.
+struct Held {
+    column: u32,
+    next: u32,
+    bytes: [u8; 8],
+}
+
+/// The first and the last of a list of held rows.
+type Run = Option<(u32, u32)>;
+
+struct Frame {
+    place: PlaceId,
+    /// `None` for a value that is dropped.
+    route: Option<u32>,
+    /// The stored children still to visit. For a collection these wrap around.
+    children: Range<u64>,
+    /// For a record that is read in another order, the rows before it and those of each field.
+    reordered: Option<Vec<Run>>,
+}
+
+struct Rearranger<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    plan: &'a LoadPlan,
+    out: Vec<Chunk>,
+    held: Vec<Held>,
+    run: Run,
+    stack: Vec<Frame>,
+    reordering: usize,
+}
+
+pub(super) fn rearrange(reader: &mut Reader<'_>) -> Result<()> {
+    let plan = reader.plan;
+    let out = plan.wanted.iter().map(|_| Chunk::default()).collect();
+    let mut this = Rearranger { reader, plan, out, held: Vec::new(), run: None, stack: Vec::new(), reordering: 0 };
+    this.enter(0, Some(0))?;
+    while let Some(frame) = this.stack.last_mut() {
+        match frame.children.next() {
+            Some(index) => this.enter_child(index)?,
+            None => this.leave(),
+        }
+    }
+    let out = this.out;
+    reader.finish()?;
+    reader.open.iter_mut().zip(out).for_each(|(stream, chunk)| stream.install(chunk));
+    Ok(())
+}
+
+impl Rearranger<'_, '_> {
+    fn enter_child(&mut self, index: u64) -> Result<()> {
+        let frame = self.stack.last_mut().expect("a child has a parent");
+        if let Some(runs) = &mut frame.reordered {
+            runs.push(self.run.take());
+        }
+        let children = self.plan.layout.children(frame.place);
+        let position = (index % children.len() as u64) as u32;
+        let reads = frame.route.map(|route| &self.plan.routes[route as usize].reads[..]).unwrap_or_default();
+        let route = reads.iter().find(|read| read.0 == position).map(|read| read.1);
+        self.enter(children[position as usize], route)
+    }
+
+    fn enter(&mut self, place: PlaceId, mut route: Option<u32>) -> Result<()> {
+        let (layout, routes) = (&self.plan.layout, &self.plan.routes);
+        while let Some(older) = route.and_then(|route| routes[route as usize].forward) {
+            route = Some(older);
+        }
+        let keep = route.is_some();
+        let (shape, own) = (layout.shape(place), layout.own_columns(place));
+        let children = match shape.kind {
+            _ if layout.reach(place).is_empty() => 0..0,
+            Kind::Leaf(_) => return own.into_iter().try_for_each(|column| self.copy(column, keep).map(drop)),
+            Kind::Option => 0..self.copy(own.start, keep)?.min(1),
+            Kind::Seq => 0..self.copy(own.start, keep)?,
+            Kind::Map => 0..2 * self.copy(own.start, keep)?,
+            Kind::Array(len) => 0..len.into(),
+            Kind::Tuple | Kind::Struct | Kind::Variant => 0..shape.children.len() as u64,
+            Kind::Arena => 0..self.copy_slots(own.start, keep)?,
+            Kind::Enum => match self.copy(own.start, keep)? {
+                tag if tag < shape.children.len() as u64 => tag..tag + 1,
+                _ => return Err(Error::damaged("a variant's number is out of range")),
+            },
+        };
+        // Elements without columns consume nothing, so the file's size does not bound the loop.
+        if layout.children(place).iter().take(2).all(|&child| layout.reach(child).is_empty()) {
+            self.reader.budget.spend(children.end - children.start)?;
+        }
+        if self.stack.len() > (self.reader.budget.limits.depth as usize + 1).saturating_mul(64) {
+            return Err(self.reader.budget.limits.too_deep());
+        }
+        let is_reordered = shape.kind.has_fields()
+            && !children.is_empty()
+            && layout.place(place).cycle.is_some()
+            && route.is_some_and(|route| !routes[route as usize].reads.is_sorted());
+        self.reordering += usize::from(is_reordered);
+        self.stack.push(Frame { place, route, children, reordered: is_reordered.then(Vec::new) });
+        Ok(())
+    }
+
+    /// Copies an arena's own columns, and returns how many elements it has.
+    fn copy_slots(&mut self, first: u32, keep: bool) -> Result<u64> {
+        let mut elements = 0;
+        for _ in 0..self.copy(first, keep)? {
+            match self.copy(first + 1, keep)? {
+                0 => {}
+                generation if generation % 2 == 1 => elements += 1,
+                _ => drop(self.copy(first + 2, keep)?),
+            }
+        }
+        Ok(elements)
+    }
+
+    fn leave(&mut self) {
+        let Some(Frame { route: Some(route), reordered: Some(mut runs), .. }) = self.stack.pop() else {
+            return;
+        };
+        runs.push(self.run.take());
+        self.run = runs[0];
+        for &(position, _) in &self.plan.routes[route as usize].reads {
+            self.append(runs[1 + position as usize]);
+        }
+        self.reordering -= 1;
+        if self.reordering == 0 {
+            self.release();
+        }
+    }
+
+    fn append(&mut self, run: Run) {
+        self.run = match (self.run, run) {
+            (Some((first, last)), Some((next, end))) => {
+                self.held[last as usize].next = next;
+                Some((first, end))
+            }
+            (before, after) => before.or(after),
+        };
+    }
+
+    fn release(&mut self) {
+        let mut next = self.run.take().map_or(u32::MAX, |(first, _)| first);
+        while let Some(&Held { column, next: after, bytes }) = self.held.get(next as usize) {
+            self.emit(column, bytes);
+            next = after;
+        }
+        self.held.clear();
+    }
+
+    fn emit(&mut self, column: u32, bytes: [u8; 8]) {
+        let width = loaded_width(self.plan.layout.columns[column as usize]);
+        self.out[column as usize].values.extend_from_slice(&bytes[..width]);
+    }
+
+    /// Moves one row to the output if `keep`, and returns it.
+    fn copy(&mut self, column: u32, keep: bool) -> Result<u64> {
+        let element = self.plan.layout.columns[column as usize];
+        let value = match element {
+            Element::Text => {
+                let (text, kept) = (self.reader.take_text(column)?, &mut self.out[column as usize].text);
+                let end = u32::try_from(kept.len() + text.len())
+                    .map_err(|_| Error::damaged("a column's strings are too long"))?;
+                kept.extend_from_slice(text.as_bytes());
+                u64::from_le_bytes(Span { start: end - text.len() as u32, len: text.len() as u32 }.to_bytes())
+            }
+            _ => self.reader.take_number(column)?,
+        };
+        if keep && self.reordering == 0 {
+            self.emit(column, value.to_le_bytes());
+        } else if keep {
+            if self.held.len() == self.held.capacity() {
+                self.reader.budget.spend_on::<Held>(self.held.len().max(4))?;
+            }
+            let index = self.held.len() as u32;
+            self.held.push(Held { column, next: u32::MAX, bytes: value.to_le_bytes() });
+            self.append(Some((index, index)));
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,45 @@
+//! Strings.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{Load, Reader, Refs, Save, Writer};
+use crate::error::Result;
+use crate::schema::{Expected, Handle, Leaf, Saved};
+
+macro_rules! save_text {
+    ($($type:ty),*) => {$(
+        impl Save for $type {
+            const __REFS: Refs = Refs::None;
+
+            fn __saved() -> Saved {
+                Saved::Leaf(Leaf::Text)
+            }
+
+            #[inline]
+            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                writer.put_text(at, self)
+            }
+        }
+    )*};
+}
+
+macro_rules! load_text {
+    ($($type:ty),*) => {$(
+        impl Load for $type {
+            const __REFS: Refs = Refs::None;
+
+            fn __expected() -> Expected {
+                Expected::Leaf(Leaf::Text)
+            }
+
+            #[inline]
+            fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+                reader.take_text(at).map(Self::from)
+            }
+        }
+    )*};
+}
+
+save_text!(str, String, Rc<str>, Arc<str>);
+load_text!(String, Box<str>, Rc<str>, Arc<str>);

@@ -1,0 +1,169 @@
+//! Gathering values into columns.
+
+use crate::column::{Chunk, raw_size};
+use crate::context::SaveContext;
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::{Budget, Limits};
+use crate::schema::{Element, Handle, SavePlan};
+
+/// A block is cut once it holds this many bytes of values.
+const BLOCK_BYTES: u64 = 1 << 20;
+
+/// How many elements go by between looks at the block's size, besides one for each column.
+const ELEMENTS_PER_LOOK: usize = 1024;
+
+/// This many bytes of a bulk copy count as one element.
+const BYTES_PER_ELEMENT: usize = 32;
+
+/// Where full blocks go.
+pub(crate) trait BlockSink {
+    /// Takes the block's rows, and leaves every chunk empty.
+    fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, last: bool) -> Result<()>;
+}
+
+/// The state of one save.
+pub struct Writer<'a> {
+    table: &'a [u32],
+    pub(super) chunks: &'a mut [Chunk],
+    pub(super) elements: &'a [Element],
+    until_look: isize,
+    pub(crate) budget: Budget,
+    /// While set, rows are about to be taken back, so no block may be cut.
+    pub(super) probing: bool,
+    raw_total: u64,
+    largest_block: u64,
+    sink: &'a mut dyn BlockSink,
+    pub(crate) context: SaveContext<'a>,
+}
+
+impl<'a> Writer<'a> {
+    pub(crate) fn new(
+        plan: &'a SavePlan,
+        chunks: &'a mut Vec<Chunk>,
+        limits: Limits,
+        sink: &'a mut dyn BlockSink,
+        context: SaveContext<'a>,
+    ) -> Self {
+        let elements = &plan.layout.columns;
+        // A failed save may have left rows behind.
+        chunks.resize_with(elements.len().max(chunks.len()), Chunk::default);
+        let chunks = &mut chunks[..elements.len()];
+        chunks.iter_mut().for_each(Chunk::clear);
+        Self {
+            table: &plan.table,
+            chunks,
+            elements,
+            until_look: ELEMENTS_PER_LOOK as isize,
+            budget: Budget::new(limits),
+            probing: false,
+            raw_total: 0,
+            largest_block: 0,
+            sink,
+            context,
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.cut_block(true)
+    }
+
+    /// The first `N` numbers of a plan entry.
+    #[inline]
+    pub fn entry<const N: usize>(&self, at: Handle) -> &'a [u32; N] {
+        let entry = self.table.get(at as usize..at as usize + N).and_then(|entry| entry.try_into().ok());
+        entry.expect("the plan was made from this type's description")
+    }
+
+    #[inline]
+    pub(crate) fn put<const N: usize>(&mut self, column: u32, bytes: [u8; N]) {
+        self.chunks[column as usize].values.extend_from_slice(&bytes);
+    }
+
+    /// Writes a collection's length, and charges what its elements will take when loaded.
+    #[inline]
+    pub(crate) fn put_len<T>(&mut self, column: u32, len: usize) -> Result<()> {
+        let stored = u32::try_from(len).map_err(|_| too_long())?;
+        self.put(column, stored.to_le_bytes());
+        self.budget.spend_on::<T>(len)
+    }
+
+    #[inline]
+    pub(crate) fn put_text(&mut self, column: u32, text: &str) -> Result<()> {
+        let chunk = &mut self.chunks[column as usize];
+        if u32::try_from(chunk.text.len() + text.len()).is_err() {
+            return Err(too_long());
+        }
+        chunk.values.extend_from_slice(&(text.len() as u32).to_le_bytes());
+        chunk.text.extend_from_slice(text.as_bytes());
+        self.advance(text.len() / BYTES_PER_ELEMENT)
+    }
+
+    /// Copies whole rows, given as little-endian bytes.
+    #[inline]
+    pub(crate) fn put_rows(&mut self, column: u32, bytes: &[u8]) -> Result<()> {
+        const PIECE: usize = 1 << 16;
+        let mut put = |piece: &[u8]| {
+            self.chunks[column as usize].values.extend_from_slice(piece);
+            self.advance(piece.len() / BYTES_PER_ELEMENT)
+        };
+        match bytes.len() <= PIECE {
+            true => put(bytes),
+            false => bytes.chunks(PIECE).try_for_each(put),
+        }
+    }
+
+    /// Saves each element of a collection, cutting blocks between them.
+    #[inline]
+    pub(crate) fn each<T>(
+        &mut self,
+        elements: impl IntoIterator<Item = T>,
+        mut save: impl FnMut(T, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        for (index, element) in elements.into_iter().enumerate() {
+            save(element, self).map_err(|error| error.in_element(index))?;
+            self.advance(1)?;
+        }
+        Ok(())
+    }
+
+    /// Counts elements, not memory, so that blocks fall in the same places on every platform.
+    #[inline]
+    fn advance(&mut self, elements: usize) -> Result<()> {
+        self.until_look -= elements as isize;
+        match elements > 0 && self.until_look < 0 {
+            true => self.look(),
+            false => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn look(&mut self) -> Result<()> {
+        self.until_look = (ELEMENTS_PER_LOOK + self.chunks.len()) as isize;
+        match !self.probing && raw_size(self.chunks) >= BLOCK_BYTES {
+            true => self.cut_block(false),
+            false => Ok(()),
+        }
+    }
+
+    /// Runs `probe` without moving the next block boundary or spending memory.
+    pub(super) fn probe<T>(&mut self, probe: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (std::mem::replace(&mut self.probing, true), self.until_look, self.budget.clone());
+        let result = probe(self);
+        (self.probing, self.until_look, self.budget) = before;
+        result
+    }
+
+    fn cut_block(&mut self, last: bool) -> Result<()> {
+        let size = raw_size(self.chunks);
+        self.raw_total += size;
+        self.budget.limits.check_bytes(self.raw_total)?;
+        self.budget.spend_on_blocks(size, size.saturating_sub(self.largest_block))?;
+        self.largest_block = self.largest_block.max(size);
+        self.sink.accept(self.chunks, size, last)
+    }
+}
+
+#[cold]
+fn too_long() -> Error {
+    Error::new(ErrorKind::LimitExceeded, "a collection or a string is longer than 2^32 - 1; split it")
+}

@@ -1,0 +1,136 @@
+//! The codecs of a chunk of strings.
+
+use super::numbers::{Numbers, RAW, sized};
+use super::word::Word;
+use super::{Chunk, Span};
+use crate::error::{Error, Result};
+use crate::schema::Element;
+use crate::wire::{Input, put_count};
+
+const PLAIN: u8 = 0;
+const DICTIONARY: u8 = 1;
+
+const COUNTS: Element = Element::Unsigned(4);
+const FEWEST_DICTIONARY_ROWS: usize = 32;
+const SLOTS: usize = 1 << 12;
+
+/// Buffers for packing and unpacking.
+#[derive(Default)]
+pub(super) struct Texts {
+    /// The distinct strings, in order of first use.
+    entries: Vec<Span>,
+    /// A hash table of entry numbers plus one. A collision replaces the older entry, which costs a
+    /// repeated string at worst, so no input can make packing slow.
+    slots: Vec<u32>,
+    lengths: Vec<u8>,
+    indices: Vec<u8>,
+}
+
+pub(super) fn put_raw(chunk: &Chunk, out: &mut Vec<u8>) {
+    out.extend([PLAIN, RAW]);
+    out.extend_from_slice(&chunk.values);
+    out.extend_from_slice(&chunk.text);
+}
+
+/// Cheap, and the same on every platform.
+fn slot_of(text: &[u8]) -> usize {
+    let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = match (text.first_chunk(), text.last_chunk()) {
+        (Some(&head), Some(&tail)) => {
+            let middle = text[(text.len() - 8) / 2..].first_chunk().copied().unwrap_or(head);
+            [head, middle, tail].map(u64::from_le_bytes).into_iter().fold(text.len() as u64, mix)
+        }
+        _ => mix(0, text.iter().fold(1, |word, &byte| word << 8 | u64::from(byte))),
+    };
+    (hash >> (u64::BITS - SLOTS.ilog2())) as usize
+}
+
+impl Texts {
+    pub(super) fn pack(&mut self, numbers: &mut Numbers, chunk: &Chunk, out: &mut Vec<u8>) {
+        if !self.index(chunk) {
+            out.push(PLAIN);
+            numbers.pack(COUNTS, &chunk.values, out);
+            out.extend_from_slice(&chunk.text);
+            return numbers.planes.breaks.push(out.len());
+        }
+        out.push(DICTIONARY);
+        put_count(out, self.entries.len());
+        self.lengths.clear();
+        self.lengths.extend(self.entries.iter().flat_map(|entry| entry.len.to_le_bytes()));
+        numbers.pack(COUNTS, &self.lengths, out);
+        self.entries.iter().for_each(|entry| out.extend_from_slice(&chunk.text[entry.range()]));
+        numbers.planes.breaks.push(out.len());
+        numbers.pack(COUNTS, &self.indices, out);
+    }
+
+    /// Builds a dictionary, and gives up as soon as too few strings repeat.
+    fn index(&mut self, chunk: &Chunk) -> bool {
+        let lengths = u32::rows(&chunk.values);
+        if lengths.len() < FEWEST_DICTIONARY_ROWS {
+            return false;
+        }
+        self.entries.clear();
+        self.slots.clear();
+        self.slots.resize(SLOTS, 0);
+        let indices = sized::<u32>(&mut self.indices, lengths.len());
+        let mut start = 0;
+        for (row, (len, index)) in lengths.iter().map(u32::read).zip(indices).enumerate() {
+            let span = Span { start, len };
+            let text = &chunk.text[span.range()];
+            start += len;
+            let slot = &mut self.slots[slot_of(text)];
+            let known = self.entries.get((*slot as usize).wrapping_sub(1));
+            if known.is_none_or(|entry| chunk.text[entry.range()] != *text) {
+                if self.entries.len() > 256 + row / 2 {
+                    return false;
+                }
+                self.entries.push(span);
+                *slot = self.entries.len() as u32;
+            }
+            *index = (*slot - 1).row();
+        }
+        self.entries.len() <= lengths.len() / 2
+    }
+
+    /// Returns the strings' total length. The caller has checked `rows` against the limits.
+    pub(super) fn unpack(
+        &mut self,
+        numbers: &mut Numbers,
+        rows: usize,
+        input: &mut Input<'_>,
+        out: &mut Chunk,
+    ) -> Result<u64> {
+        let codec = input.byte()?;
+        let stored = match codec {
+            PLAIN => rows,
+            DICTIONARY => input.number()?,
+            _ => return Err(Error::damaged("a column has an unknown codec")),
+        };
+        if stored > rows {
+            return Err(Error::damaged("a dictionary is larger than its column"));
+        }
+        numbers.unpack(COUNTS, stored, input, &mut self.lengths)?;
+        let lengths = u32::rows(&self.lengths).iter().map(u32::read);
+        let total: u64 = lengths.clone().map(u64::from).sum();
+        let text = u32::try_from(total).map_err(|_| Error::damaged("a column's strings are too long"))?;
+        out.text.clear();
+        out.text.extend_from_slice(input.take(text as usize)?);
+        let spans = lengths.scan(0, |start, len| Some(Span { start: std::mem::replace(start, *start + len), len }));
+        let targets = sized::<u64>(&mut out.values, rows);
+        if codec == PLAIN {
+            targets.iter_mut().zip(spans).for_each(|(target, span)| *target = span.to_bytes());
+            return Ok(total);
+        }
+        self.entries.clear();
+        self.entries.extend(spans);
+        numbers.unpack(COUNTS, rows, input, &mut self.indices)?;
+        let mut total = 0;
+        for (target, index) in targets.iter_mut().zip(u32::rows(&self.indices)) {
+            let entry = self.entries.get(u32::read(index) as usize);
+            let entry = entry.ok_or_else(|| Error::damaged("a string is not in its dictionary"))?;
+            total += u64::from(entry.len);
+            *target = entry.to_bytes();
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,202 @@
+//! The one error type.
+
+use std::fmt::{self, Display, Write as _};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of anything that saves or loads.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whatever a game's own code fails with.
+pub(crate) type GameError = Box<dyn std::error::Error + Send + Sync>;
+
+/// What went wrong, for a program to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// There is no such file.
+    NotFound,
+    /// The file was not written by this library.
+    NotASave,
+    /// The file belongs to another game.
+    WrongGame,
+    /// A later version of the game, of one of its types or of this library wrote the file.
+    TooNew,
+    /// The file is older than the oldest version that the game or one of its types still loads.
+    TooOld,
+    /// The file was cut short, altered or malformed.
+    Damaged,
+    /// A stored type differs from today's, and no attribute says how.
+    Mismatch,
+    /// A value does not fit its type: a failed conversion, a duplicate key, a zero in a `NonZero`.
+    InvalidValue,
+    /// A value cannot be saved in its present state, such as a lock that is held.
+    Unsavable,
+    /// The save is over one of the [`Limits`](crate::Limits).
+    LimitExceeded,
+    /// The caller's buffer cannot hold the save.
+    BufferTooSmall,
+    /// The progress callback asked to stop.
+    Cancelled,
+    /// The disk failed, is full or refused access.
+    Io,
+    /// The game's own hook, expression or adapter failed.
+    Custom,
+}
+
+/// A failed save or load. It displays the file, the path to the value, the problem and the fix.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    path: String,
+    file: Option<PathBuf>,
+    source: Option<GameError>,
+}
+
+impl Error {
+    /// An error for a hook or an adapter to return. Its kind is [`ErrorKind::Custom`].
+    ///
+    /// ```
+    /// let error = savegame::Error::custom("no texture is named `moss`");
+    /// assert_eq!(error.to_string(), "no texture is named `moss`");
+    /// ```
+    #[cold]
+    pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        match error.into().downcast::<Error>() {
+            Ok(ours) => *ours,
+            Err(theirs) => Self::new(ErrorKind::Custom, &theirs).caused_by(theirs),
+        }
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The path to the value at fault, such as `players[12].inventory[3].count`.
+    ///
+    /// It is empty for the root and for the file as a whole. `[]` stands for every element.
+    pub fn path(&self) -> &str {
+        self.0.path.strip_prefix('.').unwrap_or(&self.0.path)
+    }
+
+    /// The error that the disk or the game's own code gave, if there was one.
+    pub fn cause(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
+        self.0.source.as_deref()
+    }
+
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self(Box::new(Details { kind, message: message.to_string(), path: String::new(), file: None, source: None }))
+    }
+
+    #[cold]
+    pub(crate) fn damaged(problem: impl Display) -> Self {
+        Self::new(ErrorKind::Damaged, format_args!("the save is damaged ({problem}); restore it from a backup"))
+    }
+
+    #[cold]
+    pub(crate) fn invalid(problem: impl Display) -> Self {
+        Self::new(ErrorKind::InvalidValue, problem)
+    }
+
+    /// `action` completes "could not ...".
+    #[cold]
+    pub(crate) fn io(action: &str, error: io::Error) -> Self {
+        let kind = match error.kind() {
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            _ => ErrorKind::Io,
+        };
+        Self::new(kind, format_args!("could not {action}: {error}")).caused_by(error.into())
+    }
+
+    fn caused_by(mut self, source: GameError) -> Self {
+        self.0.source = Some(source);
+        self
+    }
+
+    #[cold]
+    pub(crate) fn in_field(self, name: &str) -> Self {
+        self.under(format_args!(".{name}"))
+    }
+
+    #[cold]
+    pub(crate) fn in_element(self, index: usize) -> Self {
+        self.under(format_args!("[{index}]"))
+    }
+
+    /// Paths are built from the inside out, so that a success pays nothing for them.
+    #[cold]
+    pub(crate) fn under(mut self, outer: impl Display) -> Self {
+        self.0.path.insert_str(0, &outer.to_string());
+        self
+    }
+
+    #[cold]
+    pub(crate) fn while_doing(mut self, activity: impl Display) -> Self {
+        self.0.message.insert_str(0, &format!("{activity}: "));
+        self
+    }
+
+    #[cold]
+    pub(crate) fn followed_by(mut self, fix: &str) -> Self {
+        self.0.message.extend(["; ", fix]);
+        self
+    }
+
+    #[cold]
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+}
+
+/// Names come from the file, which must not be able to drive a terminal.
+fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    text.chars().try_for_each(|c| match c.is_control() {
+        true => write!(f, "{}", c.escape_default()),
+        false => f.write_char(c),
+    })
+}
+
+/// Keeps both ends of the path into a deep recursion.
+fn write_path(f: &mut fmt::Formatter<'_>, path: &str) -> fmt::Result {
+    const END: usize = 100;
+    if path.len() <= 3 * END {
+        return write_escaped(f, path);
+    }
+    write_escaped(f, &path[..path.floor_char_boundary(END)])?;
+    f.write_str(" ... ")?;
+    write_escaped(f, &path[path.ceil_char_boundary(path.len() - END)..])
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.0.file {
+            write!(f, "{}: ", file.display())?;
+        }
+        if !self.path().is_empty() {
+            write_path(f, self.path())?;
+            f.write_str(": ")?;
+        }
+        write_escaped(f, &self.0.message)
+    }
+}
+
+// `unwrap` and `fn main() -> Result` show this form, so it has to read as well as `Display`.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
+
+// The message already includes the cause, so `source` would make reporters print it twice.
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::io("use the disk", error)
+    }
+}

@@ -1,0 +1,76 @@
+//! A state copied out of the game, to be written later.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::codec::BlockSink;
+use crate::column::Chunk;
+use crate::error::Result;
+use crate::schema::SavePlan;
+
+/// A value's columns, gathered and not yet packed, so that the rest of a save can run on another
+/// thread. Capturing into it again reuses its buffers.
+///
+/// ```
+/// use savegame::{Capture, Saver};
+///
+/// let world = vec![7u32; 100_000];
+/// let (mut saver, mut capture) = (Saver::new(), Capture::new());
+/// saver.capture(&world, &mut capture)?; // the game pauses only for this
+///
+/// let writing = std::thread::spawn(move || saver.capture_to_bytes(&capture));
+/// assert_eq!(writing.join().unwrap()?, savegame::to_bytes(&world)?);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Capture {
+    /// `None` until a capture has succeeded.
+    pub(super) plan: Option<Arc<SavePlan>>,
+    blocks: Vec<(Vec<Chunk>, u64)>,
+    filled: usize,
+}
+
+impl Capture {
+    /// A capture that holds nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.plan, self.filled) = (None, 0);
+    }
+
+    /// Each block's chunks and raw size.
+    pub(super) fn blocks(&self) -> &[(Vec<Chunk>, u64)] {
+        &self.blocks[..self.filled]
+    }
+
+    pub(super) fn raw_size(&self) -> u64 {
+        self.blocks().iter().map(|(_, size)| size).sum()
+    }
+}
+
+impl BlockSink for Capture {
+    fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, _last: bool) -> Result<()> {
+        if self.filled == self.blocks.len() {
+            self.blocks.push(Default::default());
+        }
+        let (kept, size) = &mut self.blocks[self.filled];
+        kept.resize_with(chunks.len(), Chunk::default);
+        // Copying beats swapping: the gathering buffers stay in cache, and these fill in bulk.
+        for (kept, chunk) in kept.iter_mut().zip(chunks) {
+            kept.values.clone_from(&chunk.values);
+            kept.text.clone_from(&chunk.text);
+            chunk.clear();
+        }
+        *size = raw_size;
+        self.filled += 1;
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Capture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Capture").field("bytes", &self.raw_size()).finish_non_exhaustive()
+    }
+}

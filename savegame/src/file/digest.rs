@@ -1,0 +1,39 @@
+//! The hash of a state, which does not depend on where blocks are cut or how they are stored.
+
+use twox_hash::XxHash3_128;
+
+use crate::codec::BlockSink;
+use crate::column::Chunk;
+use crate::error::Result;
+use crate::schema::SavePlan;
+
+/// A running hash of each column's values and of its text, made when it first has any.
+#[derive(Default)]
+pub(super) struct DigestSink(Vec<[Option<Box<XxHash3_128>>; 2]>);
+
+impl BlockSink for DigestSink {
+    fn accept(&mut self, chunks: &mut [Chunk], _raw_size: u64, _last: bool) -> Result<()> {
+        self.0.resize_with(chunks.len(), Default::default);
+        for (hashers, chunk) in self.0.iter_mut().zip(chunks) {
+            for (hasher, bytes) in hashers.iter_mut().zip([&chunk.values, &chunk.text]) {
+                if !bytes.is_empty() {
+                    hasher.get_or_insert_default().write(bytes);
+                }
+            }
+            chunk.clear();
+        }
+        Ok(())
+    }
+}
+
+impl DigestSink {
+    pub(super) fn finish(self, plan: &SavePlan) -> u128 {
+        let mut summary = Vec::new();
+        plan.put_structure(&mut summary);
+        for hasher in self.0.iter().flatten() {
+            summary.push(hasher.is_some().into());
+            summary.extend(hasher.iter().flat_map(|hasher| hasher.finish_128().to_le_bytes()));
+        }
+        XxHash3_128::oneshot(&summary)
+    }
+}

@@ -1,0 +1,163 @@
+//! Turning blocks of columns into frames, on this thread or on several.
+
+use std::sync::Arc;
+
+use super::compression::Compression;
+use super::frame::{FrameEncoder, FrameKind};
+use super::header::Header;
+use super::output::Output;
+use super::progress::Tracker;
+use super::workers::{Workers, thread_count};
+use crate::codec::BlockSink;
+use crate::column::{Chunk, Packer};
+use crate::error::Result;
+use crate::limits::Limits;
+use crate::schema::{Element, SavePlan};
+
+/// A save with no more blocks than this starts no thread.
+const BLOCKS_WITHOUT_THREADS: usize = 2;
+
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    pub(super) compression: Compression,
+    pub(super) packing: bool,
+    pub(super) threads: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { compression: Compression::default(), packing: true, threads: 0 }
+    }
+}
+
+#[derive(Default)]
+struct BlockEncoder {
+    packer: Packer,
+    frame: FrameEncoder,
+}
+
+impl BlockEncoder {
+    fn encode(
+        &mut self,
+        settings: Settings,
+        elements: &[Element],
+        chunks: &[Chunk],
+        raw_size: u64,
+        last: bool,
+    ) -> Result<()> {
+        self.frame.content.clear();
+        self.frame.content.reserve(raw_size as usize / 2);
+        self.packer.pack(elements, chunks, settings.packing, &mut self.frame.content);
+        let kind = if last { FrameKind::LastBlock } else { FrameKind::Block };
+        self.frame.seal(kind, raw_size, settings.compression, self.packer.breaks())
+    }
+}
+
+/// A block on its way through a worker.
+struct Job {
+    encoder: BlockEncoder,
+    chunks: Vec<Chunk>,
+    raw_size: u64,
+    result: Result<()>,
+}
+
+/// Everything that writes a file, except the values. Its buffers are kept between saves.
+#[derive(Default)]
+pub(super) struct Encoder {
+    pub(super) settings: Settings,
+    pub(super) header: Header,
+    pub(super) tracker: Tracker,
+    own: BlockEncoder,
+    spare: Vec<Job>,
+    start: Vec<u8>,
+}
+
+impl Encoder {
+    /// Writes the header and the schema.
+    pub(super) fn begin<'a>(
+        &'a mut self,
+        plan: &'a Arc<SavePlan>,
+        limits: &Limits,
+        total: Option<u64>,
+        output: &'a mut dyn Output,
+    ) -> Result<FileSink<'a>> {
+        self.tracker.start(total);
+        let frame = &mut self.own.frame;
+        let mut chain = self.header.encode(limits, &mut frame.content, &mut self.start)?;
+        output.write(&self.start)?;
+        frame.content.clone_from(&plan.schema_bytes);
+        frame.seal(FrameKind::Schema, 0, self.settings.compression, &[])?;
+        frame.write(&mut chain, |bytes| output.write(bytes))?;
+        Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, workers: None })
+    }
+}
+
+/// One file being written.
+pub(super) struct FileSink<'a> {
+    encoder: &'a mut Encoder,
+    plan: &'a Arc<SavePlan>,
+    output: &'a mut dyn Output,
+    chain: u64,
+    blocks: usize,
+    workers: Option<Workers<Job>>,
+}
+
+impl FileSink<'_> {
+    /// Encodes a block on this thread, while any workers finish the ones before it.
+    pub(super) fn write_block(&mut self, chunks: &[Chunk], raw_size: u64, last: bool) -> Result<()> {
+        let encoder = &mut *self.encoder;
+        encoder.own.encode(encoder.settings, &self.plan.layout.columns, chunks, raw_size, last)?;
+        while self.write_oldest_job()? {}
+        self.encoder.own.frame.write(&mut self.chain, |bytes| self.output.write(bytes))?;
+        self.encoder.tracker.advance(raw_size, last)
+    }
+
+    fn write_oldest_job(&mut self) -> Result<bool> {
+        let Some(mut job) = self.workers.as_mut().and_then(Workers::take) else {
+            return Ok(false);
+        };
+        std::mem::replace(&mut job.result, Ok(()))?;
+        job.encoder.frame.write(&mut self.chain, |bytes| self.output.write(bytes))?;
+        self.encoder.tracker.advance(job.raw_size, false)?;
+        self.encoder.spare.push(job);
+        Ok(true)
+    }
+
+    fn start_workers(&mut self) {
+        let settings = self.encoder.settings;
+        if !settings.packing && settings.compression == Compression::None {
+            return;
+        }
+        let plan = Arc::clone(self.plan);
+        let work = move |job: &mut Job| {
+            job.result = job.encoder.encode(settings, &plan.layout.columns, &job.chunks, job.raw_size, false);
+            job.chunks.iter_mut().for_each(Chunk::clear);
+        };
+        let count = Some(thread_count(settings.threads)).filter(|&count| count > 1);
+        self.workers = count.and_then(|count| Workers::start(count, work, |thread, body| thread.spawn(body).is_ok()));
+    }
+}
+
+impl BlockSink for FileSink<'_> {
+    fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, last: bool) -> Result<()> {
+        self.blocks += 1;
+        if self.blocks == BLOCKS_WITHOUT_THREADS && !last {
+            self.start_workers();
+        }
+        let Some(workers) = self.workers.as_ref().filter(|_| !last) else {
+            self.write_block(chunks, raw_size, last)?;
+            chunks.iter_mut().for_each(Chunk::clear);
+            return Ok(());
+        };
+        if workers.in_flight() == workers.count() {
+            self.write_oldest_job()?;
+        }
+        let fresh = || Job { encoder: BlockEncoder::default(), chunks: Vec::new(), raw_size, result: Ok(()) };
+        let mut job = self.encoder.spare.pop().unwrap_or_else(fresh);
+        job.raw_size = raw_size;
+        job.chunks.resize_with(chunks.len(), Chunk::default);
+        job.chunks.swap_with_slice(chunks);
+        self.workers.as_mut().expect("checked above").give(job);
+        Ok(())
+    }
+}

@@ -1,0 +1,190 @@
+//! The start of a file, which can be read alone.
+
+use std::path::Path;
+
+use twox_hash::XxHash3_64;
+
+use super::Loader;
+use crate::codec::Load;
+use crate::context::Version;
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Limits;
+use crate::storage::{Open, Storage};
+use crate::wire::{Input, put_count, put_sized, put_varint};
+
+/// As PNG's does, it shows a transfer that rewrote line ends or dropped the eighth bit.
+const SIGNATURE: [u8; 8] = *b"\x89SAV\r\n\x1a\n";
+const FORMAT_VERSION: u8 = 1;
+
+// A reader skips an unknown section with an even tag, and refuses one with an odd tag.
+const GAME: u64 = 2;
+const METADATA: u64 = 4;
+
+/// The signature, the format version, the longest length, and the checksum.
+const MOST_FRAMING: usize = SIGNATURE.len() + 1 + 10 + 8;
+
+/// What a save says about itself. Reading it costs the same whatever the save's size.
+///
+/// ```
+/// use savegame::{Loader, Saver};
+///
+/// let mut saver = Saver::new().game("hollow", (1, 4, 0));
+/// saver.set_metadata(&("Sunken Keep", 3_600u32))?;
+/// let bytes = saver.to_bytes(&vec![0u8; 1000])?;
+///
+/// let header = Loader::new().header_from_bytes(&bytes)?;
+/// assert_eq!(header.game(), Some("hollow"));
+/// assert_eq!(header.metadata::<(String, u32)>()?, Some(("Sunken Keep".into(), 3_600)));
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub(super) game: Option<(String, Version)>,
+    pub(super) metadata: Option<Vec<u8>>,
+    limits: Limits,
+}
+
+impl Header {
+    /// The name of the game that wrote the save, if it recorded one.
+    pub fn game(&self) -> Option<&str> {
+        self.game.as_ref().map(|(name, _)| &**name)
+    }
+
+    /// That game's version.
+    pub fn game_version(&self) -> Option<Version> {
+        self.game.as_ref().map(|&(_, version)| version)
+    }
+
+    /// Loads what was given to [`Saver::set_metadata`](crate::Saver::set_metadata), through its history.
+    pub fn metadata<M: Load>(&self) -> Result<Option<M>> {
+        let load = |bytes: &Vec<u8>| Loader::new().limits(self.limits).from_bytes(bytes).map(|(metadata, _)| metadata);
+        self.metadata.as_ref().map(load).transpose().map_err(|error| error.while_doing("in the metadata"))
+    }
+
+    /// Overwrites `out` with the start of a file, and returns its checksum.
+    pub(super) fn encode(&self, limits: &Limits, scratch: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<u64> {
+        scratch.clear();
+        if let Some((name, version)) = &self.game {
+            out.clear();
+            put_sized(out, name.as_bytes());
+            [version.major, version.minor, version.patch].into_iter().for_each(|part| put_varint(out, part.into()));
+            put_varint(scratch, GAME);
+            put_sized(scratch, out);
+        }
+        if let Some(metadata) = &self.metadata {
+            put_varint(scratch, METADATA);
+            put_sized(scratch, metadata);
+        }
+        limits.check_header(scratch.len() as u64)?;
+        out.clear();
+        out.extend(SIGNATURE);
+        out.push(FORMAT_VERSION);
+        put_count(out, scratch.len());
+        out.extend_from_slice(scratch);
+        let checksum = XxHash3_64::oneshot(out);
+        out.extend(checksum.to_le_bytes());
+        Ok(checksum)
+    }
+
+    /// Reads no more of the file than its header.
+    pub(super) fn read(storage: &dyn Storage, path: &Path, limits: &Limits) -> Result<Self> {
+        let failed = |error| Error::io("read the save", error);
+        let file = storage.open(path, Open::Read).map_err(failed)?;
+        let size = file.size().map_err(failed)?;
+        let mut bytes = vec![0; size.min(MOST_FRAMING as u64) as usize];
+        file.read_at(0, &mut bytes).map_err(failed)?;
+        let (_, len) = preamble(&mut Input(&bytes))?;
+        if len <= size {
+            limits.check_header(len)?;
+            bytes.resize(size.min(len + MOST_FRAMING as u64) as usize, 0);
+            file.read_at(0, &mut bytes).map_err(failed)?;
+        }
+        Ok(HeaderView::parse(&mut Input(&bytes), limits)?.to_header(limits))
+    }
+}
+
+/// A header that borrows from the file, so that loading need not allocate.
+pub(super) struct HeaderView<'a> {
+    pub(super) game: Option<(&'a str, Version)>,
+    metadata: Option<&'a [u8]>,
+    pub(super) checksum: u64,
+}
+
+impl<'a> HeaderView<'a> {
+    /// The layout up to the checksum is the same in every format version, so that a damaged
+    /// version number is not mistaken for a newer one.
+    pub(super) fn parse(input: &mut Input<'a>, limits: &Limits) -> Result<Self> {
+        let file = input.0;
+        let (format, len) = preamble(input)?;
+        let mut sections = Input(input.take(len.try_into().unwrap_or(usize::MAX))?);
+        limits.check_header(len)?;
+        let checksum = XxHash3_64::oneshot(&file[..file.len() - input.0.len()]);
+        if input.array()? != checksum.to_le_bytes() {
+            return Err(Error::damaged("the header's checksum is wrong"));
+        }
+        match format {
+            FORMAT_VERSION => {}
+            0 => return Err(Error::damaged("there is no format version 0")),
+            _ => return Err(too_new(format_args!("format version {format}"))),
+        }
+        let mut header = Self { game: None, metadata: None, checksum };
+        while !sections.is_empty() {
+            let (tag, mut section) = (sections.varint()?, Input(sections.sized()?));
+            match tag {
+                GAME => {
+                    header.game =
+                        Some((section.text()?, (section.number()?, section.number()?, section.number()?).into()))
+                }
+                METADATA => header.metadata = Some(section.0),
+                _ if tag % 2 == 0 => {}
+                _ => return Err(too_new(format_args!("header section {tag}"))),
+            }
+        }
+        Ok(header)
+    }
+
+    pub(super) fn to_header(&self, limits: &Limits) -> Header {
+        Header {
+            game: self.game.map(|(name, version)| (name.to_owned(), version)),
+            metadata: self.metadata.map(<[u8]>::to_vec),
+            limits: *limits,
+        }
+    }
+}
+
+pub(super) fn too_new(what: std::fmt::Arguments<'_>) -> Error {
+    Error::new(ErrorKind::TooNew, format_args!("the save has {what}, which this build does not know; update the game"))
+}
+
+/// Returns the format version and the length of the sections.
+fn preamble(input: &mut Input<'_>) -> Result<(u8, u64)> {
+    check_signature(input.0)?;
+    input.take(SIGNATURE.len())?;
+    Ok((input.byte()?, input.varint()?))
+}
+
+/// Tells a save with a damaged start from another kind of file, which alone goes to a legacy parser.
+pub(super) fn check_signature(file: &[u8]) -> Result<()> {
+    let start = &file[..file.len().min(SIGNATURE.len())];
+    let differences = start.iter().zip(SIGNATURE).filter(|&(&found, right)| found != right).count();
+    let after_name = [&b"\x89SAV"[..], "\u{fffd}SAV".as_bytes(), "\u{89}SAV".as_bytes()]
+        .into_iter()
+        .find_map(|name| file.strip_prefix(name));
+    let rewritten: [&[u8]; 5] = [b"\n\x1a\n", b"\r\n\x1a\r\n", b"\r\r\n\x1a\r\n", b"\r\x1a\r", b"\r\r\x1a\r"];
+    let problem = match after_name {
+        _ if start == SIGNATURE => return Ok(()),
+        _ if file.is_empty() => "the file is empty",
+        _ if differences == 0 => "it is cut short",
+        Some(rest) if rewritten.iter().any(|ends| rest.starts_with(ends)) => {
+            "its line ends were rewritten by a text-mode transfer; copy saves as binary, and mark them `binary` in .gitattributes"
+        }
+        Some(_) if file[0] != SIGNATURE[0] => "it was re-encoded as text; copy saves as binary",
+        _ if start.len() == SIGNATURE.len() && differences <= 2 || after_name.is_some() => "its signature is wrong",
+        _ if file.iter().all(|&byte| byte == 0) => "the file holds only zeros",
+        _ => {
+            let message = "this is not a save; for a game's earlier format, give the `Loader` a `legacy` parser";
+            return Err(Error::new(ErrorKind::NotASave, message));
+        }
+    };
+    Err(Error::damaged(problem))
+}

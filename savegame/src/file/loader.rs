@@ -1,0 +1,275 @@
+//! The reusable form of loading, and the order of a load.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::ops::{ControlFlow, RangeInclusive};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::decode::{Checked, Decoder};
+use super::header::{HeaderView, check_signature};
+use super::legacy::Parsers;
+use super::{Header, Progress};
+use crate::codec::{Load, Reader, Save, Streams};
+use crate::context::{LoadContext, LoadReport, UserValues, Version};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::{Budget, Limits};
+use crate::schema::{Expected, Handle, Layout, LoadPlan, Schema};
+use crate::storage::{Disk, Open, Storage};
+use crate::wire::Input;
+
+/// A place for the loaded value, without its type, so that the code below is compiled once.
+trait Root {
+    fn identity(&self) -> (TypeId, fn() -> Expected);
+    fn load(&mut self, reader: &mut Reader<'_>, at: Handle) -> Result<()>;
+}
+
+impl<T: Load> Root for Option<T> {
+    fn identity(&self) -> (TypeId, fn() -> Expected) {
+        (typeid::of::<T>(), T::__expected)
+    }
+
+    fn load(&mut self, reader: &mut Reader<'_>, at: Handle) -> Result<()> {
+        T::__load(reader, at).map(|value| *self = Some(value))
+    }
+}
+
+/// The plan for the last schema that a root type was loaded from.
+struct KnownPlan {
+    root: TypeId,
+    schema: Vec<u8>,
+    plan: LoadPlan,
+}
+
+/// Loads saves with the settings given, and keeps its buffers from one load to the next.
+///
+/// It works again after any error or panic.
+///
+/// ```
+/// use savegame::{ErrorKind, Loader, Saver};
+///
+/// let bytes = Saver::new().game("hollow", (2, 0, 0)).to_bytes(&42u32)?;
+///
+/// let mut loader = Loader::new().game("hollow", (1, 0, 0)..=(2, 1, 0));
+/// let (value, report) = loader.from_bytes::<u32>(&bytes)?;
+/// assert_eq!((value, report.content_changed), (42, true));
+///
+/// let mut older = Loader::new().game("hollow", 1..=1);
+/// assert_eq!(older.from_bytes::<u32>(&bytes).unwrap_err().kind(), ErrorKind::TooNew);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Loader {
+    game: Option<(String, RangeInclusive<Version>)>,
+    limits: Limits,
+    lenient: bool,
+    legacy: Parsers,
+    user: UserValues,
+    storage: Option<Arc<dyn Storage>>,
+    plans: Vec<KnownPlan>,
+    decoder: Decoder,
+    streams: Streams,
+}
+
+impl Loader {
+    /// A loader with the settings of [`load`](crate::load).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Refuses other games' saves, and those from outside `versions`, which ends at this build's.
+    ///
+    /// A save that names no game is accepted, so a game can start naming itself in any release.
+    #[must_use]
+    pub fn game<V: Into<Version>>(mut self, name: impl Into<String>, versions: RangeInclusive<V>) -> Self {
+        let (oldest, current) = versions.into_inner();
+        self.game = Some((name.into(), oldest.into()..=current.into()));
+        self
+    }
+
+    /// Sets how large and how deep a save may be.
+    #[must_use]
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self.plans.clear();
+        self
+    }
+
+    /// Sets how many threads a large load uses: 1 for the calling thread alone, or 0, the default,
+    /// for one per core up to four. Values are always built, and hooks run, on the calling thread.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.decoder.threads = threads;
+        self
+    }
+
+    /// Accepts saves made between releases: a missing `since` field takes its default whatever its
+    /// number, and unknown fields are dropped. The report lists both.
+    #[must_use]
+    pub fn lenient(mut self) -> Self {
+        self.lenient = true;
+        self.plans.clear();
+        self
+    }
+
+    /// Adds a parser for files that are not saves of this library. It returns the game's old types,
+    /// which are then loaded through today's history. Parsers are tried in the order added.
+    ///
+    /// An empty, zero-filled or damaged save never reaches a parser.
+    ///
+    /// ```
+    /// use savegame::{Load, Loader, Save};
+    ///
+    /// #[derive(Save)]
+    /// struct OldScore { points: u16 }
+    ///
+    /// #[derive(Load)]
+    /// struct Score {
+    ///     #[until(2, ty = u16)]
+    ///     points: u64,
+    /// }
+    ///
+    /// let mut loader = Loader::new().legacy(|bytes| String::from_utf8_lossy(bytes).parse().map(|points| OldScore { points }));
+    /// let (score, report) = loader.from_bytes::<Score>(b"1200")?;
+    /// assert_eq!((score.points, report.legacy), (1200, true));
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    #[must_use]
+    pub fn legacy<Old: Save, E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+        mut self,
+        parse: impl FnMut(&[u8]) -> Result<Old, E> + Send + 'static,
+    ) -> Self {
+        self.legacy.add(parse);
+        self
+    }
+
+    /// Sets where files come from. The default is the [`Disk`].
+    #[must_use]
+    pub fn storage(mut self, storage: Arc<dyn Storage>) -> Self {
+        self.storage = Some(storage);
+        self
+    }
+
+    /// Gives hooks and adapters a value to use, in place of any earlier one of its type.
+    #[must_use]
+    pub fn context<C: Any + Send>(mut self, value: C) -> Self {
+        self.user.insert(value);
+        self
+    }
+
+    /// The value of this type that was given to [`context`](Self::context).
+    pub fn context_mut<C: Any>(&mut self) -> Option<&mut C> {
+        self.user.get_mut()
+    }
+
+    /// Calls `callback` after about every megabyte, and at the end. Breaking cancels the load.
+    #[must_use]
+    pub fn progress(mut self, callback: impl FnMut(Progress) -> ControlFlow<()> + Send + 'static) -> Self {
+        self.decoder.tracker.callback = Some(Box::new(callback));
+        self
+    }
+
+    /// Loads a file, and reports what was changed on the way.
+    pub fn load<T: Load>(&mut self, path: impl AsRef<Path>) -> Result<(T, LoadReport)> {
+        let path = path.as_ref();
+        self.read_file(path).and_then(|bytes| self.from_bytes(&bytes)).map_err(|error| error.in_file(path))
+    }
+
+    /// Loads a save from memory, and reports what was changed on the way.
+    #[allow(clippy::wrong_self_convention, reason = "it mirrors `savegame::from_bytes`")]
+    pub fn from_bytes<T: Load>(&mut self, bytes: &[u8]) -> Result<(T, LoadReport)> {
+        let mut value = None::<T>;
+        let report = self.load_any(bytes, &mut value)?;
+        Ok((value.expect("a load that succeeds leaves a value"), report))
+    }
+
+    /// Reads a file's header alone, whichever game or version wrote it.
+    pub fn header(&self, path: impl AsRef<Path>) -> Result<Header> {
+        let path = path.as_ref();
+        Header::read(self.storage.as_deref().unwrap_or(&Disk), path, &self.limits).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads the header at the start of `bytes`, whichever game or version wrote it.
+    pub fn header_from_bytes(&self, bytes: &[u8]) -> Result<Header> {
+        Ok(HeaderView::parse(&mut Input(bytes), &self.limits)?.to_header(&self.limits))
+    }
+
+    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
+        let failed = |error| Error::io("read the save", error);
+        let file = self.storage.as_deref().unwrap_or(&Disk).open(path, Open::Read).map_err(failed)?;
+        let size = file.size().map_err(failed)?;
+        self.limits.check_file(size)?;
+        let mut bytes = vec![0; size as usize];
+        file.read_at(0, &mut bytes).map_err(failed)?;
+        Ok(bytes)
+    }
+
+    fn load_any(&mut self, bytes: &[u8], root: &mut dyn Root) -> Result<LoadReport> {
+        match check_signature(bytes) {
+            Err(error) if error.kind() == ErrorKind::NotASave && !self.legacy.is_empty() => {
+                let converted = self.legacy.convert(bytes, self.limits)?;
+                self.load_save(&converted, true, root)
+            }
+            _ => self.load_save(bytes, false, root),
+        }
+    }
+
+    fn load_save(&mut self, bytes: &[u8], legacy: bool, root: &mut dyn Root) -> Result<LoadReport> {
+        let (mut input, mut budget) = (Input(bytes), Budget::new(self.limits));
+        let header = HeaderView::parse(&mut input, &self.limits)?;
+        self.check_game(header.game)?;
+        let file = Checked::new(&header, input, &mut budget)?;
+        let index = self.find_plan(&file, root)?;
+        let plan = &self.plans[index].plan;
+
+        let game_version = header.game.map(|(_, version)| version);
+        let content_changed = self.game.as_ref().is_some_and(|(_, versions)| game_version != Some(*versions.end()));
+        let report = LoadReport { game_version, content_changed, legacy, ..LoadReport::of(plan) };
+        let context = LoadContext { user: &mut self.user, report };
+        self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
+            let mut reader = Reader::new(plan, &mut self.streams, budget, file.raw_total, source, context)?;
+            root.load(&mut reader, plan.root)?;
+            reader.finish()?;
+            Ok(reader.context.report)
+        })
+    }
+
+    fn check_game(&self, stored: Option<(&str, Version)>) -> Result<()> {
+        let (Some((name, versions)), Some((stored_name, version))) = (&self.game, stored) else {
+            return Ok(());
+        };
+        let (oldest, current) = (versions.start(), versions.end());
+        let (kind, message) = if stored_name != name {
+            (ErrorKind::WrongGame, format!("this is a save of `{stored_name:.128}`, not of `{name}`"))
+        } else if version > *current {
+            (ErrorKind::TooNew, format!("the save is from version {version}, and this is {current}; update the game"))
+        } else if version < *oldest {
+            let fix = "load and save it with an earlier release first";
+            (
+                ErrorKind::TooOld,
+                format!("the save is from version {version}, and the oldest that still loads is {oldest}; {fix}"),
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(kind, message))
+    }
+
+    fn find_plan(&mut self, file: &Checked<'_>, root: &dyn Root) -> Result<usize> {
+        let ((id, expected), schema) = (root.identity(), self.decoder.schema(file)?);
+        if let Some(index) = self.plans.iter().position(|known| known.root == id && known.schema == schema) {
+            return Ok(index);
+        }
+        let layout = Layout::new(Schema::decode(schema, &self.limits)?, &self.limits)?;
+        let plan = LoadPlan::new(layout, expected, self.lenient)?;
+        self.plans.retain(|known| known.root != id);
+        self.plans.push(KnownPlan { root: id, schema: schema.to_vec(), plan });
+        Ok(self.plans.len() - 1)
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader").field("game", &self.game).field("lenient", &self.lenient).finish_non_exhaustive()
+    }
+}

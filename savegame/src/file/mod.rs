@@ -1,0 +1,24 @@
+//! The file: its header, frames and compression, and the two types that write and read it.
+
+mod capture;
+mod compression;
+mod decode;
+mod digest;
+mod encode;
+mod frame;
+mod header;
+mod legacy;
+mod loader;
+mod output;
+mod progress;
+mod saver;
+mod shorthand;
+mod workers;
+
+pub use capture::Capture;
+pub use compression::Compression;
+pub use header::Header;
+pub use loader::Loader;
+pub use progress::Progress;
+pub use saver::Saver;
+pub use shorthand::{digest, from_bytes, load, save, to_bytes};

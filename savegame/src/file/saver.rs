@@ -1,0 +1,245 @@
+//! The reusable form of saving.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::digest::DigestSink;
+use super::encode::Encoder;
+use super::output::{Buffered, Fixed, Output};
+use super::{Capture, Compression, Progress};
+use crate::codec::{BlockSink, Save, Writer};
+use crate::column::Chunk;
+use crate::context::{SaveContext, UserValues, Version};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Limits;
+use crate::schema::{Handle, SavePlan, Saved};
+use crate::storage::{Disk, Replacement, Storage};
+
+/// A value without its type, so that the code below is compiled once.
+trait Root {
+    fn identity(&self) -> (TypeId, fn() -> Saved);
+    fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+}
+
+impl<T: Save + ?Sized> Root for &T {
+    fn identity(&self) -> (TypeId, fn() -> Saved) {
+        (typeid::of::<T>(), T::__saved)
+    }
+
+    fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        T::__save(self, writer, at)
+    }
+}
+
+/// What turns values into blocks of columns.
+#[derive(Default)]
+struct Gatherer {
+    limits: Limits,
+    user: UserValues,
+    plans: Vec<(TypeId, Arc<SavePlan>)>,
+    chunks: Vec<Chunk>,
+}
+
+impl Gatherer {
+    fn plan(&mut self, root: &dyn Root) -> Result<Arc<SavePlan>> {
+        let (id, saved) = root.identity();
+        if let Some((_, plan)) = self.plans.iter().find(|(known, _)| *known == id) {
+            return Ok(Arc::clone(plan));
+        }
+        let plan = Arc::new(SavePlan::new(saved, &self.limits)?);
+        self.plans.push((id, Arc::clone(&plan)));
+        Ok(plan)
+    }
+
+    fn gather(&mut self, plan: &SavePlan, root: &dyn Root, sink: &mut dyn BlockSink) -> Result<()> {
+        let context = SaveContext { user: &mut self.user };
+        let mut writer = Writer::new(plan, &mut self.chunks, self.limits, sink, context);
+        root.save(&mut writer, plan.root)?;
+        writer.finish()
+    }
+}
+
+/// Saves values with the settings given, and keeps its buffers from one save to the next.
+///
+/// It works again after any error or panic.
+///
+/// ```
+/// use savegame::{Compression, Saver};
+///
+/// let mut saver = Saver::new().game("hollow", (1, 4, 0)).compression(Compression::None).packing(false);
+/// let mut buffer = [0; 256];
+/// let len = saver.to_slice(&[1u16, 2, 3], &mut buffer)?;
+/// assert_eq!(savegame::from_bytes::<[u16; 3]>(&buffer[..len])?, [1, 2, 3]);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Saver {
+    gatherer: Gatherer,
+    encoder: Encoder,
+    storage: Option<Arc<dyn Storage>>,
+}
+
+impl Saver {
+    /// A saver with the settings of [`save`](crate::save).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Records the game's name and version in the header, for [`Loader::game`](crate::Loader::game) to check.
+    #[must_use]
+    pub fn game(mut self, name: impl Into<String>, version: impl Into<Version>) -> Self {
+        self.encoder.header.game = Some((name.into(), version.into()));
+        self
+    }
+
+    /// Sets the compression. The default is zstd at level 1.
+    #[must_use]
+    pub fn compression(mut self, compression: Compression) -> Self {
+        self.encoder.settings.compression = compression;
+        self
+    }
+
+    /// Sets whether columns are packed, as they are by default.
+    ///
+    /// With packing and compression both off, a reused saver allocates nothing in
+    /// [`to_slice`](Self::to_slice), except to sort hash maps and sets.
+    #[must_use]
+    pub fn packing(mut self, packing: bool) -> Self {
+        self.encoder.settings.packing = packing;
+        self
+    }
+
+    /// Sets how many threads pack and compress a large save: 1 for the calling thread alone, or 0,
+    /// the default, for one per core up to four. The bytes are the same either way.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.encoder.settings.threads = threads;
+        self
+    }
+
+    /// Refuses to write a save that a [`Loader`](crate::Loader) with these limits would refuse.
+    #[must_use]
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.gatherer.limits = limits;
+        self.gatherer.plans.clear();
+        self
+    }
+
+    /// Sets where files go. The default is the [`Disk`].
+    #[must_use]
+    pub fn storage(mut self, storage: Arc<dyn Storage>) -> Self {
+        self.storage = Some(storage);
+        self
+    }
+
+    /// Gives adapters a value to use, in place of any earlier one of its type.
+    #[must_use]
+    pub fn context<C: Any + Send>(mut self, value: C) -> Self {
+        self.gatherer.user.insert(value);
+        self
+    }
+
+    /// The value of this type that was given to [`context`](Self::context).
+    pub fn context_mut<C: Any>(&mut self) -> Option<&mut C> {
+        self.gatherer.user.get_mut()
+    }
+
+    /// Calls `callback` after about every megabyte, and at the end. Breaking cancels the save.
+    #[must_use]
+    pub fn progress(mut self, callback: impl FnMut(Progress) -> ControlFlow<()> + Send + 'static) -> Self {
+        self.encoder.tracker.callback = Some(Box::new(callback));
+        self
+    }
+
+    /// Puts a value in the [`Header`](crate::Header) of every later save, for a load menu to read.
+    pub fn set_metadata<M: Save + ?Sized>(&mut self, metadata: &M) -> Result<()> {
+        let bytes = Self::new().limits(self.gatherer.limits).to_bytes(metadata)?;
+        self.encoder.header.metadata = Some(bytes);
+        Ok(())
+    }
+
+    /// Saves a value to a file, as [`save`](crate::save) does.
+    pub fn save<T: Save + ?Sized>(&mut self, path: impl AsRef<Path>, value: &T) -> Result<()> {
+        self.replace(path.as_ref(), &mut |saver, file| saver.write(&value, file))
+    }
+
+    /// The bytes that [`save`](Self::save) would write.
+    pub fn to_bytes<T: Save + ?Sized>(&mut self, value: &T) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write(&value, &mut bytes).map(|()| bytes)
+    }
+
+    /// Writes those bytes to the start of `buffer`, and returns how many there are.
+    pub fn to_slice<T: Save + ?Sized>(&mut self, value: &T, buffer: &mut [u8]) -> Result<usize> {
+        let mut output = Fixed { buffer, written: 0 };
+        self.write(&value, &mut output).map(|()| output.written)
+    }
+
+    /// The value's [`digest`](crate::digest), with this saver's context and limits.
+    pub fn digest<T: Save + ?Sized>(&mut self, value: &T) -> Result<u128> {
+        let (plan, mut sink) = (self.gatherer.plan(&value)?, DigestSink::default());
+        self.gatherer.gather(&plan, &value, &mut sink)?;
+        Ok(sink.finish(&plan))
+    }
+
+    /// Does the part of a save that needs the value. On an error, `capture` holds nothing.
+    pub fn capture<T: Save + ?Sized>(&mut self, value: &T, capture: &mut Capture) -> Result<()> {
+        capture.clear();
+        let plan = self.gatherer.plan(&value)?;
+        self.gatherer.gather(&plan, &value, capture)?;
+        capture.plan = Some(plan);
+        Ok(())
+    }
+
+    /// Does the rest of [`save`](Self::save), on the calling thread alone.
+    pub fn save_capture(&mut self, path: impl AsRef<Path>, capture: &Capture) -> Result<()> {
+        self.replace(path.as_ref(), &mut |saver, file| saver.write_capture(capture, file))
+    }
+
+    /// Does the rest of [`to_bytes`](Self::to_bytes), on the calling thread alone.
+    pub fn capture_to_bytes(&mut self, capture: &Capture) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write_capture(capture, &mut bytes).map(|()| bytes)
+    }
+
+    fn write(&mut self, root: &dyn Root, output: &mut dyn Output) -> Result<()> {
+        let plan = self.gatherer.plan(root)?;
+        let mut sink = self.encoder.begin(&plan, &self.gatherer.limits, None, output)?;
+        self.gatherer.gather(&plan, root, &mut sink)
+    }
+
+    fn write_capture(&mut self, capture: &Capture, output: &mut dyn Output) -> Result<()> {
+        let empty =
+            || Error::new(ErrorKind::Unsavable, "the capture holds nothing; fill it with `Saver::capture` first");
+        let plan = capture.plan.as_ref().ok_or_else(empty)?;
+        let mut sink = self.encoder.begin(plan, &self.gatherer.limits, Some(capture.raw_size()), output)?;
+        let mut blocks = capture.blocks().iter();
+        while let Some((chunks, raw_size)) = blocks.next() {
+            sink.write_block(chunks, *raw_size, blocks.len() == 0)?;
+        }
+        Ok(())
+    }
+
+    fn replace(
+        &mut self,
+        path: &Path,
+        write: &mut dyn FnMut(&mut Self, &mut Buffered<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let storage = self.storage.clone();
+        let written = Replacement::begin(storage.as_deref().unwrap_or(&Disk), path).and_then(|file| {
+            let mut file = Buffered::new(file);
+            write(self, &mut file)?;
+            file.commit()
+        });
+        written.map_err(|error| error.in_file(path))
+    }
+}
+
+impl fmt::Debug for Saver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Saver").field("game", &self.encoder.header.game).finish_non_exhaustive()
+    }
+}

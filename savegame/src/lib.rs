@@ -1,0 +1,61 @@
+//! Game saves that survive every update.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+// Each module may use only those before it.
+mod error;
+
+mod limits;
+
+mod wire;
+
+pub mod storage;
+
+mod schema;
+
+mod column;
+
+mod context;
+
+mod codec;
+
+mod target;
+
+mod file;
+
+pub use codec::adapter::{Adapter, As, Remapper};
+pub use codec::{Load, Save};
+pub use context::{LoadContext, LoadReport, Migrated, SaveContext, Version};
+pub use error::{Error, ErrorKind, Result};
+pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
+pub use limits::Limits;
+pub use savegame_derive::{Load, Save};
+pub use target::{Arena, Remap, Targeter};
+
+/// The iterators of an [`Arena`].
+pub mod arena {
+    pub use crate::target::{IntoIter, Iter, IterMut};
+}
+
+/// What derived code uses. It is no part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use std::default::Default;
+    pub use std::option::Option::{self, None, Some};
+    pub use std::primitive::u32;
+    pub use std::result::Result::{Err, Ok};
+
+    pub use typeid::of as type_id;
+
+    pub use crate::codec::adapter::{LoadAs, Marked, Same, SaveAs, Unmarked};
+    pub use crate::codec::checks::*;
+    pub use crate::codec::derived::*;
+    pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+    pub use crate::context::LoadContext;
+    pub use crate::error::Result;
+    pub use crate::schema::{
+        ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Saved, SavedBody,
+        SavedRecord, SavedType, VariantName,
+    };
+}

@@ -1,0 +1,187 @@
+//! Bounds on what a save may cost.
+
+use crate::error::{Error, ErrorKind, Result};
+
+const MIB: u64 = 1 << 20;
+
+/// How large and how deep a save may be.
+///
+/// Limits are checked before allocating, and when saving too: what saves under some limits loads
+/// under them.
+///
+/// ```
+/// use savegame::{ErrorKind, Limits, Loader};
+///
+/// let bytes = savegame::to_bytes(&vec![0u64; 1_000_000])?;
+/// let mut loader = Loader::new().limits(Limits::untrusted().max_bytes(1 << 20));
+/// let error = loader.from_bytes::<Vec<u64>>(&bytes).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub(crate) bytes: u64,
+    pub(crate) memory: u64,
+    pub(crate) depth: u32,
+    pub(crate) header: u64,
+    pub(crate) schema: u64,
+}
+
+/// 2 GiB uncompressed and 4 GiB decoded (a quarter of each on 32-bit platforms), 256 nested
+/// derived values, and 16 MiB each for the header and the schema.
+impl Default for Limits {
+    fn default() -> Self {
+        let share = if usize::BITS < 64 { 4 } else { 1 };
+        Self { bytes: 2048 * MIB / share, memory: 4096 * MIB / share, depth: 256, header: 16 * MIB, schema: 16 * MIB }
+    }
+}
+
+impl Limits {
+    /// Tighter limits for downloaded saves: 128 MiB uncompressed, 256 MiB decoded, 64 nested
+    /// derived values, and 2 MiB each for the header and the schema.
+    pub fn untrusted() -> Self {
+        Self { bytes: 128 * MIB, memory: 256 * MIB, depth: 64, header: 2 * MIB, schema: 2 * MIB }
+    }
+
+    /// Limits the size of the values before packing and compression, skipped fields included.
+    #[must_use]
+    pub fn max_bytes(self, bytes: u64) -> Self {
+        Self { bytes, ..self }
+    }
+
+    /// Limits the memory that decoding takes: its buffers and the loaded collections and strings.
+    #[must_use]
+    pub fn max_memory(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Limits how deeply derived values nest. Each level takes stack.
+    #[must_use]
+    pub fn max_depth(self, depth: u32) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Limits the size of the header, which holds the metadata.
+    #[must_use]
+    pub fn max_header(self, header: u64) -> Self {
+        Self { header, ..self }
+    }
+
+    /// Limits the size of the schema, as stored and as expanded into columns.
+    #[must_use]
+    pub fn max_schema(self, schema: u64) -> Self {
+        Self { schema, ..self }
+    }
+
+    pub(crate) fn check_bytes(&self, bytes: u64) -> Result<()> {
+        check("uncompressed data", bytes, self.bytes, "max_bytes")
+    }
+
+    pub(crate) fn check_header(&self, bytes: u64) -> Result<()> {
+        check("header", bytes, self.header, "max_header")
+    }
+
+    pub(crate) fn check_schema(&self, bytes: u64) -> Result<()> {
+        check("schema", bytes, self.schema, "max_schema")
+    }
+
+    /// Counts the parts of a schema at the memory that each takes once it is expanded.
+    pub(crate) fn check_schema_parts(&self, parts: usize) -> Result<()> {
+        self.check_schema((parts as u64).saturating_mul(64))
+    }
+
+    /// The largest file that can hold a save within these limits.
+    pub(crate) fn check_file(&self, bytes: u64) -> Result<()> {
+        let framing = self.header.saturating_add(self.schema).saturating_mul(2);
+        let limit = self.bytes.saturating_mul(2).saturating_add(framing);
+        check("file", bytes, limit.saturating_add(1024), "max_bytes")
+    }
+
+    #[cold]
+    pub(crate) fn too_deep(&self) -> Error {
+        let depth = self.depth;
+        Error::new(
+            ErrorKind::LimitExceeded,
+            format_args!(
+                "values nest more than {depth} deep; link long chains with `Targeter`s into an \
+                 `Arena`, or raise `Limits::max_depth`"
+            ),
+        )
+    }
+}
+
+fn check(what: &str, size: u64, limit: u64, setter: &str) -> Result<()> {
+    match size <= limit {
+        true => Ok(()),
+        false => Err(exceeded(what, limit, setter)),
+    }
+}
+
+#[cold]
+fn exceeded(what: &str, limit: u64, setter: &str) -> Error {
+    Error::new(
+        ErrorKind::LimitExceeded,
+        format_args!(
+            "the {what} is over the limit of {limit} bytes; if this save is trusted, raise \
+             `Limits::{setter}`"
+        ),
+    )
+}
+
+/// What remains of the memory and depth limits during one save or load.
+#[derive(Clone)]
+pub(crate) struct Budget {
+    pub(crate) limits: Limits,
+    memory: u64,
+    depth: u32,
+}
+
+impl Budget {
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self { limits, memory: limits.memory, depth: limits.depth }
+    }
+
+    #[inline]
+    pub(crate) fn spend(&mut self, bytes: u64) -> Result<()> {
+        match self.memory.checked_sub(bytes) {
+            Some(left) => {
+                self.memory = left;
+                Ok(())
+            }
+            None => Err(exceeded("decoded data", self.limits.memory, "max_memory")),
+        }
+    }
+
+    /// Elements without size are charged too, since looping over them takes time.
+    #[inline]
+    pub(crate) fn spend_on<T>(&mut self, count: usize) -> Result<()> {
+        let each = if size_of::<T>() == 0 { 64 } else { size_of::<T>() };
+        self.spend((count as u64).saturating_mul(each as u64))
+    }
+
+    /// For a buffer that the writer could not have foreseen, and so is checked but not charged.
+    pub(crate) fn check_room(&self, bytes: u64) -> Result<()> {
+        self.clone().spend(bytes)
+    }
+
+    /// A load may come to hold every block's values, and needs room to unpack the largest.
+    pub(crate) fn spend_on_blocks(&mut self, total: u64, largest: u64) -> Result<()> {
+        self.spend(total.saturating_add(largest.saturating_mul(3)))
+    }
+
+    #[inline]
+    pub(crate) fn enter(&mut self) -> Result<()> {
+        match self.depth.checked_sub(1) {
+            Some(left) => {
+                self.depth = left;
+                Ok(())
+            }
+            None => Err(self.limits.too_deep()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn leave(&mut self) {
+        self.depth += 1;
+    }
+}

@@ -1,0 +1,145 @@
+//! How a type describes what it saves, and the schema built from that.
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::shape::{FIRST_COMPOSITE, Kind, Leaf, Schema, Shape, ShapeId};
+use crate::error::{Error, ErrorKind, Result};
+
+/// One level of a type. Children are functions, so that recursive types can be described.
+/// `D` is what a derive says about its type, which differs between saving and loading.
+#[allow(missing_docs)]
+pub enum Description<D: 'static> {
+    Leaf(Leaf),
+    Option(fn() -> Self),
+    Seq(fn() -> Self),
+    Map(fn() -> Self, fn() -> Self),
+    Array(usize, fn() -> Self),
+    Tuple(&'static [fn() -> Self]),
+    Arena(fn() -> Self),
+    Derived(TypeId, &'static D),
+    /// A derived type that is stored as another. It may contain itself, hence the identity.
+    Alias(TypeId, fn() -> Self),
+}
+
+impl<D> Description<D> {
+    /// The kind and the children of anything that is neither derived nor an alias.
+    pub(super) fn structure(&self) -> Option<(Kind, Vec<fn() -> Self>)> {
+        Some(match *self {
+            Self::Leaf(leaf) => (Kind::Leaf(leaf), Vec::new()),
+            Self::Option(value) => (Kind::Option, vec![value]),
+            Self::Seq(element) => (Kind::Seq, vec![element]),
+            Self::Map(key, value) => (Kind::Map, vec![key, value]),
+            // Saving such an array fails on its length.
+            Self::Array(len, element) => (Kind::Array(len.try_into().unwrap_or(u32::MAX)), vec![element]),
+            Self::Tuple(elements) => (Kind::Tuple, elements.to_vec()),
+            Self::Arena(element) => (Kind::Arena, vec![element]),
+            Self::Derived(..) | Self::Alias(..) => return None,
+        })
+    }
+}
+
+/// What a type saves.
+pub type Saved = Description<SavedType>;
+
+/// What a derived type saves.
+#[allow(missing_docs)]
+pub struct SavedType {
+    pub name: &'static str,
+    pub version: u32,
+    pub body: SavedBody,
+}
+
+#[allow(missing_docs)]
+pub enum SavedBody {
+    Struct(SavedRecord),
+    Enum(&'static [(&'static str, SavedRecord)]),
+}
+
+type SavedField = (&'static str, fn() -> Saved);
+
+/// The fields of a struct or a variant, and the version of each of its `migrate` steps.
+#[allow(missing_docs)]
+pub struct SavedRecord {
+    pub fields: &'static [SavedField],
+    pub steps: &'static [u32],
+}
+
+impl Schema {
+    pub(crate) fn of(root: fn() -> Saved) -> Result<Self> {
+        let mut builder = Builder::default();
+        builder.schema.root = builder.add(root());
+        // Only a transparent type that is nothing but a pointer to itself gets here.
+        builder
+            .schema
+            .validate()
+            .map_err(|_| Error::new(ErrorKind::Unsavable, "a transparent type holds only itself"))?;
+        Ok(builder.schema)
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    schema: Schema,
+    known: BTreeMap<TypeId, ShapeId>,
+}
+
+impl Builder {
+    fn add(&mut self, saved: Saved) -> ShapeId {
+        match saved {
+            Saved::Leaf(leaf) => leaf as ShapeId,
+            Saved::Derived(id, _) | Saved::Alias(id, _) if self.known.contains_key(&id) => self.known[&id],
+            Saved::Derived(id, derived) => {
+                self.known.insert(id, self.next_id());
+                self.add_derived(derived)
+            }
+            Saved::Alias(id, inner) => {
+                // If the type contains itself, the next shape to be added is its own.
+                self.known.insert(id, self.next_id());
+                let shape = self.add(inner());
+                self.known.insert(id, shape);
+                shape
+            }
+            container => {
+                let (kind, children) = container.structure().expect("the rest are containers");
+                self.add_parent(Shape::new(kind), children, |this, child| this.add(child()))
+            }
+        }
+    }
+
+    fn add_derived(&mut self, derived: &SavedType) -> ShapeId {
+        let named = |kind| Shape { name: Cow::Borrowed(derived.name), version: derived.version, ..Shape::new(kind) };
+        match &derived.body {
+            SavedBody::Struct(record) => self.add_record(named(Kind::Struct), record),
+            SavedBody::Enum(variants) => self.add_parent(named(Kind::Enum), *variants, |this, (name, record)| {
+                let variant = Shape { name: Cow::Borrowed(name), ..Shape::new(Kind::Variant) };
+                this.add_record(variant, record)
+            }),
+        }
+    }
+
+    fn add_record(&mut self, mut shape: Shape, record: &SavedRecord) -> ShapeId {
+        shape.fields = record.fields.iter().map(|&(name, _)| Cow::Borrowed(name)).collect();
+        shape.steps = record.steps.to_vec();
+        self.add_parent(shape, record.fields, |this, (_, field)| this.add(field()))
+    }
+
+    /// A parent is numbered before its children, so that they can refer back to it.
+    fn add_parent<C>(
+        &mut self,
+        shape: Shape,
+        children: impl IntoIterator<Item = C>,
+        mut add_child: impl FnMut(&mut Self, C) -> ShapeId,
+    ) -> ShapeId {
+        let (id, index) = (self.next_id(), self.schema.composites.len());
+        self.schema.composites.push(shape);
+        let children = children.into_iter().map(|child| add_child(self, child)).collect();
+        self.schema.composites[index].children = children;
+        id
+    }
+
+    fn next_id(&self) -> ShapeId {
+        FIRST_COMPOSITE + self.schema.composites.len() as ShapeId
+    }
+}

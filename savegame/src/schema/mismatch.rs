@@ -1,0 +1,180 @@
+//! Saying how a stored type differs from today's, and which attribute to write.
+
+use std::fmt::{self, Display};
+
+use super::expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedType};
+use super::layout::{Layout, PlaceId};
+use super::shape::{Kind, Shape, abridge};
+use crate::error::{Error, ErrorKind, Result};
+
+/// The nearest field above a place, which is where an attribute can go.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    pub(super) derived: &'static ExpectedType,
+    pub(super) variant: Option<&'static str>,
+    /// The type's version in the file.
+    pub(super) version: u32,
+    pub(super) field: &'static str,
+    pub(super) place: PlaceId,
+}
+
+impl Owner {
+    /// The number to suggest: today's version, unless a file already has it.
+    fn next(&self) -> u32 {
+        self.derived.version.max(self.version.saturating_add(1))
+    }
+}
+
+impl Display for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.variant {
+            Some(variant) => write!(f, "{}::{variant}", self.derived.name),
+            None => f.write_str(self.derived.name),
+        }
+    }
+}
+
+fn mismatch(message: impl Display) -> Error {
+    Error::new(ErrorKind::Mismatch, message)
+}
+
+pub(super) fn holds_only_itself() -> Error {
+    mismatch("a transparent type holds only itself")
+}
+
+pub(super) fn check_version(derived: &ExpectedType, stored: u32) -> Result<()> {
+    let ExpectedType { name, version, oldest, .. } = *derived;
+    if stored > version {
+        let message = format_args!(
+            "`{name}` is stored at version {stored}, but this build knows only version {version}; update the game"
+        );
+        return Err(Error::new(ErrorKind::TooNew, message));
+    }
+    if stored < oldest {
+        let message = format_args!(
+            "`{name}` is stored at version {stored}, but the oldest that this build loads is {oldest}; \
+             load and save it with an earlier release first"
+        );
+        return Err(Error::new(ErrorKind::TooOld, message));
+    }
+    Ok(())
+}
+
+fn outline(expected: &Expected) -> String {
+    match expected {
+        Expected::Leaf(leaf) => format!("`{}`", leaf.name()),
+        Expected::Option(_) => "an `Option`".to_owned(),
+        Expected::Seq(_) => "a sequence".to_owned(),
+        Expected::Map(..) => "a map".to_owned(),
+        Expected::Array(len, _) => format!("an array of {len}"),
+        Expected::Tuple(elements) => format!("a tuple of {}", elements.len()),
+        Expected::Arena(_) => "an `Arena`".to_owned(),
+        Expected::Derived(_, derived) => format!("`{}`", derived.name),
+        Expected::Alias(_, inner) => outline(&inner()),
+    }
+}
+
+fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>) -> String {
+    let spell = |place| layout.schema.spell(layout.place(place).shape);
+    let found = format!("the file has `{}` where this build has {today}", spell(place));
+    match owner {
+        Some(owner) => format!(
+            "field `{}` of `{owner}` changed type: {found}; write `#[until({}, ty = {})]` on the field",
+            owner.field,
+            owner.next(),
+            spell(owner.place),
+        ),
+        None => format!("{found}; load it as the type that was saved, `{}`", spell(0)),
+    }
+}
+
+pub(super) fn retyped(layout: &Layout, place: PlaceId, expected: &Expected, owner: Option<Owner>) -> Error {
+    mismatch(retyped_as(layout, place, &outline(expected), owner))
+}
+
+pub(super) fn became_derived(layout: &Layout, place: PlaceId, derived: &ExpectedType, owner: Option<Owner>) -> Error {
+    let name = derived.name;
+    mismatch(format_args!(
+        "{}, or write `#[until({}, ty = {})]` on `{name}`",
+        retyped_as(layout, place, &format!("`{name}`"), owner),
+        derived.version.max(2),
+        layout.schema.spell(layout.place(place).shape),
+    ))
+}
+
+pub(super) fn rewritten(stored: &Shape, derived: &ExpectedType) -> Error {
+    let was = if stored.kind == Kind::Enum { "an enum" } else { "a struct" };
+    let is = if matches!(derived.body, ExpectedBody::Enum(..)) { "an enum" } else { "a struct" };
+    let (name, next) = (derived.name, derived.version.max(stored.version.saturating_add(1)));
+    mismatch(format_args!(
+        "`{name}` is {is}, but is stored as {was}; keep the old definition as `Old{name}` and write \
+         `#[until({next}, ty = Old{name})]` on `{name}`"
+    ))
+}
+
+pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: &[&str]) -> Error {
+    const SHOWN: usize = 8;
+    let next = owner.next();
+    let mut problems = Vec::new();
+    for field in missing.iter().take(SHOWN) {
+        let name = field.name();
+        problems.push(match field.absence {
+            Absence::WhenLenient => format!(
+                "the file lacks field `{name}`, whose `since` has a number that was already in use: \
+                 write `#[since({next})]` on it, or load saves made between releases with `Loader::lenient`"
+            ),
+            _ => format!("the file lacks field `{name}`: if it is new, write `#[since({next})]` on it"),
+        });
+    }
+    for name in unknown.iter().take(SHOWN).map(|name| abridge(name)) {
+        let renamed = match missing {
+            [] => String::new(),
+            [field] => {
+                format!(", or if it is now `{}`, write `#[until({next}, name = \"{name}\")]` on that", field.name())
+            }
+            _ => format!(", or if it was renamed, write `#[until({next}, name = \"{name}\")]` on it"),
+        };
+        problems.push(format!(
+            "the file has a field `{name}` that this build lacks: write `#[removed({next}, {name})]` on `{owner}`{renamed}"
+        ));
+    }
+    let version = owner.version;
+    mismatch(format_args!("`{owner}` differs from its stored version {version}: {}", problems.join("; ")))
+}
+
+/// A step under a number that the file already has would never run on it.
+pub(super) fn check_steps(owner: Owner, today: &[u32], stored: &[u32]) -> Result<()> {
+    let count = |steps: &[u32], version: u32| {
+        steps.partition_point(|&step| step <= version) - steps.partition_point(|&step| step < version)
+    };
+    let shipped = |step: &&u32| (owner.derived.oldest + 1..=owner.version).contains(step);
+    let mut versions = today.iter().chain(stored).filter(shipped);
+    let Some(&step) = versions.find(|&&step| count(today, step) != count(stored, step)) else {
+        return Ok(());
+    };
+    let (now, then) = (count(today, step), count(stored, step));
+    let fix = match now > then {
+        true => format!("give the new step a new number: `#[migrate({}, ...)]`", owner.next()),
+        false => format!("restore the step, or retire it with `#[save(oldest = {step})]`"),
+    };
+    Err(mismatch(format_args!(
+        "`{owner}` has {now} `#[migrate({step}, ...)]`, but had {then} when the file was saved; {fix}"
+    )))
+}
+
+impl Layout {
+    /// The error for a stored value whose variant today's enum lacks.
+    #[cold]
+    pub(crate) fn unknown_variant(&self, place: PlaceId, tag: usize, today: &str, version: u32) -> Error {
+        let Some(&variant) = self.children(place).get(tag) else {
+            return Error::damaged("a variant's number is out of range");
+        };
+        let name = abridge(&self.shape(variant).name);
+        let next = version.max(self.shape(place).version.saturating_add(1));
+        mismatch(format_args!(
+            "`{today}` has no variant `{name}`; if it was removed, write `#[removed({next}, {name} => ...)]` \
+             on the enum; if it was renamed, write `#[until({next}, name = \"{name}\")]` on it; if a later \
+             release added it, update the game"
+        ))
+    }
+}

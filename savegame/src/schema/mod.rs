@@ -1,0 +1,24 @@
+//! The shapes of types, the columns that they expand to, and matching a stored shape to today's.
+
+mod bind;
+mod cycles;
+mod describe;
+mod encoding;
+mod expect;
+mod layout;
+mod mismatch;
+mod save_plan;
+mod shape;
+
+pub use bind::ABSENT;
+pub(crate) use bind::{Difference, LoadPlan};
+pub use describe::{Description, Saved, SavedBody, SavedRecord, SavedType};
+pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
+pub(crate) use layout::{Element, Layout, PlaceId};
+pub(crate) use save_plan::SavePlan;
+pub use shape::Leaf;
+pub(crate) use shape::{Kind, Schema};
+
+/// Where a value's columns are: a column number for a leaf, or else the start of an entry in the
+/// plan's table. Only the value's own type knows which.
+pub type Handle = u32;

@@ -1,0 +1,67 @@
+//! Where each value of a type goes when it is saved.
+
+use super::Handle;
+use super::describe::Saved;
+use super::layout::{Layout, PlaceId};
+use super::shape::{Kind, Schema};
+use crate::error::Result;
+use crate::limits::Limits;
+
+/// The table holds one entry for each place that is not a leaf:
+///
+/// | Shape | Entry |
+/// |---|---|
+/// | option, arena, enum | first own column, the children's handles |
+/// | sequence, map | length column, the children's handles, the range of the first child's columns |
+/// | array, tuple, struct, variant | the children's handles |
+pub(crate) struct SavePlan {
+    pub(crate) layout: Layout,
+    pub(crate) schema_bytes: Vec<u8>,
+    pub(crate) table: Vec<u32>,
+    pub(crate) root: Handle,
+}
+
+impl SavePlan {
+    pub(crate) fn new(root: fn() -> Saved, limits: &Limits) -> Result<Self> {
+        let schema = Schema::of(root)?;
+        let schema_bytes = schema.encode();
+        limits.check_schema(schema_bytes.len() as u64)?;
+        limits.check_schema_parts(schema.parts())?;
+        let layout = Layout::new(schema, limits)?;
+
+        let mut table = Vec::new();
+        let mut handles = Vec::with_capacity(layout.places.len());
+        let mut links = Vec::new();
+        for place in 0..layout.places.len() as PlaceId {
+            let (kind, own) = (layout.shape(place).kind, layout.own_columns(place));
+            if let Kind::Leaf(_) = kind {
+                handles.push(own.start);
+                continue;
+            }
+            handles.push(table.len() as Handle);
+            table.extend(own.take(1));
+            for &child in layout.children(place) {
+                links.push(table.len());
+                table.push(child);
+            }
+            if let Kind::Seq | Kind::Map = kind {
+                let reach = layout.reach(layout.children(place)[0]);
+                table.extend([reach.start, reach.end]);
+            }
+        }
+        for link in links {
+            table[link] = handles[table[link] as usize];
+        }
+        Ok(Self { layout, schema_bytes, table, root: handles[0] })
+    }
+
+    /// The structure of every place, without type names: what a digest covers of the schema.
+    pub(crate) fn put_structure(&self, out: &mut Vec<u8>) {
+        for place in 0..self.layout.places.len() as PlaceId {
+            self.layout.shape(place).put_structure(out);
+            for &child in self.layout.children(place) {
+                crate::wire::put_varint(out, child.into());
+            }
+        }
+    }
+}

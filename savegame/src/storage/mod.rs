@@ -1,0 +1,74 @@
+//! The one door to the disk. Implement [`Storage`] to save somewhere else, such as a console's
+//! save area.
+
+mod atomic;
+mod disk;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub(crate) use atomic::Replacement;
+pub use disk::Disk;
+
+/// How [`Storage::open`] opens a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Open {
+    /// An existing file, for reading.
+    Read,
+    /// An existing file, for reading and writing.
+    Write,
+    /// A new file, for reading and writing. Fails with `AlreadyExists` if there is one.
+    Create,
+}
+
+/// Files in folders.
+///
+/// Nothing has to survive a power loss until it is synced: a file's bytes by
+/// [`StorageFile::sync`], and its creation, renaming or removal by [`Storage::sync_folder`].
+pub trait Storage: Send + Sync {
+    /// Opens or creates a file.
+    fn open(&self, path: &Path, how: Open) -> io::Result<Box<dyn StorageFile>>;
+
+    /// Renames a file, atomically replacing any file at `to`.
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
+
+    /// Removes a file.
+    fn remove(&self, path: &Path) -> io::Result<()>;
+
+    /// The names in a folder, in any order.
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>>;
+
+    /// Creates a folder and its missing parents, durably.
+    fn create_folder(&self, folder: &Path) -> io::Result<()>;
+
+    /// Makes the folder's list of names durable.
+    fn sync_folder(&self, folder: &Path) -> io::Result<()>;
+
+    /// The file that `path` stands for, so that replacing a link replaces what it points at.
+    fn resolve(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+}
+
+/// An open file of a [`Storage`].
+pub trait StorageFile: Send + Sync {
+    /// The file's length in bytes.
+    fn size(&self) -> io::Result<u64>;
+
+    /// Fills `buffer` from `offset`, or fails with `UnexpectedEof`.
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
+
+    /// Writes all of `bytes` at `offset`, growing the file if need be.
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()>;
+
+    /// Cuts the file to `size` bytes.
+    fn truncate(&self, size: u64) -> io::Result<()>;
+
+    /// Makes the file's bytes durable. A failure is final: the library never retries it.
+    fn sync(&self) -> io::Result<()>;
+
+    /// Takes an exclusive lock that lasts until this handle is dropped or its process dies.
+    /// Returns `false` if another handle holds it.
+    fn try_lock(&self) -> io::Result<bool>;
+}
