@@ -24,6 +24,16 @@ mod target;
 
 mod file;
 
+pub mod inspect;
+
+mod ext;
+#[cfg(feature = "objects")]
+pub mod objects;
+#[cfg(feature = "regions")]
+pub mod regions;
+#[cfg(feature = "slots")]
+pub mod slots;
+
 pub use codec::adapter::{Adapter, As, Remapper};
 pub use codec::{Load, Save};
 pub use context::{LoadContext, LoadReport, Migrated, SaveContext, Version};

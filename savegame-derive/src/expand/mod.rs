@@ -61,6 +61,10 @@ fn wrap(
     beside: &TokenStream,
 ) -> TokenStream {
     let (ident, runtime, trait_path) = (&model.ident, &model.runtime, direction.trait_path());
+    let mut generics = generics.clone();
+    if direction == Direction::Load && !generics.params.is_empty() {
+        generics.make_where_clause().predicates.push(syn::parse_quote!(Self: 'static));
+    }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
         #[allow(unused_mut, unused_variables, unused_assignments, unused_parens, unused_braces, unreachable_code, unused_qualifications, deprecated)]

@@ -369,7 +369,7 @@ macro_rules! through_adapter {
 
         impl<$($T: Load),* $(, $S)?> Load for $type
         where
-            Self: $($load_bound)*,
+            Self: 'static + $($load_bound)*,
         {
             const __REFS: Refs = <$adapter as LoadAs<Self, $kind, ()>>::REFS;
 

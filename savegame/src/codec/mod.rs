@@ -63,7 +63,7 @@ pub trait Save {
     note = "if the type is yours, add `#[derive(Load)]` to it",
     note = "otherwise store the field through `#[save(with = As<Proxy>)]` or `#[save(serde)]`, or leave it out with `#[save(skip)]`"
 )]
-pub trait Load: Sized {
+pub trait Load: Sized + 'static {
     #[doc(hidden)]
     const __REFS: Refs;
 
@@ -80,6 +80,11 @@ pub trait Load: Sized {
     #[doc(hidden)]
     #[inline]
     fn __walk(&mut self, _walker: &mut Walker<'_>) {}
+
+    /// The same inside a shared object, where only what is in a cell can change.
+    #[doc(hidden)]
+    #[inline]
+    fn __walk_shared(&self, _walker: &mut Walker<'_>) {}
 
     /// Numbers override this with a bulk copy. The caller has charged `len` to the budget.
     #[doc(hidden)]

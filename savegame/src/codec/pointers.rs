@@ -51,7 +51,7 @@ impl<T: Load> Load for Box<T> {
     }
 }
 
-impl<T: ToOwned<Owned: Load> + ?Sized> Load for Cow<'_, T> {
+impl<T: ToOwned<Owned: Load> + ?Sized> Load for Cow<'static, T> {
     const __REFS: Refs = <T::Owned>::__REFS;
     const __VERSION: u32 = <T::Owned>::__VERSION;
 

@@ -24,7 +24,7 @@ impl<T> Save for Targeter<T> {
     }
 }
 
-impl<T> Load for Targeter<T> {
+impl<T: 'static> Load for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
 
     fn __expected() -> Expected {

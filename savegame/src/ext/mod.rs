@@ -1,0 +1,1 @@
+//! `Save` and `Load` for other crates' types.

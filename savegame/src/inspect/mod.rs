@@ -1,0 +1,1 @@
+//! Reading a save without its types.

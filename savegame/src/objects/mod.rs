@@ -1,0 +1,1 @@
+//! Objects with one location, and references that survive unloading.

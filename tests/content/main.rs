@@ -1,0 +1,1 @@
+//! Content ids, mods and their migrations.

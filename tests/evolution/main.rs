@@ -1,0 +1,1 @@
+//! Loading older versions of a type.

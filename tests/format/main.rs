@@ -1,0 +1,1 @@
+//! The literal bytes of the format.

@@ -1,0 +1,1 @@
+//! Reading saves without their types.

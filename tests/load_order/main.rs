@@ -1,0 +1,1 @@
+//! Hooks, deferred work and staged removal.

@@ -1,0 +1,1 @@
+//! Every shape of type that the derives accept.

@@ -1,0 +1,1 @@
+//! Each case must fail to compile, with the message beside it.
