@@ -1,0 +1,12 @@
+//! Compiles and runs the code in the manual's pages, as doctests.
+
+/// `name => "file"`, for each page.
+macro_rules! pages {
+    ($($name:ident => $file:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $file))]
+        mod $name {}
+    )*};
+}
+
+pages! {}
