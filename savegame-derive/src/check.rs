@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
 use crate::errors::Errors;
-use crate::model::{Body, Container, Field, Name, Record, Removal, Until, Variant};
+use crate::model::{Body, Container, Field, Helper, Name, Record, Removal, Until, Variant};
 use crate::names::{Moment, Variables};
 
 pub fn container(model: &Container, errors: &Errors) {
@@ -15,6 +15,7 @@ pub fn container(model: &Container, errors: &Errors) {
         return alias_has_no_history(model, errors);
     }
     model.replaced.iter().for_each(|until| conversion_has_a_source(until, errors));
+    model.helpers.iter().for_each(|helper| helper_has_a_life(helper, errors));
     for record in model.records() {
         let before = errors.count();
         for field in &record.fields {
@@ -46,6 +47,11 @@ fn alias_has_no_history(model: &Container, errors: &Errors) {
             "a type with `#[save({option})]` has no history of its own; put this change on the type that it is stored as, or on the fields that hold it"
         ));
     }
+    for helper in model.helpers.iter().filter(|helper| helper.since.or(helper.until).is_none()) {
+        errors.at(helper.span, format_args!(
+            "a type with `#[save({option})]` has no fields of its own to store a helper among; remove `{option}` or the helper"
+        ));
+    }
     let fields = || model.records().into_iter().flat_map(|record| &record.fields);
     for span in fields().filter_map(|field| field.optional) {
         errors.at(
@@ -72,6 +78,24 @@ fn alias_has_no_history(model: &Container, errors: &Errors) {
                 errors.at(span, "the type's adapter stores the whole value, so this has no effect; remove it");
             }
         }
+    }
+}
+
+/// A helper is added, then removed, and needs its type for as long as it is saved.
+fn helper_has_a_life(helper: &Helper, errors: &Errors) {
+    match (helper.since, helper.until) {
+        (_, None) if helper.ty.is_none() => errors.at(
+            helper.span,
+            "`_` stands for a helper that was removed; say in which version: `helper(_, until = 2)`",
+        ),
+        (Some(since), Some(until)) if until.number <= since.number => errors.at(
+            until.span,
+            format_args!(
+                "this helper was added in version {0}, so it can only have been removed later; write a number above {0}",
+                since.number
+            ),
+        ),
+        _ => {}
     }
 }
 

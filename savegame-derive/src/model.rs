@@ -31,11 +31,21 @@ pub struct Container {
     pub packed: bool,
     pub transparent: Option<Span>,
     pub adapter: Option<Type>,
+    /// In the order in which they are stored and run.
+    pub helpers: Vec<Helper>,
     pub on_load: Option<Expr>,
     pub oldest: Option<Step>,
     /// What the whole value used to be stored as, ascending. Each has a `ty`.
     pub replaced: Vec<Until>,
     pub body: Body,
+}
+
+pub struct Helper {
+    /// `None` for a removed helper that is skipped.
+    pub ty: Option<Type>,
+    pub span: Span,
+    pub since: Option<Step>,
+    pub until: Option<Step>,
 }
 
 pub enum Body {
@@ -106,6 +116,12 @@ pub struct Stage<'a> {
     pub adapter: Option<&'a Type>,
     /// How many changes of type lie between this stage and the field's last one.
     pub age: usize,
+}
+
+impl Helper {
+    pub fn versions(&self) -> Range<u32> {
+        self.since.map_or(1, |step| step.number)..self.until.map_or(FOREVER, |step| step.number)
+    }
 }
 
 impl Field {
@@ -211,6 +227,7 @@ impl Container {
     pub fn steps(&self) -> Vec<Step> {
         let mut steps: Vec<Step> = self.records().into_iter().flat_map(Record::steps).collect();
         steps.extend(self.replaced.iter().map(|until| until.step).chain(self.oldest));
+        steps.extend(self.helpers.iter().flat_map(|helper| [helper.since, helper.until]).flatten());
         for variant in self.variants() {
             steps.extend(variant.renames.iter().map(|(step, _)| *step));
             steps.extend(variant.removal.as_ref().map(|removal| removal.step));

@@ -35,6 +35,7 @@ pub mod regions;
 pub mod slots;
 
 pub use codec::adapter::{Adapter, As, Remapper};
+pub use codec::helpers::{LoadHelper, SaveHelper};
 pub use codec::{Load, Save};
 pub use context::{LoadContext, LoadReport, Migrated, SaveContext, Version};
 pub use error::{Error, ErrorKind, Result};
@@ -61,6 +62,7 @@ pub mod __private {
     pub use crate::codec::adapter::{LoadAs, Marked, Same, SaveAs, Unmarked};
     pub use crate::codec::checks::*;
     pub use crate::codec::derived::*;
+    pub use crate::codec::helpers::*;
     pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::context::LoadContext;
     pub use crate::error::Result;

@@ -1,1 +1,3 @@
-//! Loading older versions of a type.
+//! Loading old saves through a type's history.
+
+mod helpers;

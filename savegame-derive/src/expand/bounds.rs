@@ -23,7 +23,7 @@ pub(super) fn generics(model: &Container, direction: Direction) -> Generics {
 }
 
 fn inferred(model: &Container, direction: Direction) -> Vec<WherePredicate> {
-    let mut finder = Finder { generics: &model.generics, found: Vec::new() };
+    let mut finder = Finder { generics: &model.generics, found: Vec::new(), shared: Vec::new() };
     let mut predicates: Vec<WherePredicate> = Vec::new();
     let loading = direction == Direction::Load;
     let fields = model.records().into_iter().flat_map(|record| &record.fields);
@@ -58,6 +58,14 @@ fn inferred(model: &Container, direction: Direction) -> Vec<WherePredicate> {
         .filter(|_| loading)
         .filter_map(|until| until.ty.as_ref())
         .for_each(|ty| finder.visit_type(ty));
+    for helper in model.helpers.iter().filter(|_| !model.generics.params.is_empty()) {
+        match &helper.ty {
+            Some(ty) if loading => predicates.push(parse_quote!(#ty: __savegame::LoadHelper<Self>)),
+            Some(ty) if helper.until.is_none() => predicates.push(parse_quote!(#ty: __savegame::SaveHelper<Self>)),
+            _ => {}
+        }
+    }
+    predicates.extend(finder.shared.iter().map(|ty| -> WherePredicate { parse_quote!(#ty: 'static) }));
     let trait_path = direction.trait_path();
     predicates.extend(finder.found.iter().map(|ty| -> WherePredicate { parse_quote!(#ty: #trait_path) }));
     predicates
@@ -96,6 +104,8 @@ pub(super) fn is_generic(ty: &Type, generics: &Generics) -> bool {
 struct Finder<'a> {
     generics: &'a Generics,
     found: Vec<TypePath>,
+    /// Shared objects are told apart by their type's identity, which needs `'static`.
+    shared: Vec<TypePath>,
 }
 
 impl Visit<'_> for Finder<'_> {
@@ -108,6 +118,10 @@ impl Visit<'_> for Finder<'_> {
                     && self.generics.type_params().any(|parameter| segments[0].ident == parameter.ident)
             }
         };
+        let is_shared = segments.last().is_some_and(|last| SHARED.iter().any(|name| last.ident == name));
+        if is_shared && is_generic(&Type::Path(ty.clone()), self.generics) {
+            self.shared.push(ty.clone());
+        }
         if is_parameter {
             self.found.push(ty.clone());
         } else if segments.last().is_none_or(|last| !NAME_ONLY.iter().any(|name| last.ident == name)) {
@@ -124,7 +138,9 @@ impl Visit<'_> for Finder<'_> {
 }
 
 /// Types that store nothing of their parameter.
-const NAME_ONLY: &[&str] = &["PhantomData", "Targeter"];
+const NAME_ONLY: &[&str] = &["PhantomData", "Targeter", "Id", "SafeRef", "CacheRef"];
+
+const SHARED: &[&str] = &["Rc", "Arc", "Weak"];
 
 fn stored_arguments(container: &Ident) -> Option<usize> {
     match &*container.to_string() {

@@ -1,9 +1,12 @@
 //! The constant descriptions from which the runtime builds schemas and plans.
 
+use std::ops::Range;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 
+use super::helpers;
 use super::stored::Stored;
 use crate::model::{Body, Container, Record};
 
@@ -20,13 +23,13 @@ pub(super) fn saved(model: &Container) -> TokenStream {
     let (name, version) = (model.ident.unraw().to_string(), model.version());
     let body = match &model.body {
         Body::Struct(record) => {
-            let record = saved_record(record);
+            let record = saved_record(model, record);
             quote!(Struct(#record))
         }
         Body::Enum(variants) => {
             let live = variants.iter().filter(|variant| variant.removal.is_none());
             let (names, records): (Vec<_>, Vec<_>) =
-                live.map(|variant| (&variant.name.text, saved_record(&variant.record))).unzip();
+                live.map(|variant| (&variant.name.text, saved_record(model, &variant.record))).unzip();
             quote!(Enum(&[#((#names, #records)),*]))
         }
     };
@@ -36,9 +39,11 @@ pub(super) fn saved(model: &Container) -> TokenStream {
     )
 }
 
-fn saved_record(record: &Record) -> TokenStream {
-    let fields = record.saved().map(|(_, field)| {
-        let (name, saved) = (&field.name.text, Stored::today(field).saving("saved"));
+fn saved_record(model: &Container, record: &Record) -> TokenStream {
+    let own = record.saved().map(|(_, field)| (field.name.text.clone(), Stored::today(field)));
+    let hidden = helpers::saved(model).into_iter().map(|(name, ty)| (name, Stored::plain(ty)));
+    let fields = own.chain(hidden).map(|(name, stored)| {
+        let saved = stored.saving("saved");
         quote!((#name, #saved))
     });
     let steps = steps(record);
@@ -54,7 +59,7 @@ pub(super) fn expected(model: &Container) -> TokenStream {
     });
     let body = match &model.body {
         Body::Struct(record) => {
-            let record = expected_record(record, None);
+            let record = expected_record(model, record, None);
             quote!(Struct(#record))
         }
         Body::Enum(variants) => {
@@ -62,9 +67,9 @@ pub(super) fn expected(model: &Container) -> TokenStream {
                 let (index, name, start, end) = (index as u32, &name.text, versions.start, versions.end);
                 quote!(__savegame::VariantName { name: #name, versions: #start..#end, variant: #index })
             });
-            let records = variants
-                .iter()
-                .map(|variant| expected_record(&variant.record, variant.removal.as_ref().map(|removal| removal.open)));
+            let records = variants.iter().map(|variant| {
+                expected_record(model, &variant.record, variant.removal.as_ref().map(|removal| removal.open))
+            });
             quote!(Enum(&[#(#names),*], &[#(#records),*]))
         }
     };
@@ -75,7 +80,7 @@ pub(super) fn expected(model: &Container) -> TokenStream {
 }
 
 /// `open` is given for a removed variant, whose old steps need not be repeated unless it has any.
-fn expected_record(record: &Record, open: Option<bool>) -> TokenStream {
+fn expected_record(model: &Container, record: &Record, open: Option<bool>) -> TokenStream {
     let fields = record.stored().flat_map(|(_, field)| {
         let absence = match (field.optional, &field.since) {
             (Some(_), _) => quote!(Always),
@@ -83,18 +88,28 @@ fn expected_record(record: &Record, open: Option<bool>) -> TokenStream {
             (None, None) => quote!(Never),
         };
         field.stages().into_iter().map(move |stage| {
-            let (start, end) = (stage.versions.start, stage.versions.end);
             let position = field.position.iter().filter(|_| stage.name.text == field.name.text);
-            let names = position.chain([&stage.name.text]);
-            let shape = Stored::in_stage(field, &stage).map(|stored| stored.loading("expected"));
-            let shape = shape.map_or_else(|| quote!(None), |shape| quote!(Some(#shape)));
-            quote! {
-                __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence }
-            }
+            let names: Vec<_> = position.chain([&stage.name.text]).collect();
+            expected_field(&names, &stage.versions, Stored::in_stage(field, &stage), &absence)
         })
     });
+    let fields = fields.chain(helpers::expected(model));
     let steps = steps(record);
     let steps = if open.is_some() && record.migrations.is_empty() { quote!(None) } else { quote!(Some(#steps)) };
     let open = open.unwrap_or(false);
     quote!(__savegame::ExpectedRecord { fields: &[#(#fields),*], steps: __savegame::#steps, open: #open })
+}
+
+pub(super) fn expected_field(
+    names: &[&String],
+    versions: &Range<u32>,
+    stored: Option<Stored<'_>>,
+    absence: &TokenStream,
+) -> TokenStream {
+    let Range { start, end } = versions;
+    let shape = stored.map(|stored| stored.loading("expected"));
+    let shape = shape.map_or_else(|| quote!(None), |shape| quote!(Some(#shape)));
+    quote! {
+        __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence }
+    }
 }

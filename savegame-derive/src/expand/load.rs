@@ -8,7 +8,7 @@ use syn::{Type, parse_quote};
 
 use super::replay::{self, Replay};
 use super::stored::Stored;
-use super::{constructors, describe, expression, pattern, variable, walk};
+use super::{constructors, describe, expression, helpers, pattern, variable, walk};
 use crate::model::{Body, Container, Variant};
 
 pub(super) fn items(model: &Container) -> TokenStream {
@@ -41,7 +41,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
         let hook = quote_spanned!(hook.span()=> #hook);
         quote!(__savegame::on_load(&mut __value, &mut __reader.context, #hook)?;)
     });
-    let walk = walk::body(model);
+    let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
     quote! {
         const __VERSION: __savegame::u32 = #version;
 
@@ -52,16 +52,15 @@ pub(super) fn items(model: &Container) -> TokenStream {
         #[inline]
         fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
             __reader.enter()?;
+            #declare_helpers
             let mut __value: Self = #value;
+            #run_helpers
             #on_load
             __reader.leave();
             __savegame::Ok(__value)
         }
 
-        #[inline]
-        fn __walk(&mut self, __walker: &mut __savegame::Walker<'_>) {
-            #walk
-        }
+        #walks
     }
 }
 
@@ -69,7 +68,8 @@ fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
     let (name, version) = (model.ident.unraw().to_string(), model.version());
     let arms = variants.iter().zip(0u32..).map(|(variant, number)| {
         let (ident, name) = (&variant.ident, &variant.name.text);
-        if variant.removal.is_none() && variant.record.fields.is_empty() && variant.record.migrations.is_empty() {
+        let is_bare = variant.record.fields.is_empty() && variant.record.migrations.is_empty();
+        if is_bare && variant.removal.is_none() && model.helpers.is_empty() {
             return quote!(#number => __savegame::Ok(Self::#ident {}),);
         }
         let value = Replay::new(model, &variant.record, Some(variant)).load_stored();

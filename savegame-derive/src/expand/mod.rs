@@ -3,6 +3,7 @@
 mod bounds;
 mod describe;
 mod expression;
+mod helpers;
 mod load;
 mod marks;
 mod replay;

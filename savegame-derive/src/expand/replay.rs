@@ -11,7 +11,7 @@ use syn::{Expr, Type};
 
 use super::expression::{self, Origin};
 use super::stored::Stored;
-use super::variable;
+use super::{helpers, variable};
 use crate::model::{Container, Field, Record, Removal, Variant};
 use crate::names::{Moment, Use};
 
@@ -55,6 +55,7 @@ impl<'a> Replay<'a> {
                 });
             }
         }
+        reads.extend(helpers::reads(self.model, &mut position));
         let (size, rest) = (position + 1, self.steps_after(0));
         quote!({
             let __entry = __reader.entry::<#size>(__at);

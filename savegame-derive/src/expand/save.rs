@@ -5,7 +5,7 @@ use quote::quote;
 use syn::parse_quote;
 
 use super::stored::Stored;
-use super::{describe, pattern, variable, variant_path};
+use super::{describe, helpers, pattern, variable, variant_path};
 use crate::model::{Body, Container, Record, Variant};
 
 pub(super) fn items(model: &Container) -> TokenStream {
@@ -25,9 +25,9 @@ pub(super) fn items(model: &Container) -> TokenStream {
             alias(Stored::today(field), borrow(model, &field.member))
         }
         (None, Body::Struct(record)) => {
-            (describe::saved(model), fields(record, |index| borrow(model, &record.fields[index].member)))
+            (describe::saved(model), fields(model, record, |index| borrow(model, &record.fields[index].member)))
         }
-        (None, Body::Enum(variants)) => (describe::saved(model), variant(variants)),
+        (None, Body::Enum(variants)) => (describe::saved(model), variant(model, variants)),
     };
     quote! {
         fn __saved() -> __savegame::Saved {
@@ -48,12 +48,17 @@ fn borrow(model: &Container, member: &Option<syn::Member>) -> TokenStream {
     if model.packed { quote!(&{ self.#member }) } else { quote!(&self.#member) }
 }
 
-fn fields(record: &Record, value: impl Fn(usize) -> TokenStream) -> TokenStream {
-    let count = record.saved().count();
-    let saves = record.saved().enumerate().map(|(position, (index, field))| {
-        let (save, value, name) = (Stored::today(field).saving("save"), value(index), &field.name.text);
-        quote!(__writer.field(#save, #value, __entry[#position], #name)?;)
-    });
+fn fields(model: &Container, record: &Record, value: impl Fn(usize) -> TokenStream) -> TokenStream {
+    let own = record
+        .saved()
+        .map(|(index, field)| (Stored::today(field).saving("save"), value(index), field.name.text.clone()));
+    let hidden = helpers::saved(model)
+        .into_iter()
+        .map(|(name, ty)| (quote!(__savegame::save_helper::<#ty, Self>), quote!(self), name));
+    let saves: Vec<_> = (own.chain(hidden).enumerate())
+        .map(|(position, (save, value, name))| quote!(__writer.field(#save, #value, __entry[#position], #name)?;))
+        .collect();
+    let count = saves.len();
     quote! {
         let __entry = __writer.entry::<#count>(__at);
         #(#saves)*
@@ -61,15 +66,16 @@ fn fields(record: &Record, value: impl Fn(usize) -> TokenStream) -> TokenStream 
 }
 
 /// The tag is found in a match of its own, which compiles to reading the discriminant.
-fn variant(variants: &[Variant]) -> TokenStream {
+fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
     let live: Vec<&Variant> = variants.iter().filter(|variant| variant.removal.is_none()).collect();
     let (count, paths, tags) =
         (live.len(), live.iter().map(|variant| variant_path(&variant.ident)), 0..live.len() as u32);
-    let arms = live.iter().filter(|variant| variant.record.saved().next().is_some()).map(|variant| {
+    let has_helpers = !helpers::saved(model).is_empty();
+    let arms = live.iter().filter(|variant| has_helpers || variant.record.saved().next().is_some()).map(|variant| {
         let pattern = pattern(&variant_path(&variant.ident), &quote!(ref), variant.record.saved());
         let (name, fields) = (
             &variant.name.text,
-            fields(&variant.record, |index| quote::ToTokens::into_token_stream(variable(index, 0))),
+            fields(model, &variant.record, |index| quote::ToTokens::into_token_stream(variable(index, 0))),
         );
         quote!(#pattern => __savegame::in_variant(#name, || { #fields __savegame::Ok(()) }),)
     });

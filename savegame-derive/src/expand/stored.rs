@@ -39,7 +39,7 @@ impl<'a> Stored<'a> {
         self.item(item, &quote!(Save), &quote!(SaveAs), &quote!(0))
     }
 
-    /// `item` is `expected`, `load` or `walk`, or with an adapter also `refs`.
+    /// `item` is `expected`, `load`, `walk` or `walk_shared`, or with an adapter also `refs`.
     pub(super) fn loading(&self, item: &str) -> TokenStream {
         let mark = if self.marked { quote!(__savegame::Marked(0)) } else { quote!(__savegame::Unmarked) };
         self.item(item, &quote!(Load), &quote!(LoadAs), &mark)

@@ -1,4 +1,4 @@
-//! The walk that finds and remaps references.
+//! The walks that find and remap references.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -8,23 +8,40 @@ use super::stored::Stored;
 use super::{constructors, pattern, variable};
 use crate::model::{Container, Field};
 
-pub(super) fn body(model: &Container) -> TokenStream {
+pub(super) fn items(model: &Container) -> TokenStream {
+    let exclusive = body(model, "walk", &quote!(ref mut));
+    // A packed struct's fields are only ever copied, and nothing that is `Copy` holds a cell.
+    let shared = (!model.packed).then(|| body(model, "walk_shared", &quote!(ref)));
+    quote! {
+        #[inline]
+        fn __walk(&mut self, __walker: &mut __savegame::Walker<'_>) {
+            #exclusive
+        }
+
+        #[inline]
+        fn __walk_shared(&self, __walker: &mut __savegame::Walker<'_>) {
+            #shared
+        }
+    }
+}
+
+fn body(model: &Container, item: &str, borrow: &TokenStream) -> TokenStream {
     let is_walked = |field: &Field| field.target.is_some() || field.is_stored() && model.adapter.is_none();
     let any_field = model.records().iter().any(|record| record.live().any(|(_, field)| is_walked(field)));
     if let Some(adapter) = model.adapter.as_ref().filter(|_| !any_field) {
-        let walk = Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false }.loading("walk");
+        let walk = Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false }.loading(item);
         return quote!(#walk(self, __walker););
     }
     let arms = constructors(model).into_iter().map(|(path, record)| {
         let walked = || record.live().filter(|(_, field)| is_walked(field));
         let walks = walked().map(|(index, field)| {
-            let (walk, variable, member) = (Stored::today(field).loading("walk"), variable(index, 0), &field.member);
+            let (walk, variable, member) = (Stored::today(field).loading(item), variable(index, 0), &field.member);
             match model.packed {
                 true => quote!(#walk(&mut #variable, __walker); self.#member = #variable;),
                 false => quote!(#walk(#variable, __walker);),
             }
         });
-        let pattern = pattern(&path, &if model.packed { quote!(mut) } else { quote!(ref mut) }, walked());
+        let pattern = pattern(&path, &if model.packed { quote!(mut) } else { borrow.clone() }, walked());
         quote!(#pattern => { #(#walks)* })
     });
     quote!(match *self { #(#arms)* })

@@ -10,8 +10,8 @@ use syn::{
 };
 
 use super::Parser;
-use super::options::{separator, step, unknown, value};
-use crate::model::{Field, Name, Record, Step, Until, Variant};
+use super::options::{number, separator, step, unknown, value};
+use crate::model::{Field, Helper, Name, Record, Step, Until, Variant};
 
 /// What an attribute is written on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub(super) enum Site {
 }
 
 const FIELD_OPTIONS: &[&str] = &["skip", "optional", "with", "serde"];
-const TYPE_OPTIONS: &[&str] = &["transparent", "with", "oldest", "on_load", "bound", "crate"];
+const TYPE_OPTIONS: &[&str] = &["transparent", "with", "oldest", "on_load", "helper", "bound", "crate"];
 
 #[derive(Default)]
 pub(super) struct Attributes {
@@ -37,6 +37,7 @@ pub(super) struct Attributes {
     pub(super) optional: Option<Span>,
     pub(super) adapter: Option<Type>,
     pub(super) transparent: Option<Span>,
+    pub(super) helpers: Vec<Helper>,
     pub(super) on_load: Option<Expr>,
     pub(super) oldest: Option<Step>,
     pub(super) save_bound: Option<Vec<WherePredicate>>,
@@ -232,10 +233,8 @@ impl Parser<'_> {
                 "on_load",
             ),
             "crate" => self.once(&mut found.runtime, path(value(input, key, "crate = path")?)?, span, "crate"),
-            "oldest" => {
-                input.parse::<Token![=]>().map_err(|_| Error::new(span, "expected `oldest = 2`"))?;
-                self.once(&mut found.oldest, step(input, 1, "#[save(oldest = 2)]")?, span, "oldest");
-            }
+            "oldest" => self.once(&mut found.oldest, number(input, key, 1)?, span, "oldest"),
+            "helper" => found.helpers.push(self.helper(key, input)?),
             _ => self.bound(key, input, found)?,
         }
         Ok(())

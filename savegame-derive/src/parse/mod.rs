@@ -1,6 +1,7 @@
 //! From a type's syntax to its model. A part that cannot be read is reported and left out.
 
 mod attributes;
+mod helpers;
 mod options;
 mod removed;
 
@@ -60,6 +61,7 @@ pub fn container(input: &DeriveInput, errors: &Errors) -> Container {
         packed: input.attrs.iter().any(is_packed),
         transparent: attributes.transparent,
         adapter: attributes.adapter,
+        helpers: attributes.helpers,
         on_load: attributes.on_load,
         oldest: attributes.oldest,
         replaced: attributes.untils,

@@ -22,6 +22,12 @@ pub(super) fn step(input: ParseStream<'_>, lowest: u32, example: &str) -> Result
     Err(Error::new(literal.span(), problem))
 }
 
+/// The `= 2` after a key.
+pub(super) fn number(input: ParseStream<'_>, key: &Ident, lowest: u32) -> Result<Step> {
+    input.parse::<Token![=]>().map_err(|_| Error::new(key.span(), format_args!("expected `{key} = 2`")))?;
+    step(input, lowest, &format!("{key} = 2"))
+}
+
 /// The `= value` after a key. `example` shows both.
 pub(super) fn value<T: Parse>(input: ParseStream<'_>, key: &Ident, example: &str) -> Result<T> {
     let advice = |span| Error::new(span, format_args!("expected `{example}`"));

@@ -139,6 +139,7 @@ pub struct Loading<T, Mark> {
     pub expected: fn() -> Expected,
     pub load: fn(&mut Reader<'_>, Handle) -> Result<T>,
     pub walk: fn(&mut T, &mut Walker<'_>),
+    pub walk_shared: fn(&T, &mut Walker<'_>),
     mark: PhantomData<Mark>,
 }
 
@@ -180,12 +181,19 @@ pub trait SaveAs<T, Kind, By> {
 )]
 pub trait LoadAs<T, Kind, Mark> {
     const REFS: Refs;
-    const ITEMS: Loading<T, Mark> =
-        Loading { refs: Self::REFS, expected: Self::expected, load: Self::load, walk: Self::walk, mark: PhantomData };
+    const ITEMS: Loading<T, Mark> = Loading {
+        refs: Self::REFS,
+        expected: Self::expected,
+        load: Self::load,
+        walk: Self::walk,
+        walk_shared: Self::walk_shared,
+        mark: PhantomData,
+    };
 
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T>;
     fn walk(value: &mut T, walker: &mut Walker<'_>);
+    fn walk_shared(_value: &T, _walker: &mut Walker<'_>) {}
 }
 
 impl<T: Save, By> SaveAs<T, Same, By> for Same {

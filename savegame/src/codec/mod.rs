@@ -5,6 +5,7 @@ mod arrays;
 mod canonical;
 pub(crate) mod checks;
 pub(crate) mod derived;
+pub(crate) mod helpers;
 pub(crate) mod maps;
 pub(crate) mod nested_adapters;
 mod numbers;

@@ -78,6 +78,12 @@ fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>
     let spell = |place| layout.schema.spell(layout.place(place).shape);
     let found = format!("the file has `{}` where this build has {today}", spell(place));
     match owner {
+        Some(owner) if is_helper(owner.field) => format!(
+            "`{}` of `{owner}` changed type: {found}; keep helpers in their order, and write `#[until(N, ty = {})]` on \
+             a helper that replaces another",
+            owner.field,
+            spell(owner.place),
+        ),
         Some(owner) => format!(
             "field `{}` of `{owner}` changed type: {found}; write `#[until({}, ty = {})]` on the field",
             owner.field,
@@ -112,6 +118,11 @@ pub(super) fn rewritten(stored: &Shape, derived: &ExpectedType) -> Error {
     ))
 }
 
+/// The derive stores a helper as a field with a name that no other can have.
+fn is_helper(field: &str) -> bool {
+    field.starts_with("helper#")
+}
+
 pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: &[&str]) -> Error {
     const SHOWN: usize = 8;
     let next = owner.next();
@@ -119,6 +130,9 @@ pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: 
     for field in missing.iter().take(SHOWN) {
         let name = field.name();
         problems.push(match field.absence {
+            _ if is_helper(name) => format!(
+                "the file lacks `{name}`: write `#[save(helper(HelperType, since = {next}))]` for the helper that is new"
+            ),
             Absence::WhenLenient => format!(
                 "the file lacks field `{name}`, whose `since` has a number that was already in use: \
                  write `#[since({next})]` on it, or load saves made between releases with `Loader::lenient`"
@@ -127,6 +141,13 @@ pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: 
         });
     }
     for name in unknown.iter().take(SHOWN).map(|name| abridge(name)) {
+        if is_helper(name) {
+            problems.push(format!(
+                "the file has a `{name}` that this build lacks: write `#[save(helper(_, until = {next}))]` in the place \
+                 of the helper that was removed"
+            ));
+            continue;
+        }
         let renamed = match missing {
             [] => String::new(),
             [field] => {
