@@ -3,13 +3,24 @@
 
 mod atomic;
 mod disk;
+mod memory;
+mod platter;
+mod simulated;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use atomic::Replacement;
 pub use disk::Disk;
+pub use memory::Memory;
+pub use simulated::{Fault, SimulatedDisk};
+
+/// Locks a mutex whose content is valid at every moment, so that a panic elsewhere does not matter.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// How [`Storage::open`] opens a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

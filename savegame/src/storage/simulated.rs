@@ -1,0 +1,274 @@
+//! A disk that fails on request.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::memory::normal;
+use super::platter::{Edit, FileId, Platter};
+use super::{Memory, Open, Storage, StorageFile, lock};
+
+/// What [`SimulatedDisk::fail_at`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// That one step fails. A write stores half of its bytes first. After a failed sync, the writes
+    /// that it covered can still be read, but no later sync makes them durable.
+    Io,
+    /// From that step on, creating, writing, renaming and syncing fail in the same way, with
+    /// `StorageFull`. Reading and removing still work.
+    Full,
+    /// The program stops: that step and all later ones fail and do nothing. See what is left with
+    /// [`after_power_loss`](SimulatedDisk::after_power_loss) or [`after_kill`](SimulatedDisk::after_kill).
+    Crash,
+}
+
+/// A [`Storage`] in memory that fails or loses power at a chosen step. Clones are the same disk.
+///
+/// Each call on the disk or on one of its open files is a step. They count from 0.
+///
+/// ```
+/// use std::sync::Arc;
+/// use savegame::Saver;
+/// use savegame::storage::{Fault, SimulatedDisk};
+///
+/// for step in 0.. {
+///     let disk = SimulatedDisk::new();
+///     disk.write("score.sav", savegame::to_bytes(&1u32)?)?;
+///     disk.fail_at(step, Fault::Crash);
+///     let saved = Saver::new().storage(Arc::new(disk.clone())).save("score.sav", &2u32).is_ok();
+///     for seed in 0..8 {
+///         let score: u32 = savegame::from_bytes(&disk.after_power_loss(seed).read("score.sav")?)?;
+///         assert!(score == 2 || score == 1 && !saved);
+///     }
+///     if saved {
+///         break;
+///     }
+/// }
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct SimulatedDisk {
+    /// What a running program sees.
+    cache: Memory,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    platter: Platter,
+    steps: u64,
+    syncs: u64,
+    faults: Vec<(u64, Fault)>,
+    ignored_sync: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Space {
+    Needed,
+    NotNeeded,
+}
+
+impl State {
+    /// Counts a step, and returns the fault that strikes it.
+    fn step(&mut self, space: Space) -> Option<Fault> {
+        let now = self.steps;
+        self.steps += 1;
+        let striking = self.faults.iter().filter(|&&(step, fault)| match fault {
+            Fault::Io => now == step,
+            Fault::Full => now >= step && space == Space::Needed,
+            Fault::Crash => now >= step,
+        });
+        striking.map(|&(_, fault)| fault).max_by_key(|&fault| fault == Fault::Crash)
+    }
+
+    /// Counts a sync, and returns whether it takes effect.
+    fn honours_sync(&mut self) -> bool {
+        self.syncs += 1;
+        self.ignored_sync != Some(self.syncs - 1)
+    }
+}
+
+fn outcome(fault: Option<Fault>) -> io::Result<()> {
+    match fault {
+        None => Ok(()),
+        Some(Fault::Io) => Err(io::Error::other("simulated I/O error")),
+        Some(Fault::Full) => Err(io::Error::new(ErrorKind::StorageFull, "the simulated disk is full")),
+        Some(Fault::Crash) => Err(io::Error::other("simulated crash")),
+    }
+}
+
+impl SimulatedDisk {
+    /// An empty disk that works.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many steps there have been, which is also the number of the next.
+    pub fn steps(&self) -> u64 {
+        lock(&self.state).steps
+    }
+
+    /// How many syncs of files and folders have succeeded, which is also the number of the next.
+    pub fn syncs(&self) -> u64 {
+        lock(&self.state).syncs
+    }
+
+    /// Adds a fault at the step of this number.
+    pub fn fail_at(&self, step: u64, fault: Fault) {
+        lock(&self.state).faults.push((step, fault));
+    }
+
+    /// Takes away every fault, as freeing some space does for a full disk.
+    pub fn clear_faults(&self) {
+        lock(&self.state).faults.clear();
+    }
+
+    /// Makes the sync of this number succeed and do nothing, to show that a test would miss it.
+    pub fn ignore_sync(&self, sync: u64) {
+        lock(&self.state).ignored_sync = Some(sync);
+    }
+
+    /// A new disk, with what one power loss at this moment leaves. This disk is unchanged.
+    ///
+    /// Of what is not synced, seed 0 keeps nothing, 1 the creations, renamings and removals alone,
+    /// 2 the writes alone, and 3 everything. Other seeds keep, drop or tear each change by itself, so
+    /// a later one can survive without an earlier one.
+    #[must_use]
+    pub fn after_power_loss(&self, seed: u64) -> Self {
+        let restarted = Self { cache: self.cache.folders_alone(), state: Arc::default() };
+        for (path, bytes) in lock(&self.state).platter.survivors(seed) {
+            // Only a folder that has since taken the file's name can refuse it.
+            let _ = restarted.write(path, bytes);
+        }
+        restarted
+    }
+
+    /// A new disk, as the next process finds it if this one is killed now: every change is there, those
+    /// not synced are still at risk, and no lock is held. This disk is unchanged.
+    #[must_use]
+    pub fn after_kill(&self) -> Self {
+        let (state, cache) = (lock(&self.state), self.cache.folders_alone());
+        for path in state.platter.names.keys() {
+            self.cache.read(path).and_then(|bytes| cache.write(path, bytes)).expect("the cache holds every name");
+        }
+        Self { cache, state: Arc::new(Mutex::new(State { platter: state.platter.clone(), ..State::default() })) }
+    }
+
+    /// A file's bytes. This is no step, and no fault strikes it.
+    pub fn read(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+        self.cache.read(path)
+    }
+
+    /// Puts a new, durable file at `path`, in place of any other, and creates its folder. This is no
+    /// step, and no fault strikes it.
+    pub fn write(&self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> io::Result<()> {
+        let (mut state, bytes) = (lock(&self.state), bytes.into());
+        self.cache.write(&path, bytes.clone())?;
+        state.platter.put(normal(path.as_ref()), bytes);
+        Ok(())
+    }
+
+    fn step(&self, space: Space) -> io::Result<MutexGuard<'_, State>> {
+        let mut state = lock(&self.state);
+        outcome(state.step(space)).map(|()| state)
+    }
+}
+
+impl Storage for SimulatedDisk {
+    fn open(&self, path: &Path, how: Open) -> io::Result<Box<dyn StorageFile>> {
+        let mut state = self.step(if how == Open::Create { Space::Needed } else { Space::NotNeeded })?;
+        let cached = self.cache.open(path, how)?;
+        if how == Open::Create {
+            state.platter.create(normal(path));
+        }
+        Ok(Box::new(SimulatedFile { disk: self.clone(), id: state.platter.names[&normal(path)], cached }))
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        let mut state = self.step(Space::Needed)?;
+        self.cache.rename(from, to).map(|()| state.platter.rename(normal(from), Some(normal(to))))
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        let mut state = self.step(Space::NotNeeded)?;
+        self.cache.remove(path).map(|()| state.platter.rename(normal(path), None))
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        self.step(Space::NotNeeded).and_then(|_state| self.cache.list(folder))
+    }
+
+    fn create_folder(&self, folder: &Path) -> io::Result<()> {
+        let space = if self.cache.list(folder).is_ok() { Space::NotNeeded } else { Space::Needed };
+        self.step(space).and_then(|_state| self.cache.create_folder(folder))
+    }
+
+    fn sync_folder(&self, folder: &Path) -> io::Result<()> {
+        let mut state = self.step(Space::Needed)?;
+        self.cache.sync_folder(folder)?;
+        if state.honours_sync() {
+            state.platter.sync_folder(&normal(folder));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for SimulatedDisk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SimulatedDisk").field("steps", &self.steps()).field("files", &self.cache).finish()
+    }
+}
+
+struct SimulatedFile {
+    disk: SimulatedDisk,
+    id: FileId,
+    cached: Box<dyn StorageFile>,
+}
+
+impl StorageFile for SimulatedFile {
+    fn size(&self) -> io::Result<u64> {
+        self.disk.step(Space::NotNeeded).and_then(|_state| self.cached.size())
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.disk.step(Space::NotNeeded).and_then(|_state| self.cached.read_at(offset, buffer))
+    }
+
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let mut state = lock(&self.disk.state);
+        let fault = state.step(Space::Needed);
+        let bytes = match fault {
+            None => bytes,
+            Some(Fault::Io | Fault::Full) => &bytes[..bytes.len() / 2],
+            Some(Fault::Crash) => &[],
+        };
+        if !bytes.is_empty() {
+            self.cached.write_at(offset, bytes)?;
+            state.platter.edit(self.id, Edit::Write { offset: offset as usize, bytes: bytes.to_vec() });
+        }
+        outcome(fault)
+    }
+
+    fn truncate(&self, size: u64) -> io::Result<()> {
+        let mut state = self.disk.step(Space::NotNeeded)?;
+        self.cached.truncate(size).map(|()| state.platter.edit(self.id, Edit::Truncate { size: size as usize }))
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        let mut state = lock(&self.disk.state);
+        let fault = state.step(Space::Needed);
+        match fault {
+            None if state.honours_sync() => state.platter.sync(self.id, true),
+            Some(Fault::Io | Fault::Full) => state.platter.sync(self.id, false),
+            None | Some(Fault::Crash) => {}
+        }
+        outcome(fault)
+    }
+
+    fn try_lock(&self) -> io::Result<bool> {
+        self.disk.step(Space::NotNeeded).and_then(|_state| self.cached.try_lock())
+    }
+}
