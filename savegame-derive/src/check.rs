@@ -214,6 +214,9 @@ fn expression_is_well_formed(record: &Record, expr: &Expr, moment: Moment, error
         return errors
             .on(closure, "write the expression alone, or as `|cx| ...`; it sees the fields as local variables");
     }
+    if matches!((moment, expr), (Moment::After(_), Expr::Path(_) | Expr::Lit(_))) {
+        return errors.on(expr, "this does nothing; write code that changes the fields, such as `fix(&mut health)`");
+    }
     let variables = Variables::of(expr);
     for ident in variables.read.iter().filter(|ident| !variables.declared.contains(ident)) {
         let problem = match record.resolve(ident, moment) {
@@ -321,7 +324,8 @@ fn replacement_is_complete(model: &Container, variant: &Variant, removal: &Remov
         }
         expression_is_well_formed(&variant.record, value, Moment::Before(step), errors);
     }
-    for (index, field) in target.record.stored().filter(|(_, field)| field.ty.is_some() && field.optional.is_none()) {
+    let needs_value = |field: &Field| field.ty.is_some() && (field.optional.is_none() || field.since.is_some());
+    for (index, field) in target.record.stored().filter(|(_, field)| needs_value(field)) {
         let is_given = removal.values.iter().any(|(given, _)| target.record.field_named(given, step) == Some(index));
         if let Some(stage) = field.stage_at(step).filter(|_| !is_given) {
             report(

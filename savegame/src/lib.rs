@@ -52,14 +52,16 @@ pub mod arena {
 /// What derived code uses. It is no part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use std::cmp::{Eq, Ord};
     pub use std::default::Default;
+    pub use std::hash::{BuildHasher, Hash};
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::u32;
     pub use std::result::Result::{Err, Ok};
 
     pub use typeid::of as type_id;
 
-    pub use crate::codec::adapter::{LoadAs, Marked, Same, SaveAs, Unmarked};
+    pub use crate::codec::adapter::{Adapter, LoadAs, Marked, Same, SaveAs, Unmarked};
     pub use crate::codec::checks::*;
     pub use crate::codec::derived::*;
     pub use crate::codec::helpers::*;

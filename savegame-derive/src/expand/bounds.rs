@@ -4,9 +4,9 @@
 //! make a recursive generic type's impl depend on itself.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
-use syn::{Generics, Ident, Type, TypePath, WherePredicate, parse_quote};
+use syn::{GenericArgument, Generics, Ident, PathArguments, Type, TypePath, WherePredicate, parse_quote};
 
 use super::Direction;
 use crate::model::{Container, Field};
@@ -23,56 +23,37 @@ pub(super) fn generics(model: &Container, direction: Direction) -> Generics {
 }
 
 fn inferred(model: &Container, direction: Direction) -> Vec<WherePredicate> {
-    let mut finder = Finder { generics: &model.generics, found: Vec::new(), shared: Vec::new() };
-    let mut predicates: Vec<WherePredicate> = Vec::new();
+    let mut finder = Finder { generics: &model.generics, direction, predicates: Vec::new() };
     let loading = direction == Direction::Load;
     let fields = model.records().into_iter().flat_map(|record| &record.fields);
     for field in fields.filter(|field| loading || field.is_live()) {
         if loading && field.target.is_some() {
-            field.ty.iter().filter(|_| field.adapter.is_none()).for_each(|ty| finder.visit_type(ty));
+            field.ty.iter().for_each(|ty| finder.stored(ty, field.adapter.as_ref()));
         }
         if model.adapter.is_some() {
             continue;
         }
-        let stages = field.stages();
-        for stage in stages.iter().take(if loading { usize::MAX } else { 1 }).filter(|_| field.is_stored()) {
-            let Some(ty) = stage.ty else { continue };
-            match stage.adapter {
-                Some(adapter) if is_serde(adapter) && is_generic(ty, &model.generics) => {
-                    predicates.push(match direction {
-                        Direction::Save => parse_quote!(#ty: __savegame::Serialize),
-                        Direction::Load => parse_quote!(#ty: __savegame::DeserializeOwned),
-                    })
-                }
-                Some(adapter) if !mentions(adapter.to_token_stream(), &|ident| ident == "_") => {}
-                _ => finder.visit_type(ty),
-            }
+        for stage in field.stages().iter().take(if loading { usize::MAX } else { 1 }).filter(|_| field.is_stored()) {
+            stage.ty.into_iter().for_each(|ty| finder.stored(ty, stage.adapter));
         }
-        if let Some(ty) = defaulted(field).filter(|ty| loading && is_generic(ty, &model.generics)) {
-            predicates.push(parse_quote!(#ty: __savegame::Default));
+        if let Some(ty) = defaulted(field).filter(|_| loading) {
+            finder.require(ty, &quote!(__savegame::Default));
         }
     }
-    model
-        .replaced
-        .iter()
-        .filter(|_| loading)
-        .filter_map(|until| until.ty.as_ref())
-        .for_each(|ty| finder.visit_type(ty));
+    if let Some(adapter) = &model.adapter {
+        finder.stored(&parse_quote!(Self), Some(adapter));
+    }
+    for ty in model.replaced.iter().filter(|_| loading).filter_map(|until| until.ty.as_ref()) {
+        finder.visit_type(ty);
+    }
     for helper in model.helpers.iter().filter(|_| !model.generics.params.is_empty()) {
-        match &helper.ty {
-            Some(ty) if loading => predicates.push(parse_quote!(#ty: __savegame::LoadHelper<Self>)),
-            Some(ty) if helper.until.is_none() => predicates.push(parse_quote!(#ty: __savegame::SaveHelper<Self>)),
-            _ => {}
-        }
+        finder.predicates.extend(match &helper.ty {
+            Some(ty) if loading => Some(parse_quote!(#ty: __savegame::LoadHelper<Self>)),
+            Some(ty) if helper.until.is_none() => Some(parse_quote!(#ty: __savegame::SaveHelper<Self>)),
+            _ => None::<WherePredicate>,
+        });
     }
-    predicates.extend(finder.shared.iter().map(|ty| -> WherePredicate { parse_quote!(#ty: 'static) }));
-    let trait_path = direction.trait_path();
-    predicates.extend(finder.found.iter().map(|ty| -> WherePredicate { parse_quote!(#ty: #trait_path) }));
-    predicates
-}
-
-fn is_serde(adapter: &Type) -> bool {
-    matches!(adapter, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Serde"))
+    finder.predicates
 }
 
 /// The type whose `Default` the field may need.
@@ -100,52 +81,106 @@ pub(super) fn is_generic(ty: &Type, generics: &Generics) -> bool {
     !parameters.is_empty() && mentions(ty.to_token_stream(), &|ident| ident == "Self" || parameters.contains(&ident))
 }
 
-/// Finds type parameters, and their associated types.
+/// A type's name, or else its brackets, and the types inside it.
+fn parts(ty: &Type) -> (String, Vec<&Type>) {
+    match ty {
+        Type::Group(inner) => parts(&inner.elem),
+        Type::Paren(inner) => parts(&inner.elem),
+        Type::Infer(_) => ("_".to_owned(), Vec::new()),
+        Type::Tuple(tuple) => ("()".to_owned(), tuple.elems.iter().collect()),
+        Type::Array(array) => ("[]".to_owned(), vec![&array.elem]),
+        Type::Slice(slice) => ("[]".to_owned(), vec![&slice.elem]),
+        Type::Path(path) => path_parts(path),
+        _ => Default::default(),
+    }
+}
+
+fn path_parts(ty: &TypePath) -> (String, Vec<&Type>) {
+    let Some(last) = ty.path.segments.last() else { return Default::default() };
+    let PathArguments::AngleBracketed(list) = &last.arguments else { return (last.ident.to_string(), Vec::new()) };
+    let types = list.args.iter().filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    });
+    (last.ident.to_string(), types.collect())
+}
+
+/// Finds type parameters and their associated types, and what storing them needs.
 struct Finder<'a> {
     generics: &'a Generics,
-    found: Vec<TypePath>,
-    /// Shared objects are told apart by their type's identity, which needs `'static`.
-    shared: Vec<TypePath>,
+    direction: Direction,
+    predicates: Vec<WherePredicate>,
+}
+
+impl Finder<'_> {
+    fn require(&mut self, ty: &Type, bound: &TokenStream) {
+        if is_generic(ty, self.generics) {
+            self.predicates.push(parse_quote!(#ty: #bound));
+        }
+    }
+
+    /// Follows an adapter's shape down the type's.
+    fn stored(&mut self, ty: &Type, adapter: Option<&Type>) {
+        let Some(adapter) = adapter else { return self.visit_type(ty) };
+        let ((name, adapters), (container, types)) = (parts(adapter), parts(ty));
+        match (&*name, self.direction) {
+            ("_", _) => self.visit_type(ty),
+            ("As", _) => adapters.into_iter().for_each(|proxy| self.visit_type(proxy)),
+            ("Serde", Direction::Save) => self.require(ty, &quote!(__savegame::Serialize)),
+            ("Serde", Direction::Load) => self.require(ty, &quote!(__savegame::DeserializeOwned)),
+            _ if name == container && !adapters.is_empty() => {
+                self.collection(&container, &types);
+                types.into_iter().zip(adapters).for_each(|(ty, adapter)| self.stored(ty, Some(adapter)));
+            }
+            _ if mentions(adapter.to_token_stream(), &|ident| ident == "_") => self.visit_type(ty),
+            _ if is_generic(ty, self.generics) => {
+                self.predicates.push(parse_quote!(#adapter: __savegame::Adapter<#ty>))
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds what building a known collection needs, and returns how many of its arguments it stores.
+    fn collection(&mut self, name: &str, arguments: &[&Type]) -> Option<usize> {
+        let (ordered, hashed) = (quote!(__savegame::Ord), quote!(__savegame::Eq + __savegame::Hash));
+        let (stored, key) = match name {
+            "PhantomData" | "Targeter" | "Id" | "SafeRef" | "CacheRef" => return Some(0),
+            "BTreeSet" | "BinaryHeap" => (1, ordered),
+            "BTreeMap" => (2, ordered),
+            "HashSet" | "IndexSet" => (1, hashed),
+            "HashMap" | "IndexMap" => (2, hashed),
+            _ => return None,
+        };
+        if self.direction == Direction::Load {
+            arguments.first().into_iter().for_each(|ty| self.require(ty, &key));
+            let hasher = quote!(__savegame::BuildHasher + __savegame::Default);
+            arguments.get(stored).into_iter().for_each(|ty| self.require(ty, &hasher));
+        }
+        Some(stored)
+    }
 }
 
 impl Visit<'_> for Finder<'_> {
     fn visit_type_path(&mut self, ty: &TypePath) {
-        let segments = &ty.path.segments;
         let is_parameter = match &ty.qself {
             Some(qself) => is_generic(&qself.ty, self.generics),
             None => {
                 ty.path.leading_colon.is_none()
-                    && self.generics.type_params().any(|parameter| segments[0].ident == parameter.ident)
+                    && self.generics.type_params().any(|parameter| ty.path.segments[0].ident == parameter.ident)
             }
         };
-        let is_shared = segments.last().is_some_and(|last| SHARED.iter().any(|name| last.ident == name));
-        if is_shared && is_generic(&Type::Path(ty.clone()), self.generics) {
-            self.shared.push(ty.clone());
-        }
         if is_parameter {
-            self.found.push(ty.clone());
-        } else if segments.last().is_none_or(|last| !NAME_ONLY.iter().any(|name| last.ident == name)) {
-            // A map's hasher is not stored.
-            let kept = segments.last().and_then(|last| stored_arguments(&last.ident));
-            match (kept, segments.last().map(|last| &last.arguments)) {
-                (Some(kept), Some(syn::PathArguments::AngleBracketed(list))) => {
-                    list.args.iter().take(kept).for_each(|argument| self.visit_generic_argument(argument));
-                }
-                _ => visit::visit_type_path(self, ty),
-            }
+            let trait_path = self.direction.trait_path();
+            return self.predicates.push(parse_quote!(#ty: #trait_path));
         }
-    }
-}
-
-/// Types that store nothing of their parameter.
-const NAME_ONLY: &[&str] = &["PhantomData", "Targeter", "Id", "SafeRef", "CacheRef"];
-
-const SHARED: &[&str] = &["Rc", "Arc", "Weak"];
-
-fn stored_arguments(container: &Ident) -> Option<usize> {
-    match &*container.to_string() {
-        "HashMap" | "IndexMap" => Some(2),
-        "HashSet" | "IndexSet" => Some(1),
-        _ => None,
+        let (name, arguments) = path_parts(ty);
+        // Shared objects are told apart by their type's identity.
+        if matches!(&*name, "Rc" | "Arc" | "Weak") {
+            arguments.iter().for_each(|shared| self.require(shared, &quote!('static)));
+        }
+        match self.collection(&name, &arguments) {
+            Some(stored) => arguments.into_iter().take(stored).for_each(|argument| self.visit_type(argument)),
+            None => visit::visit_type_path(self, ty),
+        }
     }
 }

@@ -30,13 +30,18 @@ fn closure(expr: &Expr) -> Option<&ExprClosure> {
     }
 }
 
-/// A closure is not called but unfolded, so that its `?` leaves the enclosing evaluation.
-fn unfold(closure: &ExprClosure, arguments: &[TokenStream]) -> TokenStream {
-    let mut body = (*closure.body).clone();
+/// The expression, with a `return` that leaves only itself.
+fn contained(expr: &Expr) -> TokenStream {
+    let mut body = expr.clone();
     let mut returns = Returns { label: Lifetime::new("'__closure", Span::call_site()), found: false };
     returns.visit_expr_mut(&mut body);
     let label = returns.label;
-    let body = if returns.found { quote!(#label: { #body }) } else { body.into_token_stream() };
+    if returns.found { quote!(#label: { #body }) } else { body.into_token_stream() }
+}
+
+/// A closure is not called but unfolded, so that its `?` leaves the enclosing evaluation.
+fn unfold(closure: &ExprClosure, arguments: &[TokenStream]) -> TokenStream {
+    let body = contained(&closure.body);
     let body = match &closure.output {
         ReturnType::Type(_, ty) => quote!(let __result: #ty = #body; __result),
         ReturnType::Default => body,
@@ -51,7 +56,7 @@ fn context() -> TokenStream {
 
 /// An expression that is written alone or as `|cx| ...`.
 pub(super) fn value(expr: &Expr) -> TokenStream {
-    closure(expr).map_or_else(|| expr.into_token_stream(), |closure| unfold(closure, &[context()]))
+    closure(expr).map_or_else(|| contained(expr), |closure| unfold(closure, &[context()]))
 }
 
 /// Converts `__old` to the type that follows this `until`.
@@ -72,7 +77,7 @@ pub(super) fn conversion(until: &Until, new: &Type, field: &str) -> TokenStream 
         .evaluate(&quote!(let __old = __old; let __new: #new = #converted; __savegame::Ok(__new)))
 }
 
-/// Turns an unfolded closure's `return` into a `break`.
+/// Turns an expression's `return` into a `break`.
 struct Returns {
     label: Lifetime,
     found: bool,

@@ -12,7 +12,7 @@ use syn::{Expr, Type};
 use super::expression::{self, Origin};
 use super::stored::Stored;
 use super::{helpers, variable};
-use crate::model::{Container, Field, Record, Removal, Variant};
+use crate::model::{Container, Field, Record, Removal, Step, Variant};
 use crate::names::{Moment, Use};
 
 pub(super) struct Replay<'a> {
@@ -141,7 +141,8 @@ impl<'a> Replay<'a> {
         let value = expression::value(expr);
         origin.evaluate(&match ty {
             Some(ty) => quote!(#takes let __value: #ty = #value; #returns __savegame::Ok(__value)),
-            None => quote!(#takes #value; #returns __savegame::Ok(())),
+            // A dropped `Result`, or `health * 10` for `health *= 10`, would silently lose the step.
+            None => quote!(#takes #[deny(unused_must_use)] { #value; } #returns __savegame::Ok(())),
         })
     }
 
@@ -164,7 +165,7 @@ impl<'a> Replay<'a> {
         code
     }
 
-    /// It asks whether the field is missing, not what the version is, which serves lenient loads too.
+    /// It asks whether the field is missing, not whether the file is older, which serves lenient loads too.
     fn default(&self, index: usize, field: &Field, number: u32) -> Option<TokenStream> {
         let (_, expr) = field.since.as_ref().filter(|(step, _)| step.number == number)?;
         let types = Self::types(field);
@@ -178,7 +179,8 @@ impl<'a> Replay<'a> {
             None => quote!(<#ty as __savegame::Fallback>::fallback()),
         };
         let variables = (0..types.len()).map(|age| variable(index, age));
-        Some(quote!(if #(#variables.is_none())&&* { #first = __savegame::Some(#value); }))
+        let is_wanted = field.removed.map(|Step { number, .. }| quote!(__version < #number &&));
+        Some(quote!(if #is_wanted #(#variables.is_none())&&* { #first = __savegame::Some(#value); }))
     }
 
     fn conversion(index: usize, field: &Field, number: u32) -> Option<TokenStream> {

@@ -210,7 +210,6 @@ impl Parser<'_> {
             };
             return Err(Error::new(span, advice));
         }
-        let runtime = &self.runtime;
         match &*spelt {
             "optional" | "serde" | "transparent" if !input.is_empty() && !input.peek(Token![,]) => {
                 return Err(input.error(format_args!("`{spelt}` takes no value; write `#[save({spelt})]`")));
@@ -224,7 +223,7 @@ impl Parser<'_> {
             "serde" | "with" if found.adapter.is_some() => {
                 return Err(Error::new(span, "there is already an adapter here; keep one `with` or `serde`"));
             }
-            "serde" => found.adapter = Some(parse_quote_spanned!(span=> #runtime::__private::Serde)),
+            "serde" => found.adapter = Some(parse_quote_spanned!(span=> __savegame::Serde)),
             "with" => found.adapter = Some(value(input, key, "with = Adapter")?),
             "on_load" => self.once(
                 &mut found.on_load,

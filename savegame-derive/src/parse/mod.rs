@@ -8,7 +8,7 @@ mod removed;
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Path, Type, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Type, parse_quote};
 
 use crate::errors::Errors;
 use crate::model::{Body, Container, Field, Name, Record, Step, Variant};
@@ -29,16 +29,12 @@ impl Name {
 
 struct Parser<'a> {
     errors: &'a Errors,
-    runtime: Path,
 }
 
 pub fn container(input: &DeriveInput, errors: &Errors) -> Container {
-    let mut parser = Parser { errors, runtime: parse_quote!(::savegame) };
+    let parser = Parser { errors };
     let site = if matches!(input.data, Data::Enum(_)) { Site::Enum } else { Site::Struct };
     let mut attributes = parser.attributes(&input.attrs, site);
-    if let Some(runtime) = attributes.runtime.take() {
-        parser.runtime = runtime;
-    }
     let body = match &input.data {
         Data::Struct(data) => Body::Struct(parser.record(&data.fields, &mut attributes)),
         Data::Enum(data) => {
@@ -55,7 +51,7 @@ pub fn container(input: &DeriveInput, errors: &Errors) -> Container {
     Container {
         ident: input.ident.clone(),
         generics: input.generics.clone(),
-        runtime: parser.runtime,
+        runtime: attributes.runtime.unwrap_or_else(|| parse_quote!(::savegame)),
         save_bound: attributes.save_bound,
         load_bound: attributes.load_bound,
         packed: input.attrs.iter().any(is_packed),

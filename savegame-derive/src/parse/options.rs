@@ -74,13 +74,17 @@ fn skip_to_next_option(input: ParseStream<'_>) {
 
 pub(super) fn unknown(key: &Ident, attribute: &str, known: &[&str]) -> Error {
     let spelt = key.to_string();
-    let nearest = known.iter().min_by_key(|option| edit_distance(option, &spelt));
-    let advice = match nearest.filter(|option| edit_distance(option, &spelt) <= 2) {
+    let advice = match nearest(&spelt, known) {
         Some(option) => format!("did you mean `{option}`?"),
         None if known.is_empty() => "it takes none".to_owned(),
         None => format!("it takes `{}`", known.join("`, `")),
     };
     Error::new(key.span(), format_args!("`{spelt}` is not an option of {attribute}; {advice}"))
+}
+
+/// The word that `spelt` is, or is a typo of.
+pub(super) fn nearest<'a>(spelt: &str, known: &[&'a str]) -> Option<&'a str> {
+    known.iter().copied().min_by_key(|word| edit_distance(word, spelt)).filter(|word| edit_distance(word, spelt) <= 2)
 }
 
 fn edit_distance(from: &str, to: &str) -> usize {

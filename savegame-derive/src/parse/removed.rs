@@ -1,13 +1,14 @@
 //! The fields and variants that `#[removed]` lists.
 
 use proc_macro2::TokenTree;
+use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Ident, Member, Result, Token, Type, Visibility, braced, parenthesized, token};
 
 use super::Parser;
 use super::attributes::Site;
-use super::options::separator;
+use super::options::{nearest, separator};
 use crate::model::{Field, Name, Removal, Step, Variant};
 
 const PRIMITIVES: &[&str] = &[
@@ -25,13 +26,30 @@ fn list<T>(input: ParseStream<'_>, mut item: impl FnMut(usize) -> Result<T>) -> 
 }
 
 impl Parser<'_> {
+    /// The compiler never sees these, so it neither applies a `cfg` nor catches a typo.
+    fn pasted_attributes(&self, input: ParseStream<'_>) -> Result<Vec<Attribute>> {
+        let attributes = input.call(Attribute::parse_outer)?;
+        for name in attributes.iter().filter_map(|attribute| attribute.path().get_ident()) {
+            match nearest(&name.to_string(), &["since", "until", "save", "removed", "migrate", "target"]) {
+                Some(meant) if name != meant => self.errors.on(name, format_args!("there is no `#[{name}]`; did you mean `#[{meant}]`?")),
+                None if name == "cfg" || name == "cfg_attr" => self.errors.on(name, format_args!(
+                    "`#[{name}]` has no effect inside `#[removed]`; remove it, and write `#[save(optional)]` on a field that some builds lacked"
+                )),
+                _ => {}
+            }
+        }
+        Ok(attributes)
+    }
+
     pub(super) fn removed_fields(&self, step: Step, input: ParseStream<'_>) -> Result<Vec<Field>> {
         list(input, |_| {
-            let attributes = input.call(Attribute::parse_outer)?;
+            let attributes = self.pasted_attributes(input)?;
             let _: Visibility = input.parse()?;
-            let member: Member = input.parse().map_err(|error| {
-                Error::new(error.span(), "expected a field: `name` to skip it, or `name: Type` to use it")
-            })?;
+            // An error message spells the field `r#type` as `type`, and may be copied.
+            let member =
+                input.call(Ident::parse_any).map(Member::Named).or_else(|_| input.parse()).map_err(|error| {
+                    Error::new(error.span(), "expected a field: `name` to skip it, or `name: Type` to use it")
+                })?;
             let mut name = Name::of_member(&member);
             if let Some(position) = name.text.strip_prefix('_').filter(|digits| digits.parse::<u32>().is_ok()) {
                 name.text = position.to_owned();
@@ -47,7 +65,7 @@ impl Parser<'_> {
     /// Each is `name: Type`, a type alone, or `_` or a lowercase name for one that is skipped.
     fn tuple_fields(&self, step: Step, input: ParseStream<'_>) -> Result<Vec<Field>> {
         list(input, |index| {
-            let attributes = input.call(Attribute::parse_outer)?;
+            let attributes = self.pasted_attributes(input)?;
             let position = Name { text: index.to_string(), span: input.span() };
             let ahead = input.fork();
             let word = ahead.parse::<TokenTree>()?.to_string();
@@ -68,7 +86,7 @@ impl Parser<'_> {
 
     pub(super) fn removed_variants(&self, step: Step, input: ParseStream<'_>) -> Result<Vec<Variant>> {
         list(input, |_| {
-            let mut attributes = self.attributes(&input.call(Attribute::parse_outer)?, Site::Variant);
+            let mut attributes = self.attributes(&self.pasted_attributes(input)?, Site::Variant);
             let ident: Ident = input.parse()?;
             let (before, inside);
             before = self.errors.count();

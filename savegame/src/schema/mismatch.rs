@@ -129,6 +129,8 @@ pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: 
     let mut problems = Vec::new();
     for field in missing.iter().take(SHOWN) {
         let name = field.name();
+        // A field that has since been changed or removed was added before that.
+        let next = next.min(field.versions.end - 1).max(owner.version.saturating_add(1));
         problems.push(match field.absence {
             _ if is_helper(name) => format!(
                 "the file lacks `{name}`: write `#[save(helper(HelperType, since = {next}))]` for the helper that is new"
