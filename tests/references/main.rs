@@ -1,1 +1,4 @@
 //! Arenas and shared pointers.
+
+mod arena;
+mod remap;

@@ -1,5 +1,8 @@
 //! What several test suites share.
 
+pub mod counting;
+pub mod raw;
+
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 

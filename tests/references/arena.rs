@@ -1,0 +1,1 @@
+//! `Arena` and `Targeter`.

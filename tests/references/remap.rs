@@ -1,0 +1,1 @@
+//! `Arena::append` and remapping.
