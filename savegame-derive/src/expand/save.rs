@@ -82,7 +82,7 @@ fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
     quote! {
         let __at = __writer.variant::<#count>(__at, match *self { #(#paths { .. } => #tags,)* });
         #[allow(unreachable_patterns)]
-        let __saved = match *self { #(#arms)* _ => __savegame::Ok(()) };
+        let __saved: __savegame::Result<()> = match *self { #(#arms)* _ => __savegame::Ok(()) };
         __saved?;
     }
 }
