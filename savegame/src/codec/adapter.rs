@@ -224,6 +224,10 @@ impl<T: Load, Mark> LoadAs<T, Same, Mark> for Same {
     fn walk(value: &mut T, walker: &mut Walker<'_>) {
         value.__walk(walker);
     }
+
+    fn walk_shared(value: &T, walker: &mut Walker<'_>) {
+        value.__walk_shared(walker);
+    }
 }
 
 /// Names `A::Saved` for some lifetime. Any will do, since a description does not depend on it.
@@ -393,6 +397,11 @@ macro_rules! through_adapter {
             #[inline]
             fn __walk(&mut self, walker: &mut Walker<'_>) {
                 <$adapter as LoadAs<Self, $kind, ()>>::walk(self, walker);
+            }
+
+            #[inline]
+            fn __walk_shared(&self, walker: &mut Walker<'_>) {
+                <$adapter as LoadAs<Self, $kind, ()>>::walk_shared(self, walker);
             }
         }
     };

@@ -56,4 +56,9 @@ impl<T: Load, const N: usize> Load for [T; N] {
     fn __walk(&mut self, walker: &mut Walker<'_>) {
         super::sequences::walk_each(self, walker);
     }
+
+    #[inline]
+    fn __walk_shared(&self, walker: &mut Walker<'_>) {
+        super::sequences::walk_each_shared(self, walker);
+    }
 }

@@ -149,6 +149,13 @@ macro_rules! map_codec {
             fn walk(map: &mut $Map<K, V $(, $S)?>, walker: &mut Walker<'_>) {
                 $crate::codec::maps::walk(map, walker, KA::REFS.any().then_some(KA::walk), VA::REFS.any().then_some(VA::walk));
             }
+
+            fn walk_shared(map: &$Map<K, V $(, $S)?>, walker: &mut Walker<'_>) {
+                for (key, value) in map.iter().filter(|_| KA::REFS.and(VA::REFS).any()) {
+                    KA::walk_shared(key, walker);
+                    VA::walk_shared(value, walker);
+                }
+            }
         }
 
         $crate::codec::adapter::through_adapter!([K, V] [$($S)?] $Map<K, V $(, $S)?> as $Map<Same, Same>, (Same, Same), Table<Key = K, Value = V>);
@@ -188,6 +195,10 @@ macro_rules! set_codec {
 
             fn walk(set: &mut $Set<T $(, $S)?>, walker: &mut Walker<'_>) {
                 $crate::codec::maps::walk(set, walker, A::REFS.any().then_some(A::walk), None);
+            }
+
+            fn walk_shared(set: &$Set<T $(, $S)?>, walker: &mut Walker<'_>) {
+                set.iter().filter(|_| A::REFS.any()).for_each(|key| A::walk_shared(key, walker));
             }
         }
 

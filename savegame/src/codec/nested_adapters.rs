@@ -14,7 +14,7 @@ macro_rules! nest_adapter {
         shape: |$element:ident| $shape:expr,
         save: |$value:ident, $writer:ident, $to:ident| $save:expr,
         load: |$reader:ident, $from:ident| $load:expr,
-        parts: |$whole:ident| $parts:expr $(,)?
+        parts: |$whole:ident| $parts:expr, $shared_parts:expr $(,)?
     ) => {
         impl<T, A: SaveAs<T, K, By>, K, By $(, $($generics)*)?> SaveAs<$type, [K; 1], By> for $adapter {
             const REFS: Refs = A::REFS;
@@ -48,6 +48,12 @@ macro_rules! nest_adapter {
                     $parts.for_each(|part| A::walk(part, walker));
                 }
             }
+
+            fn walk_shared($whole: &$type, walker: &mut Walker<'_>) {
+                if A::REFS.any() {
+                    $shared_parts.for_each(|part| A::walk_shared(part, walker));
+                }
+            }
         }
     };
 }
@@ -61,7 +67,7 @@ macro_rules! nest_sequences {
             shape: |element| Description::Seq(element),
             save: |values, writer, at| sequences::save(values.iter(), writer, at, A::save),
             load: |reader, at| sequences::load(reader, at, A::load).map(FromIterator::from_iter),
-            parts: |values| values.iter_mut(),
+            parts: |values| values.iter_mut(), values.iter(),
         );
     )*};
 }
@@ -73,7 +79,7 @@ nest_adapter!(
     shape: |value| Description::Option(value),
     save: |value, writer, at| options::save(value.as_ref(), writer, at, A::save),
     load: |reader, at| options::load(reader, at, A::load),
-    parts: |value| value.iter_mut(),
+    parts: |value| value.iter_mut(), value.iter(),
 );
 
 nest_adapter!(
@@ -81,7 +87,7 @@ nest_adapter!(
     shape: |value| value(),
     save: |value, writer, at| writer.budget.spend_on::<T>(1).and_then(|()| A::save(value, writer, at)),
     load: |reader, at| reader.budget.spend_on::<T>(1).and_then(|()| A::load(reader, at)).map(Box::new),
-    parts: |value| std::iter::once(&mut **value),
+    parts: |value| std::iter::once(&mut **value), std::iter::once(&**value),
 );
 
 nest_adapter!(
@@ -95,5 +101,5 @@ nest_adapter!(
         let &[element] = reader.entry(at);
         arrays::load_each(reader, |reader| A::load(reader, element))
     },
-    parts: |values| values.iter_mut(),
+    parts: |values| values.iter_mut(), values.iter(),
 );

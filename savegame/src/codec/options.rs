@@ -60,4 +60,9 @@ impl<T: Load> Load for Option<T> {
             value.__walk(walker);
         }
     }
+
+    #[inline]
+    fn __walk_shared(&self, walker: &mut Walker<'_>) {
+        super::sequences::walk_each_shared(self, walker);
+    }
 }

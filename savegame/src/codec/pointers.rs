@@ -49,6 +49,11 @@ impl<T: Load> Load for Box<T> {
     fn __walk(&mut self, walker: &mut Walker<'_>) {
         T::__walk(self, walker);
     }
+
+    #[inline]
+    fn __walk_shared(&self, walker: &mut Walker<'_>) {
+        T::__walk_shared(self, walker);
+    }
 }
 
 impl<T: ToOwned<Owned: Load> + ?Sized> Load for Cow<'static, T> {
@@ -67,6 +72,13 @@ impl<T: ToOwned<Owned: Load> + ?Sized> Load for Cow<'static, T> {
     fn __walk(&mut self, walker: &mut Walker<'_>) {
         if Self::__REFS.any() {
             self.to_mut().__walk(walker);
+        }
+    }
+
+    #[inline]
+    fn __walk_shared(&self, walker: &mut Walker<'_>) {
+        if let Cow::Owned(value) = self {
+            value.__walk_shared(walker);
         }
     }
 }

@@ -46,12 +46,7 @@ pub(super) fn rearrange(reader: &mut Reader<'_>) -> Result<()> {
     let out = plan.wanted.iter().map(|_| Chunk::default()).collect();
     let mut this = Rearranger { reader, plan, out, held: Vec::new(), run: None, stack: Vec::new(), reordering: 0 };
     this.enter(0, Some(0))?;
-    while let Some(frame) = this.stack.last_mut() {
-        match frame.children.next() {
-            Some(index) => this.enter_child(index)?,
-            None => this.leave(),
-        }
-    }
+    this.finish_frames()?;
     let out = this.out;
     reader.finish()?;
     reader.open.iter_mut().zip(out).for_each(|(stream, chunk)| stream.install(chunk));
@@ -59,6 +54,16 @@ pub(super) fn rearrange(reader: &mut Reader<'_>) -> Result<()> {
 }
 
 impl Rearranger<'_, '_> {
+    fn finish_frames(&mut self) -> Result<()> {
+        while let Some(frame) = self.stack.last_mut() {
+            match frame.children.next() {
+                Some(index) => self.enter_child(index)?,
+                None => self.leave(),
+            }
+        }
+        Ok(())
+    }
+
     fn enter_child(&mut self, index: u64) -> Result<()> {
         let frame = self.stack.last_mut().expect("a child has a parent");
         if let Some(runs) = &mut frame.reordered {
@@ -80,7 +85,10 @@ impl Rearranger<'_, '_> {
         let (shape, own) = (layout.shape(place), layout.own_columns(place));
         let children = match shape.kind {
             _ if layout.reach(place).is_empty() => 0..0,
-            Kind::Leaf(_) => return own.into_iter().try_for_each(|column| self.copy(column, keep).map(drop)),
+            Kind::Graph => return self.enter_graph(own.start),
+            Kind::Leaf(_) | Kind::Id | Kind::Strong(_) | Kind::Weak(_) => {
+                return own.into_iter().try_for_each(|column| self.copy(column, keep).map(drop));
+            }
             Kind::Option => 0..self.copy(own.start, keep)?.min(1),
             Kind::Seq => 0..self.copy(own.start, keep)?,
             Kind::Map => 0..2 * self.copy(own.start, keep)?,
@@ -105,6 +113,26 @@ impl Rearranger<'_, '_> {
             && route.is_some_and(|route| !routes[route as usize].reads.is_sorted());
         self.reordering += usize::from(is_reordered);
         self.stack.push(Frame { place, route, children, reordered: is_reordered.then(Vec::new) });
+        Ok(())
+    }
+
+    /// The value and each table have columns of their own, so they can be visited in any order.
+    fn enter_graph(&mut self, first: u32) -> Result<()> {
+        let mut counts = vec![0; self.plan.layout.children(0).len()];
+        counts[0] = 1;
+        for _ in 0..self.copy(first, true)? {
+            let table = self.copy(first + 1, true)?;
+            *counts[1..].get_mut(table as usize).ok_or_else(|| Error::damaged("a shared object has no table"))? += 1;
+            self.copy(first + 2, true)?;
+            self.copy(first + 3, true)?;
+        }
+        for (position, count) in counts.into_iter().enumerate() {
+            for _ in 0..count {
+                let children = position as u64..position as u64 + 1;
+                self.stack.push(Frame { place: 0, route: Some(0), children, reordered: None });
+                self.finish_frames()?;
+            }
+        }
         Ok(())
     }
 

@@ -53,6 +53,13 @@ pub(crate) fn walk_each<'v, T: Load + 'v>(elements: impl IntoIterator<Item = &'v
     }
 }
 
+#[inline]
+pub(crate) fn walk_each_shared<'v, T: Load>(elements: impl IntoIterator<Item = &'v T>, walker: &mut Walker<'_>) {
+    if T::__REFS.any() {
+        elements.into_iter().for_each(|element| element.__walk_shared(walker));
+    }
+}
+
 impl<T: Save> Save for [T] {
     const __REFS: Refs = T::__REFS;
 
@@ -116,6 +123,11 @@ macro_rules! load_sequences {
             #[inline]
             fn __walk(&mut self, walker: &mut Walker<'_>) {
                 walk_each(self.iter_mut(), walker);
+            }
+
+            #[inline]
+            fn __walk_shared(&self, walker: &mut Walker<'_>) {
+                walk_each_shared(self.iter(), walker);
             }
         }
     )*};

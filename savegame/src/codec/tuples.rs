@@ -41,6 +41,11 @@ macro_rules! tuple {
             fn __walk(&mut self, walker: &mut Walker<'_>) {
                 $(self.$index.__walk(walker);)*
             }
+
+            #[inline]
+            fn __walk_shared(&self, walker: &mut Walker<'_>) {
+                $(self.$index.__walk_shared(walker);)*
+            }
         }
 
         #[allow(unused_variables)]
@@ -75,6 +80,10 @@ macro_rules! tuple {
 
             fn walk(value: &mut ($($T,)*), walker: &mut Walker<'_>) {
                 $($A::walk(&mut value.$index, walker);)*
+            }
+
+            fn walk_shared(value: &($($T,)*), walker: &mut Walker<'_>) {
+                $($A::walk_shared(&value.$index, walker);)*
             }
         }
     };

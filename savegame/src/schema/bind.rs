@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
 
 use super::Handle;
+use super::describe::Table;
 use super::expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
 use super::layout::{Layout, PlaceId};
 use super::mismatch::{self, Owner};
@@ -39,11 +40,14 @@ pub(crate) struct Route {
 /// | array, tuple | the children's handles |
 /// | struct, variant | stored version, a handle for each expected field |
 /// | enum | version, tag column, variant count, place; today's number and a handle for each variant |
+/// | shared pointer | column, table |
 /// | a type stored as an older one | stored version, the older type's handle, whether that is derived |
 pub(crate) struct LoadPlan {
     pub(crate) layout: Layout,
     pub(crate) table: Vec<u32>,
     pub(crate) root: Handle,
+    /// For each table of shared objects that anything points into, its type and its handle.
+    pub(crate) tables: Vec<Option<(Table, Handle)>>,
     /// For each column, whether anything reads it.
     pub(crate) wanted: Vec<bool>,
     pub(crate) routes: Vec<Route>,
@@ -58,18 +62,19 @@ impl LoadPlan {
             layout: &layout,
             lenient,
             table: Vec::new(),
+            tables: vec![None; layout.tables().len()],
             routes: Vec::new(),
             known: BTreeMap::new(),
             pending: VecDeque::new(),
             differences: Vec::new(),
         };
-        binder.request(0, root(), None)?;
+        let value = binder.request_value(root())?;
         // A queue, since recursion would put a stored schema in charge of the stack.
         while let Some((route, expected, owner)) = binder.pending.pop_front() {
             let place = binder.routes[route].place;
             binder.bind(route, expected, owner).map_err(|error| error.under(layout.path(place)))?;
         }
-        let Binder { table, routes, differences, .. } = binder;
+        let Binder { table, tables, routes, differences, .. } = binder;
         let out_of_order =
             shares_a_place(&layout, &routes) || routes.iter().any(|route| is_out_of_order(&layout, route));
         // Rearranging walks the dropped fields too.
@@ -77,7 +82,7 @@ impl LoadPlan {
         for column in routes.iter().flat_map(|route| layout.own_columns(route.place)) {
             wanted[column as usize] = true;
         }
-        Ok(Self { root: routes[0].handle, layout, table, wanted, routes, out_of_order, differences })
+        Ok(Self { root: routes[value].handle, layout, table, tables, wanted, routes, out_of_order, differences })
     }
 }
 
@@ -106,6 +111,7 @@ struct Binder<'a> {
     layout: &'a Layout,
     lenient: bool,
     table: Vec<u32>,
+    tables: Vec<Option<(Table, Handle)>>,
     routes: Vec<Route>,
     known: BTreeMap<(PlaceId, TypeId), usize>,
     pending: VecDeque<(usize, Expected, Option<Owner>)>,
@@ -113,6 +119,17 @@ struct Binder<'a> {
 }
 
 impl Binder<'_> {
+    /// Route 0 is always that of place 0.
+    fn request_value(&mut self, expected: Expected) -> Result<usize> {
+        if self.tables.is_empty() {
+            return self.request(0, expected, None);
+        }
+        self.add_route(0, 0);
+        let value = self.request(self.layout.value(), expected, None)?;
+        self.routes[0].reads.push((0, value as u32));
+        Ok(value)
+    }
+
     /// Gives a place its route and its entry, and leaves filling them for later.
     fn request(&mut self, place: PlaceId, mut expected: Expected, owner: Option<Owner>) -> Result<usize> {
         let route = self.routes.len();
@@ -132,7 +149,8 @@ impl Binder<'_> {
 
         let stored_children = self.layout.children(place).len();
         let entry_size = match &expected {
-            Expected::Leaf(_) => 0,
+            Expected::Leaf(_) | Expected::Id(_) => 0,
+            Expected::Strong(..) | Expected::Weak(..) => 2,
             Expected::Derived(_, derived) => match &derived.body {
                 ExpectedBody::Struct(record) => 1 + record.fields.len().max(2),
                 ExpectedBody::Enum(..) => 4 + 2 * stored_children,
@@ -140,7 +158,7 @@ impl Binder<'_> {
             _ => 1 + stored_children,
         };
         self.add_route(place, entry_size);
-        if let Expected::Leaf(_) = expected {
+        if let Expected::Leaf(_) | Expected::Id(_) = expected {
             self.routes[route].handle = self.layout.own_columns(place).start;
         }
         self.pending.push_back((route, expected, owner));
@@ -164,14 +182,21 @@ impl Binder<'_> {
     }
 
     fn bind(&mut self, route: usize, expected: Expected, owner: Option<Owner>) -> Result<()> {
-        if let Expected::Derived(_, derived) = expected {
-            return self.bind_derived(route, derived, owner);
-        }
         let (layout, place) = (self.layout, self.routes[route].place);
-        let (kind, children) = expected.structure().expect("aliases are resolved when requested");
-        if kind != layout.shape(place).kind || children.len() != layout.children(place).len() {
-            return Err(mismatch::retyped(layout, place, &expected, owner));
+        let stored = layout.shape(place);
+        match (&expected, stored.kind) {
+            (&Expected::Derived(_, derived), _) => return self.bind_derived(route, derived, owner),
+            (&Expected::Id(kind), Kind::Id) if stored.name == kind => return Ok(()),
+            (&Expected::Strong(table, object), Kind::Strong(number))
+            | (&Expected::Weak(table, object), Kind::Weak(number)) => {
+                return self.bind_pointer(route, number, table, object, owner);
+            }
+            _ => {}
         }
+        let fits = |(kind, children): &(Kind, Vec<_>)| *kind == stored.kind && children.len() == stored.children.len();
+        let Some((_, children)) = expected.structure().filter(fits) else {
+            return Err(mismatch::retyped(layout, place, &expected, owner));
+        };
         let own = layout.own_columns(place);
         let first_child = usize::from(!own.is_empty());
         if !own.is_empty() && !children.is_empty() {
@@ -180,6 +205,29 @@ impl Binder<'_> {
         for (position, (&stored, child)) in layout.children(place).iter().zip(children).enumerate() {
             let child = self.request(stored, child(), owner)?;
             self.link(route, first_child + position, position, child);
+        }
+        Ok(())
+    }
+
+    fn bind_pointer(
+        &mut self,
+        route: usize,
+        number: u32,
+        table: Table,
+        object: fn() -> Expected,
+        owner: Option<Owner>,
+    ) -> Result<()> {
+        self.set(route, 0, self.layout.own_columns(self.routes[route].place).start);
+        self.set(route, 1, number);
+        let place = self.layout.tables()[number as usize];
+        match self.tables[number as usize] {
+            Some((known, _)) if known.identity == table.identity => {}
+            Some(_) => return Err(mismatch::split_table(self.layout, place)),
+            None => {
+                let object = self.request(place, object(), owner)?;
+                self.tables[number as usize] = Some((table, self.routes[object].handle));
+                self.routes[0].reads.push((1 + number, object as u32));
+            }
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! How a type describes what it saves, and the schema built from that.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -21,11 +21,25 @@ pub enum Description<D: 'static> {
     Derived(TypeId, &'static D),
     /// A derived type that is stored as another. It may contain itself, hence the identity.
     Alias(TypeId, fn() -> Self),
+    /// A content id, with the name of its kind.
+    Id(&'static str),
+    Strong(Table, fn() -> Self),
+    Weak(Table, fn() -> Self),
 }
 
+/// The shared objects of one type.
+#[derive(Clone, Copy)]
+pub struct Table {
+    pub(crate) identity: TypeId,
+    /// How the layers above build an object. It is only passed on.
+    pub(crate) loader: &'static (dyn Any + Sync),
+}
+
+type Children<D> = Vec<fn() -> Description<D>>;
+
 impl<D> Description<D> {
-    /// The kind and the children of anything that is neither derived nor an alias.
-    pub(super) fn structure(&self) -> Option<(Kind, Vec<fn() -> Self>)> {
+    /// The kind and the children of a leaf or a container.
+    pub(super) fn structure(&self) -> Option<(Kind, Children<D>)> {
         Some(match *self {
             Self::Leaf(leaf) => (Kind::Leaf(leaf), Vec::new()),
             Self::Option(value) => (Kind::Option, vec![value]),
@@ -35,7 +49,7 @@ impl<D> Description<D> {
             Self::Array(len, element) => (Kind::Array(len.try_into().unwrap_or(u32::MAX)), vec![element]),
             Self::Tuple(elements) => (Kind::Tuple, elements.to_vec()),
             Self::Arena(element) => (Kind::Arena, vec![element]),
-            Self::Derived(..) | Self::Alias(..) => return None,
+            Self::Derived(..) | Self::Alias(..) | Self::Id(_) | Self::Strong(..) | Self::Weak(..) => return None,
         })
     }
 }
@@ -70,6 +84,7 @@ impl Schema {
     pub(crate) fn of(root: fn() -> Saved) -> Result<Self> {
         let mut builder = Builder::default();
         builder.schema.root = builder.add(root());
+        builder.add_tables();
         // Only a transparent type that is nothing but a pointer to itself gets here.
         builder
             .schema
@@ -83,6 +98,7 @@ impl Schema {
 struct Builder {
     schema: Schema,
     known: BTreeMap<TypeId, ShapeId>,
+    tables: Vec<(TypeId, fn() -> Saved)>,
 }
 
 impl Builder {
@@ -101,10 +117,32 @@ impl Builder {
                 self.known.insert(id, shape);
                 shape
             }
+            Saved::Id(kind) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
+            Saved::Strong(table, object) => self.add_pointer(Kind::Strong, table, object),
+            Saved::Weak(table, object) => self.add_pointer(Kind::Weak, table, object),
             container => {
                 let (kind, children) = container.structure().expect("the rest are containers");
                 self.add_parent(Shape::new(kind), children, |this, child| this.add(child()))
             }
+        }
+    }
+
+    fn add_pointer(&mut self, kind: fn(u32) -> Kind, table: Table, object: fn() -> Saved) -> ShapeId {
+        let number = self.tables.iter().position(|(known, _)| *known == table.identity).unwrap_or_else(|| {
+            self.tables.push((table.identity, object));
+            self.tables.len() - 1
+        });
+        self.push(Shape::new(kind(number as u32)))
+    }
+
+    /// Describing one table's objects can bring up more tables.
+    fn add_tables(&mut self) {
+        let mut children = vec![self.schema.root];
+        while let Some(&(_, object)) = self.tables.get(children.len() - 1) {
+            children.push(self.add(object()));
+        }
+        if !self.tables.is_empty() {
+            self.schema.root = self.push(Shape { children, ..Shape::new(Kind::Graph) });
         }
     }
 
@@ -132,11 +170,15 @@ impl Builder {
         children: impl IntoIterator<Item = C>,
         mut add_child: impl FnMut(&mut Self, C) -> ShapeId,
     ) -> ShapeId {
-        let (id, index) = (self.next_id(), self.schema.composites.len());
-        self.schema.composites.push(shape);
+        let (index, id) = (self.schema.composites.len(), self.push(shape));
         let children = children.into_iter().map(|child| add_child(self, child)).collect();
         self.schema.composites[index].children = children;
         id
+    }
+
+    fn push(&mut self, shape: Shape) -> ShapeId {
+        self.schema.composites.push(shape);
+        self.next_id() - 1
     }
 
     fn next_id(&self) -> ShapeId {

@@ -16,6 +16,10 @@ const ARENA: u8 = 5;
 const STRUCT: u8 = 6;
 const ENUM: u8 = 7;
 const VARIANT: u8 = 8;
+const ID: u8 = 9;
+const STRONG: u8 = 10;
+const WEAK: u8 = 11;
+const GRAPH: u8 = 12;
 
 impl Shape {
     /// Everything but the children's numbers and the name of a struct or an enum, which is all
@@ -32,11 +36,15 @@ impl Shape {
             Kind::Struct => STRUCT,
             Kind::Enum => ENUM,
             Kind::Variant => VARIANT,
+            Kind::Id => ID,
+            Kind::Strong(_) => STRONG,
+            Kind::Weak(_) => WEAK,
+            Kind::Graph => GRAPH,
         });
         match self.kind {
-            Kind::Array(len) => put_varint(out, len.into()),
+            Kind::Array(number) | Kind::Strong(number) | Kind::Weak(number) => put_varint(out, number.into()),
             Kind::Struct | Kind::Enum => put_varint(out, self.version.into()),
-            Kind::Variant => put_sized(out, self.name.as_bytes()),
+            Kind::Variant | Kind::Id => put_sized(out, self.name.as_bytes()),
             _ => {}
         }
         if fixed_child_count(self.kind).is_none() {
@@ -52,10 +60,10 @@ impl Shape {
 
 fn fixed_child_count(kind: Kind) -> Option<usize> {
     match kind {
-        Kind::Leaf(_) => Some(0),
+        Kind::Leaf(_) | Kind::Id | Kind::Strong(_) | Kind::Weak(_) => Some(0),
         Kind::Option | Kind::Seq | Kind::Array(_) | Kind::Arena => Some(1),
         Kind::Map => Some(2),
-        Kind::Tuple | Kind::Struct | Kind::Enum | Kind::Variant => None,
+        Kind::Tuple | Kind::Struct | Kind::Enum | Kind::Variant | Kind::Graph => None,
     }
 }
 
@@ -116,11 +124,24 @@ impl Schema {
             if names.windows(2).any(|pair| pair[0] == pair[1]) {
                 return Err(Error::damaged("the schema repeats a name"));
             }
+            self.validate_sharing(shape)?;
             if shape.version == 0 || !shape.steps.is_sorted() {
                 return Err(Error::damaged("the schema has an impossible version"));
             }
         }
         Ok(())
+    }
+
+    fn validate_sharing(&self, shape: &Shape) -> Result<()> {
+        let is_sound = match shape.kind {
+            Kind::Strong(table) | Kind::Weak(table) => (table as usize) < self.tables().len(),
+            Kind::Graph => shape.children.len() >= 2,
+            _ => true,
+        };
+        match is_sound && shape.children.iter().all(|&child| self[child].kind != Kind::Graph) {
+            true => Ok(()),
+            false => Err(Error::damaged("the schema's tables of shared objects are misplaced")),
+        }
     }
 }
 
@@ -139,7 +160,7 @@ impl Decoder<'_> {
         let mut shape = Shape::new(self.kind()?);
         match shape.kind {
             Kind::Struct | Kind::Enum => shape.version = self.input.number()?,
-            Kind::Variant => shape.name = self.name()?,
+            Kind::Variant | Kind::Id => shape.name = self.name()?,
             _ => {}
         }
         let count = fixed_child_count(shape.kind).map_or_else(|| self.input.number(), Ok)?;
@@ -168,6 +189,10 @@ impl Decoder<'_> {
             STRUCT => Kind::Struct,
             ENUM => Kind::Enum,
             VARIANT => Kind::Variant,
+            ID => Kind::Id,
+            STRONG => Kind::Strong(self.input.number()?),
+            WEAK => Kind::Weak(self.input.number()?),
+            GRAPH => Kind::Graph,
             other => {
                 let message = format_args!(
                     "the schema has a kind of shape ({other}) that this build does not know; update the game"

@@ -36,7 +36,10 @@ fn own_columns(shape: &Shape) -> &'static [Element] {
     match shape.kind {
         Kind::Leaf(Leaf::Bool | Leaf::U8) | Kind::Option => &[Unsigned(1)],
         Kind::Leaf(Leaf::U16) => &[Unsigned(2)],
-        Kind::Leaf(Leaf::U32 | Leaf::Char) | Kind::Seq | Kind::Map => &[Unsigned(4)],
+        Kind::Leaf(Leaf::U32 | Leaf::Char | Leaf::Entity) | Kind::Seq | Kind::Map => &[Unsigned(4)],
+        Kind::Id | Kind::Strong(_) | Kind::Weak(_) => &[Unsigned(4)],
+        // The number of objects; then each one's table, its id, and whether a `Weak` to it comes first.
+        Kind::Graph => &[Unsigned(4), Unsigned(4), Unsigned(4), Unsigned(1)],
         Kind::Leaf(Leaf::U64) => &[Unsigned(8)],
         Kind::Leaf(Leaf::U128) => &[Unsigned(8), Unsigned(8)],
         Kind::Leaf(Leaf::I8) => &[Signed(1)],
@@ -151,6 +154,27 @@ impl Layout {
         first..first + own_columns(self.shape(place)).len() as u32
     }
 
+    /// The place of the saved value, which is the root unless there are shared objects.
+    pub(crate) fn value(&self) -> PlaceId {
+        if self.shape(0).kind == Kind::Graph { self.children(0)[0] } else { 0 }
+    }
+
+    /// The place of each table's shared objects.
+    pub(crate) fn tables(&self) -> &[PlaceId] {
+        if self.shape(0).kind == Kind::Graph { &self.children(0)[1..] } else { &[] }
+    }
+
+    /// The place that a column is one of the own columns of.
+    pub(crate) fn owner(&self, column: u32) -> PlaceId {
+        self.places.partition_point(|place| place.columns.start <= column) as PlaceId - 1
+    }
+
+    /// Each column of content ids, and their kind.
+    pub(crate) fn id_columns(&self) -> impl Iterator<Item = (u32, &str)> {
+        let places = self.places.iter().map(|place| (place.columns.start, &self.schema[place.shape]));
+        places.filter(|(_, shape)| shape.kind == Kind::Id).map(|(column, shape)| (column, &*shape.name))
+    }
+
     /// Every column that a value in this place can write to.
     pub(crate) fn reach(&self, place: PlaceId) -> Range<u32> {
         self.place(self.place(place).cycle.unwrap_or(place)).columns.clone()
@@ -177,7 +201,8 @@ impl Layout {
             Kind::Tuple => format!(".{position}"),
             Kind::Map if position == 0 => format!("{element}.key"),
             Kind::Seq | Kind::Map | Kind::Array(_) | Kind::Arena => element.to_owned(),
-            Kind::Leaf(_) | Kind::Option => String::new(),
+            Kind::Graph if position > 0 => format!("<shared {}>{element}", self.schema.spell(shape.children[position])),
+            Kind::Leaf(_) | Kind::Option | Kind::Id | Kind::Strong(_) | Kind::Weak(_) | Kind::Graph => String::new(),
         }
     }
 }

@@ -71,6 +71,9 @@ fn outline(expected: &Expected) -> String {
         Expected::Arena(_) => "an `Arena`".to_owned(),
         Expected::Derived(_, derived) => format!("`{}`", derived.name),
         Expected::Alias(_, inner) => outline(&inner()),
+        Expected::Id(kind) => format!("an `Id` of kind `{kind}`"),
+        Expected::Strong(..) => "an `Rc` or an `Arc`".to_owned(),
+        Expected::Weak(..) => "a `Weak`".to_owned(),
     }
 }
 
@@ -96,6 +99,14 @@ fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>
 
 pub(super) fn retyped(layout: &Layout, place: PlaceId, expected: &Expected, owner: Option<Owner>) -> Error {
     mismatch(retyped_as(layout, place, &outline(expected), owner))
+}
+
+pub(super) fn split_table(layout: &Layout, table: PlaceId) -> Error {
+    let object = layout.schema.spell(layout.place(table).shape);
+    mismatch(format_args!(
+        "the shared `{object}` objects were saved through one type of pointer, and this build loads them through \
+         two; point at them with one type everywhere, and put their history on the object's own type"
+    ))
 }
 
 pub(super) fn became_derived(layout: &Layout, place: PlaceId, derived: &ExpectedType, owner: Option<Owner>) -> Error {

@@ -12,7 +12,7 @@ mod shape;
 
 pub use bind::ABSENT;
 pub(crate) use bind::{Difference, LoadPlan};
-pub use describe::{Description, Saved, SavedBody, SavedRecord, SavedType};
+pub use describe::{Description, Saved, SavedBody, SavedRecord, SavedType, Table};
 pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
 pub(crate) use layout::{Element, Layout, PlaceId};
 pub(crate) use save_plan::SavePlan;

@@ -14,11 +14,14 @@ use crate::limits::Limits;
 /// | option, arena, enum | first own column, the children's handles |
 /// | sequence, map | length column, the children's handles, the range of the first child's columns |
 /// | array, tuple, struct, variant | the children's handles |
+/// | shared pointer | column, table |
 pub(crate) struct SavePlan {
     pub(crate) layout: Layout,
     pub(crate) schema_bytes: Vec<u8>,
     pub(crate) table: Vec<u32>,
     pub(crate) root: Handle,
+    /// The handle of each table's shared objects.
+    pub(crate) tables: Vec<Handle>,
 }
 
 impl SavePlan {
@@ -34,7 +37,7 @@ impl SavePlan {
         let mut links = Vec::new();
         for place in 0..layout.places.len() as PlaceId {
             let (kind, own) = (layout.shape(place).kind, layout.own_columns(place));
-            if let Kind::Leaf(_) = kind {
+            if let Kind::Leaf(_) | Kind::Id = kind {
                 handles.push(own.start);
                 continue;
             }
@@ -44,6 +47,9 @@ impl SavePlan {
                 links.push(table.len());
                 table.push(child);
             }
+            if let Kind::Strong(number) | Kind::Weak(number) = kind {
+                table.push(number);
+            }
             if let Kind::Seq | Kind::Map = kind {
                 let reach = layout.reach(layout.children(place)[0]);
                 table.extend([reach.start, reach.end]);
@@ -52,7 +58,8 @@ impl SavePlan {
         for link in links {
             table[link] = handles[table[link] as usize];
         }
-        Ok(Self { layout, schema_bytes, table, root: handles[0] })
+        let tables = layout.tables().iter().map(|&place| handles[place as usize]).collect();
+        Ok(Self { root: handles[layout.value() as usize], layout, schema_bytes, table, tables })
     }
 
     /// The structure of every place, without type names: what a digest covers of the schema.

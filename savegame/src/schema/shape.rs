@@ -22,10 +22,12 @@ pub enum Leaf {
     Char,
     Text,
     Target,
+    /// An id of an ECS, numbered when saving.
+    Entity,
 }
 
 impl Leaf {
-    const ALL: [(Self, &'static str); 16] = [
+    const ALL: [(Self, &'static str); 17] = [
         (Self::Bool, "bool"),
         (Self::U8, "u8"),
         (Self::U16, "u16"),
@@ -42,6 +44,7 @@ impl Leaf {
         (Self::Char, "char"),
         (Self::Text, "String"),
         (Self::Target, "Targeter<_>"),
+        (Self::Entity, "Entity"),
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -67,6 +70,14 @@ pub(crate) enum Kind {
     Enum,
     /// A child of an enum, with fields as a struct has them.
     Variant,
+    /// A content id. The shape's name is the kind of content.
+    Id,
+    /// The id of a shared object in this table.
+    Strong(u32),
+    /// The same, or 0 for a `Weak` that is dead.
+    Weak(u32),
+    /// The root of a save with shared objects: the value, then the shape of each table's objects.
+    Graph,
 }
 
 impl Kind {
@@ -85,7 +96,7 @@ pub(crate) type Name = Cow<'static, str>;
 pub(crate) struct Shape {
     pub(crate) kind: Kind,
     pub(crate) children: Vec<ShapeId>,
-    /// Of a struct, an enum or a variant.
+    /// Of a struct, an enum, a variant or a kind of content.
     pub(crate) name: Name,
     /// Of a struct or an enum. Everything else has version 1.
     pub(crate) version: u32,
@@ -125,6 +136,12 @@ impl Schema {
         }
     }
 
+    /// The shape of each table's shared objects.
+    pub(crate) fn tables(&self) -> &[ShapeId] {
+        let graph = self.get(self.root).filter(|root| root.kind == Kind::Graph);
+        graph.and_then(|graph| graph.children.get(1..)).unwrap_or_default()
+    }
+
     /// The shape as Rust would spell it, with the insides of deep containers left out.
     pub(crate) fn spell(&self, id: ShapeId) -> String {
         self.spell_within(id, 4)
@@ -140,6 +157,10 @@ impl Schema {
                 parts.join(", ")
             }
         };
+        let object = |table: u32| match depth {
+            0 => "..".to_owned(),
+            _ => self.spell_within(self.tables()[table as usize], depth - 1),
+        };
         match shape.kind {
             Kind::Leaf(leaf) => leaf.name().to_owned(),
             Kind::Option => format!("Option<{}>", inside()),
@@ -150,6 +171,10 @@ impl Schema {
             Kind::Tuple => format!("({})", inside()),
             Kind::Arena => format!("Arena<{}>", inside()),
             Kind::Struct | Kind::Enum | Kind::Variant => abridge(&shape.name).to_owned(),
+            Kind::Id => format!("Id<{}>", abridge(&shape.name)),
+            Kind::Strong(table) => format!("Rc<{}>", object(table)),
+            Kind::Weak(table) => format!("Weak<{}>", object(table)),
+            Kind::Graph => self.spell_within(shape.children[0], depth),
         }
     }
 }

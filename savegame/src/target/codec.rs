@@ -119,7 +119,7 @@ nest_adapter!(
     shape: |element| Description::Arena(element),
     save: |arena, writer, at| save(arena, writer, at, A::save),
     load: |reader, at| load(reader, at, A::load),
-    parts: |arena| arena.values_mut(),
+    parts: |arena| arena.values_mut(), arena.values(),
 );
 
 through_adapter!([T] [] Arena<T> as Arena<Same>, [Same; 1], Sized);
