@@ -36,6 +36,8 @@ pub mod slots;
 
 pub use codec::adapter::{Adapter, As, Remapper};
 pub use codec::helpers::{LoadHelper, SaveHelper};
+#[cfg(feature = "serde")]
+pub use codec::serde_bridge::Serde;
 pub use codec::{Load, Save};
 pub use context::{LoadContext, LoadReport, Migrated, SaveContext, Version};
 pub use error::{Error, ErrorKind, Result};
@@ -65,6 +67,7 @@ pub mod __private {
     pub use crate::codec::checks::*;
     pub use crate::codec::derived::*;
     pub use crate::codec::helpers::*;
+    pub use crate::codec::serde_bridge::{DeserializeOwned, Serde, Serialize};
     pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::context::LoadContext;
     pub use crate::error::Result;

@@ -11,9 +11,13 @@ pub(crate) mod nested_adapters;
 mod numbers;
 mod options;
 mod pointers;
+pub(crate) mod proxies;
 mod reader;
 mod rearrange;
 pub(crate) mod sequences;
+#[cfg_attr(not(feature = "serde"), path = "serde_bridge/absent.rs")]
+pub(crate) mod serde_bridge;
+mod std_types;
 mod streams;
 mod text;
 mod tuples;

@@ -1,0 +1,55 @@
+//! `BinaryHeap`, as a sequence in the heap's own layout.
+//!
+//! The layout decides which of two equal elements pops first. Heapifying a list that is already a
+//! heap moves nothing, so a loaded heap pops as the saved one would, and any other list loads too.
+
+use std::collections::BinaryHeap;
+
+use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
+use crate::codec::{Load, Reader, Refs, Save, Walker, Writer, sequences};
+use crate::error::Result;
+use crate::schema::{Expected, Handle, Saved};
+
+impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<BinaryHeap<T>, [K; 1], By> for BinaryHeap<A> {
+    const REFS: Refs = A::REFS;
+
+    fn saved() -> Saved {
+        Saved::Seq(A::saved)
+    }
+
+    fn save(heap: &BinaryHeap<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        sequences::save(heap.iter(), writer, at, A::save)
+    }
+}
+
+impl<T, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<BinaryHeap<T>, [K; 1], Mark> for BinaryHeap<A>
+where
+    BinaryHeap<T>: From<Vec<T>>,
+{
+    const REFS: Refs = A::REFS;
+
+    fn expected() -> Expected {
+        Expected::Seq(A::expected)
+    }
+
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<BinaryHeap<T>> {
+        sequences::load(reader, at, A::load).map(BinaryHeap::from)
+    }
+
+    // Remapping can change how elements compare.
+    fn walk(heap: &mut BinaryHeap<T>, walker: &mut Walker<'_>) {
+        if A::REFS.any() {
+            let mut elements = std::mem::replace(heap, Vec::new().into()).into_vec();
+            elements.iter_mut().for_each(|element| A::walk(element, walker));
+            *heap = elements.into();
+        }
+    }
+
+    fn walk_shared(heap: &BinaryHeap<T>, walker: &mut Walker<'_>) {
+        if A::REFS.any() {
+            heap.iter().for_each(|element| A::walk_shared(element, walker));
+        }
+    }
+}
+
+through_adapter!([T] [] BinaryHeap<T> as BinaryHeap<Same>, [Same; 1], From<Vec<T>>);

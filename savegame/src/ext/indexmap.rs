@@ -1,0 +1,17 @@
+//! `IndexMap` and `IndexSet`, which keep their order.
+
+use std::hash::{BuildHasher, Hash};
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::codec::adapter::{LoadAs, Same, SaveAs};
+use crate::codec::maps::{Entries, Table, map_and_set};
+use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::Result;
+use crate::schema::{Expected, Handle, Saved};
+
+map_and_set!(
+    IndexMap, IndexSet, S;
+    keys: [Hash + Eq], unordered: false,
+    new: |capacity| Self::with_capacity_and_hasher(capacity, S::default()), drain: |table| table.drain(..)
+);

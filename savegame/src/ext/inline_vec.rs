@@ -1,0 +1,86 @@
+//! Vectors that hold their elements inline. They have the shape of a `Vec`, and load without one.
+
+use crate::codec::Reader;
+use crate::error::Result;
+use crate::schema::Handle;
+
+pub(super) trait InlineVec<T>: Sized {
+    /// An empty vector that can take `len` elements, of which `capacity` are worth allocating now.
+    fn empty_for(len: usize, capacity: usize) -> Result<Self>;
+    fn add(&mut self, element: T);
+}
+
+#[inline]
+pub(super) fn load<'r, T, V: InlineVec<T>>(
+    reader: &mut Reader<'r>,
+    at: Handle,
+    load: impl Fn(&mut Reader<'r>, Handle) -> Result<T>,
+) -> Result<V> {
+    let &[lengths, element] = reader.entry(at);
+    let len = reader.take_len::<T>(lengths)?;
+    let mut values = V::empty_for(len, reader.capacity(len))?;
+    for index in 0..len {
+        values.add(load(reader, element).map_err(|error| error.in_element(index))?);
+    }
+    Ok(values)
+}
+
+/// `$type` is an `InlineVec` of `T`, and `$adapter` the same vector of `A`. Each has its other generics before it.
+macro_rules! inline_vec_codec {
+    ([$($generics:tt)*] $type:ty, [$($more:tt)*] $adapter:ty) => {
+        const _: () = {
+            use $crate::codec::adapter::{LoadAs, SaveAs};
+            use $crate::codec::{Load, Reader, Refs, Save, Walker, Writer, sequences};
+            use $crate::error::Result;
+            use $crate::ext::inline_vec;
+            use $crate::schema::{Description, Expected, Handle, Saved};
+
+            impl<T: Save, $($generics)*> Save for $type {
+                const __REFS: Refs = T::__REFS;
+
+                fn __saved() -> Saved {
+                    Saved::Seq(T::__saved)
+                }
+
+                #[inline]
+                fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                    self.as_slice().__save(writer, at)
+                }
+            }
+
+            impl<T: Load, $($generics)*> Load for $type
+            where
+                Self: 'static,
+            {
+                const __REFS: Refs = T::__REFS;
+
+                fn __expected() -> Expected {
+                    Expected::Seq(T::__expected)
+                }
+
+                #[inline]
+                fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+                    inline_vec::load(reader, at, T::__load)
+                }
+
+                fn __walk(&mut self, walker: &mut Walker<'_>) {
+                    sequences::walk_each(self.iter_mut(), walker);
+                }
+
+                fn __walk_shared(&self, walker: &mut Walker<'_>) {
+                    sequences::walk_each_shared(self.iter(), walker);
+                }
+            }
+
+            $crate::codec::nested_adapters::nest_adapter!(
+                @generics[$($generics)*, $($more)*] $type as $adapter,
+                shape: |element| Description::Seq(element),
+                save: |values, writer, at| sequences::save(values.iter(), writer, at, A::save),
+                load: |reader, at| inline_vec::load(reader, at, A::load),
+                parts: |values| values.iter_mut(), values.iter(),
+            );
+        };
+    };
+}
+
+pub(super) use inline_vec_codec;
