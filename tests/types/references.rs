@@ -1,0 +1,54 @@
+//! Targets are remapped inside every container.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::{Bound, ControlFlow, Range, RangeInclusive};
+
+use arrayvec::ArrayVec;
+use indexmap::{IndexMap, IndexSet};
+use savegame::{Arena, Load, Save, Targeter};
+use smallvec::SmallVec;
+
+type Chest = Targeter<char>;
+
+#[derive(Save, Load, Debug)]
+#[allow(clippy::type_complexity)]
+struct Links {
+    #[target]
+    results: [Result<Chest, Chest>; 2],
+    #[target]
+    flows: [ControlFlow<Chest, Chest>; 2],
+    #[target]
+    bounds: [Bound<Chest>; 2],
+    #[target]
+    ranges: (Range<Chest>, RangeInclusive<Chest>),
+    #[target]
+    heap: BinaryHeap<Reverse<Chest>>,
+    #[target]
+    indexed: (IndexMap<Chest, Chest>, IndexSet<Chest>),
+    #[target]
+    inline: (SmallVec<[Chest; 2]>, ArrayVec<Chest, 2>),
+}
+
+fn links(a: Chest, b: Chest) -> Links {
+    Links {
+        results: [Ok(a), Err(b)],
+        flows: [ControlFlow::Break(a), ControlFlow::Continue(b)],
+        bounds: [Bound::Included(a), Bound::Excluded(b)],
+        ranges: (a..b, a..=b),
+        heap: [Reverse(a), Reverse(b)].into(),
+        indexed: ([(b, a), (a, b)].into(), [b, a].into()),
+        inline: ([a, b].into(), [b, a].into()),
+    }
+}
+
+#[test]
+fn appending_remaps_targets_in_every_container() {
+    let (mut world, mut pasted) = (Arena::new(), Arena::new());
+    world.insert('w');
+    let mut selection = links(pasted.insert('a'), pasted.insert('b'));
+    world.append(pasted).apply(&mut selection);
+
+    let find = |name| world.iter().find(|(_, chest)| **chest == name).unwrap().0;
+    assert_eq!(format!("{selection:?}"), format!("{:?}", links(find('a'), find('b'))));
+}
