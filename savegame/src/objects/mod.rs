@@ -1,1 +1,66 @@
 //! Objects with one location, and references that survive unloading.
+//!
+//! [`Objects`] owns a game's items and knows where each one is: at a [`Place`], inside another
+//! object, or out of the world as a [`Detached`]. Regions of the world are unloaded to any storage
+//! and loaded again, and a [`SafeRef`] follows its object through all of it.
+//!
+//! ```
+//! use savegame::objects::{Objects, Place, Region, SafeRef, Status};
+//! use savegame::{Load, Save};
+//!
+//! #[derive(Save, Load, Clone, PartialEq, Eq, PartialOrd, Ord)]
+//! struct Tile(i32);
+//!
+//! impl Place for Tile {
+//!     type Region = i32;
+//!
+//!     fn region(&self) -> Option<i32> {
+//!         Some(self.0.div_euclid(16))
+//!     }
+//! }
+//!
+//! #[derive(Save, Load)]
+//! struct World {
+//!     items: Objects<String, Tile>,
+//!     #[target]
+//!     quest: SafeRef<String>,
+//! }
+//!
+//! let mut items = Objects::new();
+//! items.load(Region::new(2))?;
+//! let crown = items.spawn("crown".to_owned());
+//! let quest = items.safe_ref(&crown)?;
+//! items.place(crown, Tile(40))?;
+//!
+//! let region_file = items.unload(&2, savegame::to_bytes)?;
+//! let world_file = savegame::to_bytes(&World { items, quest })?;
+//!
+//! let World { mut items, quest } = savegame::from_bytes(&world_file)?;
+//! assert_eq!(items.status(quest), Status::Unloaded);
+//! items.load(savegame::from_bytes(&region_file)?)?;
+//! assert_eq!(items[quest], "crown");
+//! # Ok::<(), savegame::Error>(())
+//! ```
+
+mod codec;
+mod convert;
+mod detached;
+mod ledger;
+mod moves;
+mod place;
+mod queries;
+mod refs;
+mod refused;
+mod stacks;
+mod stored;
+mod streaming;
+mod tree;
+mod world;
+
+pub use detached::Detached;
+pub use place::{Location, Place};
+pub use refs::{CacheRef, Reference, SafeRef, Status};
+pub use refused::{Reason, Refused};
+pub use stacks::Stack;
+pub use streaming::{Region, Unloading};
+pub use world::Objects;

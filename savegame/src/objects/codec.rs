@@ -1,0 +1,187 @@
+//! `Save` and `Load`, by way of the stored types.
+
+use super::convert::{Lent, LentObjects, LentRegion, OwnedObjects, OwnedRegion, check_region};
+use super::tree::{Holder, Key};
+use super::{CacheRef, Objects, Place, Region, SafeRef, Unloading, stored};
+use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::Result;
+use crate::schema::{Expected, Handle, Saved};
+
+impl<T> Save for SafeRef<T> {
+    const __REFS: Refs = Refs::Direct;
+
+    fn __saved() -> Saved {
+        stored::SafeRef::__saved()
+    }
+
+    #[inline]
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        stored::SafeRef { id: self.id }.__save(writer, at)
+    }
+}
+
+impl<T: 'static> Load for SafeRef<T> {
+    const __REFS: Refs = Refs::Direct;
+
+    fn __expected() -> Expected {
+        stored::SafeRef::__expected()
+    }
+
+    #[inline]
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        stored::SafeRef::__load(reader, at).map(|stored| Self::new(stored.id))
+    }
+
+    #[inline]
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        if !self.is_null() {
+            *self = walker.visit(typeid::of::<Self>(), self.id).map_or(Self::NULL, Self::new);
+        }
+    }
+}
+
+/// Nothing implements this. As the bound of the impls below, it replaces the advice to derive `Save`.
+#[diagnostic::on_unimplemented(
+    message = "a `CacheRef` cannot be saved or loaded",
+    label = "this holds a `CacheRef`",
+    note = "store a `SafeRef` instead, or leave the field out with `#[save(skip)]`"
+)]
+pub trait Persistent {
+    fn impossible() -> !;
+}
+
+impl<T> Save for CacheRef<T>
+where
+    Self: Persistent,
+{
+    const __REFS: Refs = Refs::None;
+
+    fn __saved() -> Saved {
+        Self::impossible()
+    }
+
+    fn __save(&self, _: &mut Writer<'_>, _: Handle) -> Result<()> {
+        Self::impossible()
+    }
+}
+
+impl<T: 'static> Load for CacheRef<T>
+where
+    Self: Persistent,
+{
+    const __REFS: Refs = Refs::None;
+
+    fn __expected() -> Expected {
+        Self::impossible()
+    }
+
+    fn __load(_: &mut Reader<'_>, _: Handle) -> Result<Self> {
+        Self::impossible()
+    }
+}
+
+impl<T: Save> Save for Lent<'_, T> {
+    const __REFS: Refs = T::__REFS;
+
+    fn __saved() -> Saved {
+        T::__saved()
+    }
+
+    // Charged at its own size, not a pointer's, so that what saves also loads.
+    #[inline]
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.budget.spend(size_of::<T>() as u64)?;
+        self.0.__save(writer, at)
+    }
+}
+
+impl<T: Save, P: Place<Region: Save> + Save> Save for Unloading<'_, T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        LentRegion::<T, P>::__saved()
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.region.__save(writer, at)
+    }
+}
+
+impl<T: Save, P: Place<Region: Save> + Save> Save for Region<T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        OwnedRegion::<T, P>::__saved()
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.0.__save(writer, at)
+    }
+}
+
+impl<T: Load, P: Place<Region: Load> + Load> Load for Region<T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __expected() -> Expected {
+        OwnedRegion::<T, P>::__expected()
+    }
+
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        let region = OwnedRegion::<T, P>::__load(reader, at)?;
+        check_region(&region).map(|()| Self(region))
+    }
+
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        for pile in &mut self.0.piles {
+            if let Some(place) = remapped(&pile.place, walker) {
+                pile.place = place;
+            }
+            pile.objects.iter_mut().for_each(|object| object.value.__walk(walker));
+        }
+    }
+}
+
+impl<T: Save, P: Place<Region: Save> + Save> Save for Objects<T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        LentObjects::<T, P>::__saved()
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.lend()?.__save(writer, at)
+    }
+}
+
+impl<T: Load, P: Place<Region: Load> + Load> Load for Objects<T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __expected() -> Expected {
+        OwnedObjects::<T, P>::__expected()
+    }
+
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        Self::from_stored(OwnedObjects::<T, P>::__load(reader, at)?)
+    }
+
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        for node in self.tree.nodes.values_mut() {
+            node.changed |= walker.changes(|walker| node.value.__walk(walker));
+        }
+        let piles = self.tree.areas().flat_map(|area| &area.piles);
+        let moved =
+            piles.filter_map(|(place, pile)| Some((remapped(place, walker)?, pile.values().copied().collect())));
+        for (place, keys) in moved.collect::<Vec<(P, Vec<Key>)>>() {
+            for key in keys {
+                self.tree.unlink(key);
+                self.tree.link(key, Holder::Place(place.clone()));
+            }
+        }
+    }
+}
+
+/// What a place becomes once its references are remapped, if that is another place in the same region.
+fn remapped<P: Place + Load>(place: &P, walker: &mut Walker<'_>) -> Option<P> {
+    let mut new = place.clone();
+    (walker.changes(|walker| new.__walk(walker)) && new.region() == place.region()).then_some(new)
+}

@@ -1,0 +1,214 @@
+//! Between objects in memory and their stored form, which is checked on the way in.
+
+use std::collections::BTreeSet;
+
+use super::ledger::Away;
+use super::tree::{Area, Holder, Key, Pile};
+use super::{Objects, Place, Status, stored};
+use crate::error::{Error, ErrorKind, Result};
+
+/// No game counts this far, and a counter below it cannot overflow.
+const COUNTER_LIMIT: u64 = 1 << 63;
+
+/// A value that is saved from where it is, and will be loaded as an owned one.
+pub(super) struct Lent<'a, T>(pub(super) &'a T);
+
+pub(super) type LentRegion<'a, T, P> = stored::Region<Lent<'a, T>, Lent<'a, P>, Lent<'a, <P as Place>::Region>>;
+pub(super) type LentObjects<'a, T, P> = stored::Objects<Lent<'a, T>, Lent<'a, P>, Lent<'a, <P as Place>::Region>>;
+pub(super) type OwnedRegion<T, P> = stored::Region<T, P, <P as Place>::Region>;
+pub(super) type OwnedObjects<T, P> = stored::Objects<T, P, <P as Place>::Region>;
+
+impl<T, P: Place> Objects<T, P> {
+    pub(super) fn lend(&self) -> Result<LentObjects<'_, T, P>> {
+        if self.tree.detached > self.dropped.keys().len() {
+            let problem =
+                "an object is detached, and would be missing from the save; place or drop its `Detached` first";
+            return Err(Error::new(ErrorKind::Unsavable, problem));
+        }
+        let loaded = self.tree.regions.iter().map(|(key, area)| stored::Loaded {
+            region: stored::Region { key: Lent(key), revision: area.revision, piles: self.lend_piles(area) },
+            changed: self.tree.has_changed(area),
+        });
+        Ok(stored::Objects {
+            ledger: self.lend_ledger(),
+            loaded: loaded.collect(),
+            resident: self.lend_piles(&self.tree.resident),
+            templates: self.lend_pile(&self.tree.templates),
+        })
+    }
+
+    fn lend_ledger(&self) -> stored::Ledger<Lent<'_, P::Region>> {
+        let unloaded = self.ledger.away.iter().map(|(key, away)| stored::Unloaded {
+            key: Lent(key),
+            revision: away.revision,
+            last_id: away.last_id,
+            identities: self.identities_in(away),
+        });
+        let temporary: BTreeSet<Key> = self.tree.walk(&self.tree.temporaries).map(|(key, _)| key).collect();
+        let outlasts_turn = |key| self.status_of(key) != Status::Destroyed && !temporary.contains(&key);
+        let redirects = self.ledger.redirects().filter(|(.., to)| to.node.is_none_or(outlasts_turn));
+        stored::Ledger {
+            last_id: self.ledger.last_id,
+            last_revision: self.ledger.last_revision,
+            unloaded: unloaded.collect(),
+            redirects: redirects.map(|(first, last, to)| stored::Redirect { first, last, to: to.id }).collect(),
+        }
+    }
+
+    pub(super) fn lend_piles<'a>(&'a self, area: &'a Area<P>) -> Vec<stored::Pile<Lent<'a, T>, Lent<'a, P>>> {
+        let lend = |(place, pile)| stored::Pile { place: Lent(place), objects: self.lend_pile(pile) };
+        area.piles.iter().map(lend).collect()
+    }
+
+    fn lend_pile(&self, pile: &Pile) -> Vec<stored::Object<Lent<'_, T>>> {
+        let lend = |(key, depth): (Key, u32)| {
+            let node = &self.tree[key];
+            stored::Object { depth, identity: self.identity(node.id), value: Lent(&node.value) }
+        };
+        self.tree.walk(pile).map(lend).collect()
+    }
+
+    fn identity(&self, id: u64) -> Option<stored::Identity> {
+        self.ledger.get(id).map(|identity| stored::Identity { id, merges: identity.merges })
+    }
+
+    pub(super) fn identities_in(&self, away: &Away) -> Vec<stored::Identity> {
+        away.ids.iter().filter_map(|&id| self.identity(id)).collect()
+    }
+
+    pub(super) fn from_stored(stored: OwnedObjects<T, P>) -> Result<Self> {
+        let stored::Objects { ledger, loaded, resident, templates } = stored;
+        let mut this = Self::new();
+        ensure(ledger.last_id.max(ledger.last_revision) < COUNTER_LIMIT, "a counter is impossibly high")?;
+        (this.ledger.last_id, this.ledger.last_revision) = (ledger.last_id, ledger.last_revision);
+        for unloaded in ledger.unloaded {
+            this.admit_unloaded(unloaded).map_err(|error| error.under(".ledger.unloaded[]"))?;
+        }
+        for (index, loaded) in loaded.into_iter().enumerate() {
+            this.admit_loaded(loaded).map_err(|error| error.in_field("region").in_element(index).in_field("loaded"))?;
+        }
+        this.admit_resident(resident).map_err(|error| error.in_field("resident"))?;
+        this.admit_templates(templates).map_err(|error| error.in_field("templates"))?;
+        for (index, redirect) in ledger.redirects.into_iter().enumerate() {
+            this.admit_redirect(redirect).map_err(|error| error.in_element(index).under(".ledger.redirects"))?;
+        }
+        Ok(this)
+    }
+
+    fn admit_unloaded(&mut self, mut unloaded: stored::Unloaded<P::Region>) -> Result<()> {
+        self.check_new_region(&unloaded.key, unloaded.revision)?;
+        ensure(
+            unloaded.revision != 0 && unloaded.last_id <= self.ledger.last_id,
+            "a region's counters are impossible",
+        )?;
+        unloaded.identities.sort_unstable();
+        self.admit_identities(unloaded.identities.iter().copied(), Some(&unloaded.key))?;
+        let ids = unloaded.identities.iter().map(|identity| identity.id).collect();
+        self.ledger.away.insert(unloaded.key, Away { revision: unloaded.revision, last_id: unloaded.last_id, ids });
+        Ok(())
+    }
+
+    fn admit_loaded(&mut self, loaded: stored::Loaded<T, P, P::Region>) -> Result<()> {
+        self.check_new_region(&loaded.region.key, loaded.region.revision)?;
+        check_piles(&loaded.region.piles, Some(&loaded.region.key)).map_err(|error| error.in_field("piles"))?;
+        self.admit_identities(stored::identities(&loaded.region.piles), None)?;
+        self.build_region(loaded.region, loaded.changed);
+        Ok(())
+    }
+
+    fn admit_resident(&mut self, piles: Vec<stored::Pile<T, P>>) -> Result<()> {
+        check_piles(&piles, None)?;
+        self.admit_identities(stored::identities(&piles), None)?;
+        piles.into_iter().for_each(|pile| self.build(pile.objects, &Holder::Place(pile.place)));
+        Ok(())
+    }
+
+    fn admit_templates(&mut self, templates: Vec<stored::Object<T>>) -> Result<()> {
+        check_depths(&templates)?;
+        self.admit_identities(templates.iter().filter_map(|object| object.identity), None)?;
+        self.build(templates, &Holder::Template);
+        Ok(())
+    }
+
+    fn admit_redirect(&mut self, stored::Redirect { first, last, to }: stored::Redirect) -> Result<()> {
+        ensure(self.ledger.is_vacant(first, last), "a merged id is used twice or was never issued")?;
+        ensure(self.ledger.redirect(first, last, to), "a merged id leads to no object")
+    }
+
+    fn admit_identities(
+        &mut self,
+        identities: impl IntoIterator<Item = stored::Identity>,
+        region: Option<&P::Region>,
+    ) -> Result<()> {
+        for stored::Identity { id, merges } in identities {
+            ensure(self.ledger.is_vacant(id, id), "an object's id is used twice or was never issued")?;
+            self.ledger.insert(id, merges).region = region.cloned();
+        }
+        Ok(())
+    }
+
+    fn check_new_region(&self, key: &P::Region, revision: u64) -> Result<()> {
+        ensure(!self.is_loaded(key) && !self.ledger.away.contains_key(key), "a region is listed twice")?;
+        ensure(revision <= self.ledger.last_revision, "a region's revision was never issued")
+    }
+
+    /// The region has been checked, and the ledger has its identities.
+    pub(super) fn build_region(&mut self, region: OwnedRegion<T, P>, changed: bool) {
+        self.tree.regions.insert(region.key.clone(), Area::new(region.revision));
+        region.piles.into_iter().for_each(|pile| self.build(pile.objects, &Holder::Place(pile.place)));
+        self.tree.regions.entry(region.key).and_modify(|area| area.changed = changed);
+    }
+
+    fn build(&mut self, objects: Vec<stored::Object<T>>, holder: &Holder<P>) {
+        let mut containers: Vec<Key> = Vec::new();
+        for object in objects {
+            containers.truncate(object.depth as usize);
+            let container = containers.last().copied();
+            let key = self.spawn_in(object.value, container.map_or_else(|| holder.clone(), Holder::Inside)).key;
+            if let Some(container) = container {
+                self.tree[container].changed = false;
+            }
+            if let Some(identity) = object.identity.and_then(|identity| self.ledger.get_mut(identity.id)) {
+                (identity.node, identity.region) = (Some(key), None);
+                self.tree[key].id = identity.id;
+            }
+            containers.push(key);
+        }
+    }
+}
+
+/// Checks a region that was stored by itself.
+pub(super) fn check_region<T, P: Place>(region: &OwnedRegion<T, P>) -> Result<()> {
+    check_piles(&region.piles, Some(&region.key)).map_err(|error| error.in_field("piles"))?;
+    ensure(region.revision != 0 || region.piles.is_empty(), "a region has objects but no revision")?;
+    let identities = stored::identities(&region.piles);
+    ensure(identities.is_sorted_by(|a, b| a.id < b.id), "an object's id is used twice")
+}
+
+fn check_piles<T, P: Place>(piles: &[stored::Pile<T, P>], stored_in: Option<&P::Region>) -> Result<()> {
+    for (index, pile) in piles.iter().enumerate() {
+        let region = pile.place.region();
+        if region.as_ref() != stored_in {
+            let error = Error::invalid(format_args!(
+                "this place was saved in region {stored_in:?}, but `Place::region` now gives {region:?}; \
+                 a place must stay in its region"
+            ));
+            return Err(error.in_field("place").in_element(index));
+        }
+        check_depths(&pile.objects).map_err(|error| error.in_field("objects").in_element(index))?;
+    }
+    Ok(())
+}
+
+fn check_depths<T>(objects: &[stored::Object<T>]) -> Result<()> {
+    let mut deepest = 0;
+    for (index, object) in objects.iter().enumerate() {
+        ensure(object.depth <= deepest, "an object has no container").map_err(|error| error.in_element(index))?;
+        deepest = object.depth.saturating_add(1);
+    }
+    Ok(())
+}
+
+fn ensure(holds: bool, problem: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::damaged(problem)) }
+}

@@ -1,0 +1,161 @@
+//! Which persistent ids exist, and which regions hold objects while they are not loaded.
+//!
+//! Ids come from a counter and are never reused, so one that was issued and is not listed here is
+//! destroyed, and a destroyed object needs no record.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::tree::Key;
+use crate::target::{Arena, Targeter};
+
+/// An object that a `SafeRef` has pointed at.
+pub(super) struct Identity<R> {
+    /// The id that the object itself carries.
+    pub(super) id: u64,
+    /// How many identified stacks it has absorbed. An id can pass to another object in a merge, so
+    /// it takes both numbers to recognise an object in an older file.
+    pub(super) merges: u64,
+    /// While it is live, and for the rest of the turn in which it left.
+    pub(super) node: Option<Key>,
+    /// Where it is while it is unloaded.
+    pub(super) region: Option<R>,
+    /// The first id of each run that leads here.
+    runs: BTreeSet<u64>,
+}
+
+/// Consecutive ids that lead to one object. There are no chains to follow.
+struct Run<R> {
+    last: u64,
+    identity: Targeter<Identity<R>>,
+}
+
+/// A region that was unloaded with objects in it.
+pub(super) struct Away {
+    pub(super) revision: u64,
+    /// The last id that had been issued by then.
+    pub(super) last_id: u64,
+    /// In ascending order.
+    pub(super) ids: Vec<u64>,
+}
+
+pub(super) struct Ledger<R> {
+    pub(super) last_id: u64,
+    pub(super) last_revision: u64,
+    pub(super) away: BTreeMap<R, Away>,
+    identities: Arena<Identity<R>>,
+    runs: BTreeMap<u64, Run<R>>,
+}
+
+impl<R> Ledger<R> {
+    pub(super) fn new() -> Self {
+        Self { last_id: 0, last_revision: 0, away: BTreeMap::new(), identities: Arena::new(), runs: BTreeMap::new() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.identities.len()
+    }
+
+    /// The last run that starts at or before `id`.
+    fn run_before(&self, id: u64) -> Option<(u64, &Run<R>)> {
+        self.runs.range(..=id).next_back().map(|(&first, run)| (first, run))
+    }
+
+    fn find(&self, id: u64) -> Option<Targeter<Identity<R>>> {
+        self.run_before(id).filter(|(_, run)| id <= run.last).map(|(_, run)| run.identity)
+    }
+
+    pub(super) fn get(&self, id: u64) -> Option<&Identity<R>> {
+        self.identities.get(self.find(id)?)
+    }
+
+    pub(super) fn get_mut(&mut self, id: u64) -> Option<&mut Identity<R>> {
+        self.identities.get_mut(self.find(id)?)
+    }
+
+    /// Whether all of these ids have been issued, and none leads anywhere.
+    pub(super) fn is_vacant(&self, first: u64, last: u64) -> bool {
+        (1..=last).contains(&first)
+            && last <= self.last_id
+            && self.run_before(last).is_none_or(|(_, run)| run.last < first)
+    }
+
+    pub(super) fn issue(&mut self, node: Key) -> u64 {
+        self.last_id += 1;
+        self.insert(self.last_id, 0).node = Some(node);
+        self.last_id
+    }
+
+    /// The id must be vacant.
+    pub(super) fn insert(&mut self, id: u64, merges: u64) -> &mut Identity<R> {
+        let identity = self.identities.insert(Identity { id, merges, node: None, region: None, runs: BTreeSet::new() });
+        self.add_run(id, id, identity);
+        &mut self.identities[identity]
+    }
+
+    /// Leads vacant ids to the object that carries `to`, and says whether there is one.
+    pub(super) fn redirect(&mut self, first: u64, last: u64, to: u64) -> bool {
+        let identity = self.find(to).filter(|&identity| self.identities[identity].id == to);
+        identity.map(|identity| self.add_run(first, last, identity)).is_some()
+    }
+
+    fn add_run(&mut self, mut first: u64, mut last: u64, identity: Targeter<Identity<R>>) {
+        if let Some((start, run)) = self.run_before(first - 1)
+            && run.identity == identity
+            && run.last + 1 == first
+        {
+            first = start;
+        }
+        if self.identities[identity].runs.remove(&(last + 1)) {
+            last = self.runs.remove(&(last + 1)).map_or(last, |run| run.last);
+        }
+        self.identities[identity].runs.insert(first);
+        self.runs.insert(first, Run { last, identity });
+    }
+
+    /// Leads every id of `absorbed` to the object `node`, whose own id is `id` or 0. Returns the id
+    /// that it now carries.
+    pub(super) fn merge(&mut self, absorbed: u64, node: Key, id: u64) -> u64 {
+        let Some(mut kept) = self.find(absorbed) else { return id };
+        let mut carried = (absorbed, self.identities[kept].merges);
+        if let Some(mut other) = self.find(id) {
+            carried = (id, self.identities[other].merges);
+            // Moving the shorter list keeps a long chain of merges from being quadratic.
+            if self.identities[other].runs.len() > self.identities[kept].runs.len() {
+                std::mem::swap(&mut kept, &mut other);
+            }
+            self.take_runs(other).into_iter().for_each(|(first, last)| self.add_run(first, last, kept));
+        }
+        let identity = &mut self.identities[kept];
+        (identity.id, identity.merges, identity.node) = (carried.0, carried.1.wrapping_add(1), Some(node));
+        identity.id
+    }
+
+    /// Forgets an object, and every id that leads to it.
+    pub(super) fn remove(&mut self, id: u64) {
+        if let Some(identity) = self.find(id) {
+            self.take_runs(identity);
+        }
+    }
+
+    /// Forgets every id that leads to a live object, but for its own.
+    pub(super) fn forget_redirects(&mut self, id: u64) {
+        if let Some(&Identity { id, merges, node, .. }) = self.get(id) {
+            self.remove(id);
+            self.insert(id, merges).node = node;
+        }
+    }
+
+    fn take_runs(&mut self, identity: Targeter<Identity<R>>) -> Vec<(u64, u64)> {
+        let firsts = self.identities.remove(identity).into_iter().flat_map(|identity| identity.runs);
+        firsts.filter_map(|first| Some((first, self.runs.remove(&first)?.last))).collect()
+    }
+
+    /// The runs of ids that lead to an object other than its own, in order.
+    pub(super) fn redirects(&self) -> impl Iterator<Item = (u64, u64, &Identity<R>)> {
+        self.runs.iter().flat_map(|(&first, run)| {
+            let identity = &self.identities[run.identity];
+            let around = [(first, run.last.min(identity.id - 1)), (first.max(identity.id + 1), run.last)];
+            around.into_iter().filter(|(first, last)| first <= last).map(move |(first, last)| (first, last, identity))
+        })
+    }
+}
