@@ -42,6 +42,12 @@ pub enum ErrorKind {
     Io,
     /// The game's own hook, expression or adapter failed.
     Custom,
+    /// Another process, or another handle in this one, has the folder or the file open.
+    Locked,
+    /// The name is already taken.
+    AlreadyExists,
+    /// A collection of a fixed size has no room left.
+    Full,
 }
 
 /// A failed save or load. It displays the file, the path to the value, the problem and the fix.

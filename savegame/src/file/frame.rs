@@ -96,6 +96,23 @@ impl<'a> Frame<'a> {
     }
 }
 
+/// Rewrites the checksums of `frames`, for them to follow a header whose checksum is `chain`.
+#[cfg(feature = "slots")]
+pub(super) fn rechain(mut frames: &mut [u8], mut chain: u64) -> Result<()> {
+    while !frames.is_empty() {
+        let mut input = Input(frames);
+        let payload_size = Frame::parse(&mut input, None)?.payload.len();
+        let size = frames.len() - input.0.len();
+        let (frame, rest) = frames.split_at_mut(size);
+        let (content, stored) = frame.split_at_mut(size - size_of::<u64>());
+        let (head, payload) = content.split_at(content.len() - payload_size);
+        chain = checksum(chain, head, payload);
+        stored.copy_from_slice(&chain.to_le_bytes());
+        frames = rest;
+    }
+    Ok(())
+}
+
 /// Buffers for opening frames.
 #[derive(Default)]
 pub(super) struct FrameDecoder {

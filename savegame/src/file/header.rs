@@ -10,7 +10,7 @@ use crate::context::Version;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::storage::{Open, Storage};
-use crate::wire::{Input, put_count, put_sized, put_varint};
+use crate::wire::{Input, put_sized, put_varint};
 
 /// As PNG's does, it shows a transfer that rewrote line ends or dropped the eighth bit.
 const SIGNATURE: [u8; 8] = *b"\x89SAV\r\n\x1a\n";
@@ -18,7 +18,9 @@ const FORMAT_VERSION: u8 = 1;
 
 // A reader skips an unknown section with an even tag, and refuses one with an odd tag.
 const GAME: u64 = 2;
-const METADATA: u64 = 4;
+pub(super) const METADATA: u64 = 4;
+#[cfg(feature = "slots")]
+pub(super) const SLOT: u64 = 16;
 
 /// The signature, the format version, the longest length, and the checksum.
 const MOST_FRAMING: usize = SIGNATURE.len() + 1 + 10 + 8;
@@ -41,6 +43,9 @@ const MOST_FRAMING: usize = SIGNATURE.len() + 1 + 10 + 8;
 pub struct Header {
     pub(super) game: Option<(String, Version)>,
     pub(super) metadata: Option<Vec<u8>>,
+    /// The slot label, and the header's own size in its file.
+    #[cfg(feature = "slots")]
+    pub(crate) slot: Option<(Vec<u8>, u64)>,
     limits: Limits,
 }
 
@@ -75,15 +80,7 @@ impl Header {
             put_varint(scratch, METADATA);
             put_sized(scratch, metadata);
         }
-        limits.check_header(scratch.len() as u64)?;
-        out.clear();
-        out.extend(SIGNATURE);
-        out.push(FORMAT_VERSION);
-        put_count(out, scratch.len());
-        out.extend_from_slice(scratch);
-        let checksum = XxHash3_64::oneshot(out);
-        out.extend(checksum.to_le_bytes());
-        Ok(checksum)
+        enclose(scratch, limits, out)
     }
 
     /// Reads no more of the file than its header.
@@ -103,10 +100,26 @@ impl Header {
     }
 }
 
+/// Overwrites `out` with a header of these sections, and returns its checksum.
+pub(super) fn enclose(sections: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Result<u64> {
+    limits.check_header(sections.len() as u64)?;
+    out.clear();
+    out.extend(SIGNATURE);
+    out.push(FORMAT_VERSION);
+    put_sized(out, sections);
+    let checksum = XxHash3_64::oneshot(out);
+    out.extend(checksum.to_le_bytes());
+    Ok(checksum)
+}
+
 /// A header that borrows from the file, so that loading need not allocate.
 pub(super) struct HeaderView<'a> {
     pub(super) game: Option<(&'a str, Version)>,
     metadata: Option<&'a [u8]>,
+    #[cfg(feature = "slots")]
+    slot: Option<(&'a [u8], u64)>,
+    #[cfg(feature = "slots")]
+    pub(super) sections: Input<'a>,
     pub(super) checksum: u64,
 }
 
@@ -127,7 +140,15 @@ impl<'a> HeaderView<'a> {
             0 => return Err(Error::damaged("there is no format version 0")),
             _ => return Err(too_new(format_args!("format version {format}"))),
         }
-        let mut header = Self { game: None, metadata: None, checksum };
+        let mut header = Self {
+            game: None,
+            metadata: None,
+            #[cfg(feature = "slots")]
+            slot: None,
+            #[cfg(feature = "slots")]
+            sections,
+            checksum,
+        };
         while !sections.is_empty() {
             let (tag, mut section) = (sections.varint()?, Input(sections.sized()?));
             match tag {
@@ -136,6 +157,8 @@ impl<'a> HeaderView<'a> {
                         Some((section.text()?, (section.number()?, section.number()?, section.number()?).into()))
                 }
                 METADATA => header.metadata = Some(section.0),
+                #[cfg(feature = "slots")]
+                SLOT => header.slot = Some((section.0, (file.len() - input.0.len()) as u64)),
                 _ if tag % 2 == 0 => {}
                 _ => return Err(too_new(format_args!("header section {tag}"))),
             }
@@ -147,6 +170,8 @@ impl<'a> HeaderView<'a> {
         Header {
             game: self.game.map(|(name, version)| (name.to_owned(), version)),
             metadata: self.metadata.map(<[u8]>::to_vec),
+            #[cfg(feature = "slots")]
+            slot: self.slot.map(|(label, size)| (label.to_vec(), size)),
             limits: *limits,
         }
     }

@@ -194,7 +194,7 @@ impl Loader {
         Ok(HeaderView::parse(&mut Input(bytes), &self.limits)?.to_header(&self.limits))
     }
 
-    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
+    pub(crate) fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
         let failed = |error| Error::io("read the save", error);
         let file = self.storage.as_deref().unwrap_or(&Disk).open(path, Open::Read).map_err(failed)?;
         let size = file.size().map_err(failed)?;
@@ -234,7 +234,7 @@ impl Loader {
         })
     }
 
-    fn check_game(&self, stored: Option<(&str, Version)>) -> Result<()> {
+    pub(crate) fn check_game(&self, stored: Option<(&str, Version)>) -> Result<()> {
         let (Some((name, versions)), Some((stored_name, version))) = (&self.game, stored) else {
             return Ok(());
         };
@@ -265,6 +265,22 @@ impl Loader {
         self.plans.retain(|known| known.root != id);
         self.plans.push(KnownPlan { root: id, schema: schema.to_vec(), plan });
         Ok(self.plans.len() - 1)
+    }
+}
+
+#[cfg(feature = "slots")]
+impl Loader {
+    /// A loader that accepts the same headers, and has none of the game's code.
+    pub(crate) fn for_headers(&self) -> Self {
+        Self { game: self.game.clone(), limits: self.limits, storage: self.storage.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn current_limits(&self) -> Limits {
+        self.limits
+    }
+
+    pub(crate) fn progress_mut(&mut self) -> &mut Option<super::progress::Callback> {
+        &mut self.decoder.tracker.callback
     }
 }
 

@@ -12,6 +12,8 @@ mod loader;
 mod output;
 mod progress;
 mod saver;
+#[cfg(feature = "slots")]
+mod sealed;
 mod shorthand;
 mod workers;
 
@@ -21,4 +23,6 @@ pub use header::Header;
 pub use loader::Loader;
 pub use progress::Progress;
 pub use saver::Saver;
+#[cfg(feature = "slots")]
+pub(crate) use sealed::Sealed;
 pub use shorthand::{digest, from_bytes, load, save, to_bytes};

@@ -14,7 +14,7 @@ pub struct Progress {
     pub total: Option<u64>,
 }
 
-type Callback = Box<dyn FnMut(Progress) -> ControlFlow<()> + Send>;
+pub(crate) type Callback = Box<dyn FnMut(Progress) -> ControlFlow<()> + Send>;
 
 #[derive(Default)]
 pub(super) struct Tracker {

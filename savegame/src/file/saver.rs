@@ -238,6 +238,21 @@ impl Saver {
     }
 }
 
+#[cfg(feature = "slots")]
+impl Saver {
+    /// A saver that writes this one's captures to the same bytes, on another thread.
+    pub(crate) fn for_captures(&self) -> Self {
+        let mut saver = Self::new().limits(self.gatherer.limits);
+        saver.encoder.settings = self.encoder.settings;
+        saver.encoder.header = self.encoder.header.clone();
+        saver
+    }
+
+    pub(crate) fn current_limits(&self) -> Limits {
+        self.gatherer.limits
+    }
+}
+
 impl fmt::Debug for Saver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Saver").field("game", &self.encoder.header.game).finish_non_exhaustive()
