@@ -32,7 +32,7 @@
 //! let quest = items.safe_ref(&crown)?;
 //! items.place(crown, Tile(40))?;
 //!
-//! let region_file = items.unload(&2, savegame::to_bytes)?;
+//! let region_file = items.unload(&2, |region| savegame::to_bytes(region))?;
 //! let world_file = savegame::to_bytes(&World { items, quest })?;
 //!
 //! let World { mut items, quest } = savegame::from_bytes(&world_file)?;
