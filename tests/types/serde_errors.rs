@@ -9,7 +9,7 @@ use savegame_test_support::{assert_mentions, refusal, reload};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Bridged, bytes, on_stack_of};
+use crate::{Bridged, Holder, bytes, on_stack_of};
 
 #[track_caller]
 fn refused<New: DeserializeOwned + 'static>(held: impl Serialize) -> Error {
@@ -58,6 +58,19 @@ fn a_missing_field_says_what_to_write() {
     let error = refused::<std::ops::Range<u8>>(1u8..);
     assert_eq!((error.kind(), error.path()), (ErrorKind::Mismatch, "held"));
     assert_mentions(&error, &["`end`", "#[serde(default)]"]);
+}
+
+#[test]
+fn entering_or_leaving_the_bridge_without_an_attribute_says_what_to_write() {
+    for (error, fix) in [
+        (refusal::<Holder<u8>>(&Bridged { held: 1u8 }), "#[until(2, with = Serde)]"),
+        (refusal::<Holder<Result<u8, u8>>>(&Bridged { held: Ok::<u8, u8>(1) }), "#[until(2, with = Serde)]"),
+        (refusal::<Bridged<u8>>(&Holder { held: 1u8 }), "#[until(2, ty = u8)]"),
+        (refusal::<Bridged<u8>>(&Holder { held: std::cmp::Ordering::Less }), "#[until(2, ty = Ordering)]"),
+    ] {
+        assert_eq!((error.kind(), error.path()), (ErrorKind::Mismatch, "held"));
+        assert_mentions(&error, &["through serde", fix]);
+    }
 }
 
 #[test]
@@ -140,4 +153,14 @@ fn small_nodes_that_load_as_large_values_count_towards_the_limit() {
     assert_eq!(loader.from_bytes::<Bridged<Vec<Option<u8>>>>(&saved).unwrap().0.held.len(), 1000);
     let error = loader.from_bytes::<Bridged<Vec<Option<[[u64; 32]; 32]>>>>(&saved).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+}
+
+#[test]
+fn a_wide_integer_in_serdes_own_buffer_is_an_error_and_not_a_wrong_value() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        Wide { value: u128 },
+    }
+    assert_mentions(&refused::<Tagged>(Tagged::Wide { value: u128::MAX }), &["u128"]);
 }

@@ -184,6 +184,7 @@ impl Binder<'_> {
     fn bind(&mut self, route: usize, expected: Expected, owner: Option<Owner>) -> Result<()> {
         let (layout, place) = (self.layout, self.routes[route].place);
         let stored = layout.shape(place);
+        mismatch::check_bridge(layout, place, &expected, owner)?;
         match (&expected, stored.kind) {
             (&Expected::Derived(_, derived), _) => return self.bind_derived(route, derived, owner),
             (&Expected::Id(kind), Kind::Id) if stored.name == kind => return Ok(()),

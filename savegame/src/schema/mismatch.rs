@@ -109,6 +109,37 @@ pub(super) fn split_table(layout: &Layout, table: PlaceId) -> Error {
     ))
 }
 
+/// The serde bridge stores an enum, which must not be matched with a game's enum variant by variant.
+pub(super) fn check_bridge(layout: &Layout, place: PlaceId, expected: &Expected, owner: Option<Owner>) -> Result<()> {
+    let is_bridge = |name: &str, first_variant: Option<&str>| name == "Serde" && first_variant == Some("Unit");
+    let stored = layout.shape(place);
+    let was_bridged = is_bridge(&stored.name, stored.children.first().map(|&child| &*layout.schema[child].name));
+    let is_bridged = match expected {
+        Expected::Derived(_, derived) if derived.replaced.iter().any(|old| stored.version < old.0) => return Ok(()),
+        Expected::Derived(_, ExpectedType { name, body: ExpectedBody::Enum(variants, _), .. }) => {
+            is_bridge(name, variants.first().map(|variant| variant.name))
+        }
+        _ => false,
+    };
+    if was_bridged == is_bridged {
+        return Ok(());
+    }
+    let spelt = layout.schema.spell(layout.place(owner.map_or(place, |owner| owner.place)).shape);
+    let (change, option) = match was_bridged {
+        true if spelt == "Serde" => ("was stored through serde, and no longer is", "with = Serde".to_owned()),
+        true => ("was stored through serde, and no longer is", "with = <its old adapter>".to_owned()),
+        false => ("is now stored through serde, and was not", format!("ty = {spelt}")),
+    };
+    Err(mismatch(match owner {
+        Some(owner) => format!(
+            "field `{}` of `{owner}` {change}; write `#[until({}, {option})]` on the field",
+            owner.field,
+            owner.next()
+        ),
+        None => format!("the value {change}; load it as the type that was saved"),
+    }))
+}
+
 pub(super) fn became_derived(layout: &Layout, place: PlaceId, derived: &ExpectedType, owner: Option<Owner>) -> Error {
     let name = derived.name;
     mismatch(format_args!(
