@@ -9,4 +9,7 @@ macro_rules! pages {
     )*};
 }
 
-pages! {}
+pages! {
+    serde_bridge => "docs/serde.md",
+    types => "docs/types.md",
+}

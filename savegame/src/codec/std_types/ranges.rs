@@ -1,5 +1,6 @@
 //! Ranges. An inclusive end is named `last`, so that it cannot be misread as an exclusive `end`.
 
+use core::range::RangeInclusive as CopyRange;
 use std::any::Any;
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::ops::{Bound, Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
@@ -59,6 +60,17 @@ generic_codec!(
     walk_shared: { [range.start(), range.end()].into_iter().for_each(|end| A::walk_shared(end, walker)) },
 );
 
+// The newer inclusive range is no iterator, so it is never exhausted. It swaps with the older.
+generic_codec!(
+    CopyRange<T: A K> as stored::RangeInclusive,
+    save: |range| stored::RangeInclusive { start: through(&range.start), last: through(&range.last), exhausted: false },
+    load: |range| match range.exhausted {
+        true => return Err(cannot_be_exhausted()),
+        false => CopyRange { start: range.start.0, last: range.last.0 },
+    },
+    parts: |part| [CopyRange { start: part, .. } => A, CopyRange { last: part, .. } => A],
+);
+
 /// A range that has been iterated to its end keeps `start == end`, but yields nothing more.
 fn is_exhausted<T>(range: &RangeInclusive<T>) -> bool {
     matches!(range.end_bound(), Bound::Excluded(_))
@@ -78,5 +90,12 @@ fn exhaust<T: 'static>(mut range: RangeInclusive<T>) -> Result<RangeInclusive<T>
         )*};
     }
     take_last_step!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, char, Ipv4Addr, Ipv6Addr);
-    Err(Error::invalid("this range is marked as iterated to its end, which a range with these ends cannot be"))
+    Err(cannot_be_exhausted())
+}
+
+#[cold]
+fn cannot_be_exhausted() -> Error {
+    Error::invalid(
+        "this range was saved as iterated to its end, which a range of this type, with these ends, cannot be",
+    )
 }
