@@ -3,6 +3,7 @@
 mod adapters;
 mod collections;
 mod glam;
+mod golden;
 mod other_crates;
 mod primitives;
 mod references;

@@ -5,11 +5,15 @@ use std::collections::{BTreeMap, HashMap};
 use arrayvec::{ArrayString, ArrayVec};
 use indexmap::{IndexMap, IndexSet};
 use savegame::ErrorKind;
+use savegame_test_support::counting::{Counting, measure};
 use savegame_test_support::{assert_mentions, assert_round_trip, reload};
 use smallvec::SmallVec;
 use uuid::Uuid;
 
 use crate::{bytes, refusal_in_field};
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn index_maps_and_sets_keep_their_order() {
@@ -46,6 +50,19 @@ fn array_vecs_and_strings_are_vecs_and_strings() {
         assert_eq!((list.as_slice(), string.as_str()), (text.as_bytes(), text));
         assert_eq!(bytes(&(list, string)), bytes(&(text.as_bytes(), text)));
     }
+}
+
+#[test]
+fn inline_collections_load_without_allocating() {
+    fn allocations<T: savegame::Load>(saved: &[u8]) -> u64 {
+        let mut loader = savegame::Loader::new().threads(1);
+        loader.from_bytes::<Vec<T>>(saved).unwrap();
+        measure(|| loader.from_bytes::<Vec<T>>(saved).unwrap()).1.allocations
+    }
+    let saved = bytes(&vec![(vec![1u8, 2], "name", vec![3u16]); 1000]);
+    let inline = allocations::<(ArrayVec<u8, 4>, ArrayString<8>, SmallVec<[u16; 2]>)>(&saved);
+    let on_heap = allocations::<(Vec<u8>, String, Vec<u16>)>(&saved);
+    assert!(inline < 200 && on_heap >= 3000, "{inline} allocations against {on_heap}");
 }
 
 #[test]

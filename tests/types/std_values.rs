@@ -88,6 +88,13 @@ fn every_range_round_trips() {
 }
 
 #[test]
+fn both_inclusive_ranges_share_a_shape() {
+    let newer = core::range::RangeInclusive { start: 2u8, last: 5 };
+    assert_round_trip(&newer);
+    assert_eq!(bytes(&newer), bytes(&(2u8..=5)));
+}
+
+#[test]
 fn an_inclusive_end_does_not_load_as_an_exclusive_one() {
     assert_eq!(refusal::<Range<u8>>(&(1u8..=2)).kind(), ErrorKind::Mismatch);
     assert_eq!(refusal::<RangeInclusive<u8>>(&(1u8..2)).kind(), ErrorKind::Mismatch);
@@ -118,8 +125,9 @@ fn a_range_that_cannot_be_exhausted_is_refused() {
     let errors = [
         refusal::<RangeInclusive<u8>>(&Stored { start: 1u8, last: 9, exhausted: true }),
         refusal::<RangeInclusive<f32>>(&Stored { start: 1f32, last: 1.0, exhausted: true }),
+        refusal::<core::range::RangeInclusive<u8>>(&Stored { start: 1u8, last: 1, exhausted: true }),
     ];
-    assert_eq!(errors.map(|error| error.kind()), [ErrorKind::InvalidValue; 2]);
+    assert_eq!(errors.map(|error| error.kind()), [ErrorKind::InvalidValue; 3]);
 }
 
 #[test]
