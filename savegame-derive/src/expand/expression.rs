@@ -1,12 +1,13 @@
 //! The game's own expressions, made to run with `?`, the context and their fields in scope.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprClosure, Lifetime, ReturnType, Type, parse_quote};
+use syn::{Expr, ExprClosure, ExprGroup, Lifetime, ReturnType, Type, parse_quote};
 
 use crate::model::Until;
+use crate::names::{Use, Variables};
 
 /// Where an expression is, for its errors.
 pub(super) struct Origin<'a> {
@@ -35,6 +36,7 @@ fn contained(expr: &Expr) -> TokenStream {
     let mut body = expr.clone();
     let mut returns = Returns { label: Lifetime::new("'__closure", Span::call_site()), found: false };
     returns.visit_expr_mut(&mut body);
+    Groups.visit_expr_mut(&mut body);
     let label = returns.label;
     if returns.found { quote!(#label: { #body }) } else { body.into_token_stream() }
 }
@@ -55,8 +57,32 @@ fn context() -> TokenStream {
 }
 
 /// An expression that is written alone or as `|cx| ...`.
-pub(super) fn value(expr: &Expr) -> TokenStream {
-    closure(expr).map_or_else(|| contained(expr), |closure| unfold(closure, &[context()]))
+pub(super) fn value(expr: &Expr, uses: &[Use<'_>]) -> TokenStream {
+    let declared = Variables::of(expr).declared;
+    let fields: Vec<&Ident> = uses.iter().map(|used| &used.ident).filter(|ident| !declared.contains(ident)).collect();
+    unify(closure(expr).map_or_else(|| contained(expr), |closure| unfold(closure, &[context()])), &fields)
+}
+
+/// Makes every mention of a field see its one binding, even if a `macro_rules!` and its caller each
+/// wrote some of them.
+fn unify(tokens: TokenStream, fields: &[&Ident]) -> TokenStream {
+    let unified = tokens.into_iter().map(|mut token| {
+        match &mut token {
+            TokenTree::Ident(ident) => {
+                if let Some(bound) = fields.iter().find(|&&bound| bound == ident) {
+                    ident.set_span(ident.span().resolved_at(bound.span()));
+                }
+            }
+            TokenTree::Group(group) => {
+                let span = group.span();
+                *group = Group::new(group.delimiter(), unify(group.stream(), fields));
+                group.set_span(span);
+            }
+            TokenTree::Punct(_) | TokenTree::Literal(_) => {}
+        }
+        token
+    });
+    unified.collect()
 }
 
 /// Converts `__old` to the type that follows this `until`.
@@ -75,6 +101,21 @@ pub(super) fn conversion(until: &Until, new: &Type, field: &str) -> TokenStream 
     };
     Origin { field, attribute }
         .evaluate(&quote!(let __old = __old; let __new: #new = #converted; __savegame::Ok(__new)))
+}
+
+/// Puts a `macro_rules!` fragment in parentheses, since the compiler forgets its invisible ones on
+/// the way through a derive, and would read `$sum * 2` as `a + b * 2`.
+struct Groups;
+
+impl VisitMut for Groups {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(ExprGroup { expr: inner, .. }) = expr
+            && !matches!(**inner, Expr::Path(_) | Expr::Lit(_))
+        {
+            *expr = parse_quote!((#inner));
+        }
+    }
 }
 
 /// Turns an expression's `return` into a `break`.

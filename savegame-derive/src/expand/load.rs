@@ -109,9 +109,7 @@ fn or_replaced(model: &Container, own: &Type, current: TokenStream) -> TokenStre
         let &[__version] = __reader.entry::<1>(__at);
         if __version < #last {
             let __converted: Self = #converted;
-            #[allow(unreachable_patterns)]
-            let __current = match __converted { #(#later_steps)* __unchanged => __unchanged };
-            __current
+            match __converted { #(#later_steps)* __unchanged => __unchanged }
         } else {
             #current
         }

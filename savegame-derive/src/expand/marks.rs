@@ -23,7 +23,6 @@ pub(super) fn checks(model: &Container, direction: Direction) -> TokenStream {
     match checks.is_empty() {
         true => checks,
         false => quote! {
-            #[allow(unused_imports)]
             use __savegame::Unknown as _;
             #checks
         },

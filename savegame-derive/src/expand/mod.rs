@@ -68,7 +68,7 @@ fn wrap(
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
-        #[allow(unused_mut, unused_variables, unused_assignments, unused_parens, unused_braces, unreachable_code, unused_qualifications, deprecated)]
+        #[allow(deprecated)]
         const _: () = {
             use #runtime::__private as __savegame;
 

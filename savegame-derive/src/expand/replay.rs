@@ -131,14 +131,15 @@ impl<'a> Replay<'a> {
         let (mut takes, mut returns) = (TokenStream::new(), TokenStream::new());
         for Use { ident, index, stage } in &self.uses[order].1 {
             let (value, variable) = (self.take(*index, stage.age), variable(*index, stage.age));
-            takes.extend(quote!(let mut #ident = #value;));
+            // The borrow keeps lints quiet, whatever the expression does with the variable.
+            takes.extend(quote!(let mut #ident = #value; let _ = &mut #ident;));
             let is_used_later =
                 self.uses[order + 1..].iter().flat_map(|(_, uses)| uses).any(|later| later.index == *index);
             if self.record.fields[*index].is_live() || is_used_later {
                 returns.extend(quote!(#variable = __savegame::Some(#ident);));
             }
         }
-        let value = expression::value(expr);
+        let value = expression::value(expr, &self.uses[order].1);
         origin.evaluate(&match ty {
             Some(ty) => quote!(#takes let __value: #ty = #value; #returns __savegame::Ok(__value)),
             // A dropped `Result`, or `health * 10` for `health *= 10`, would silently lose the step.
@@ -236,7 +237,7 @@ pub(super) fn construction(path: &TokenStream, record: &Record) -> TokenStream {
         let (idents, variables): (Vec<_>, Vec<_>) =
             uses.iter().map(|used| (&used.ident, variable(used.index, 0))).unzip();
         let (origin, value) =
-            (Origin { field: &field.name.text, attribute: "#[save(skip)]".to_owned() }, expression::value(expr));
+            (Origin { field: &field.name.text, attribute: "#[save(skip)]".to_owned() }, expression::value(expr, &uses));
         let evaluated = origin.evaluate(&quote! {
             #(let #idents = #variables;)*
             let __value: #ty = #value;

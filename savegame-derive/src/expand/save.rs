@@ -79,9 +79,10 @@ fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
         );
         quote!(#pattern => __savegame::in_variant(#name, || { #fields __savegame::Ok(()) }),)
     });
+    // An empty match would make the rest warn that it is unreachable.
+    let uninhabited = live.is_empty().then(|| quote!(_ => 0));
     quote! {
-        let __at = __writer.variant::<#count>(__at, match *self { #(#paths { .. } => #tags,)* });
-        #[allow(unreachable_patterns)]
+        let __at = __writer.variant::<#count>(__at, match *self { #(#paths { .. } => #tags,)* #uninhabited });
         let __saved: __savegame::Result<()> = match *self { #(#arms)* _ => __savegame::Ok(()) };
         __saved?;
     }

@@ -1,10 +1,10 @@
 //! Naming the functions that store a type, directly or through an adapter.
 //!
-//! Every mention has the form `<Type as Trait>::item`. If the impl is missing, the errors are then
-//! identical, and the compiler shows only one.
+//! Every mention starts with `<Type as Trait>`, at the type's own span. If the impl is missing, the
+//! errors are then identical, and the compiler shows only one.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Type, parse_quote_spanned};
@@ -36,25 +36,34 @@ impl<'a> Stored<'a> {
 
     /// `item` is `saved` or `save`, or with an adapter also `refs`.
     pub(super) fn saving(&self, item: &str) -> TokenStream {
-        self.item(item, &quote!(Save), &quote!(SaveAs), &quote!(0))
+        self.item(item, &quote!(Savable), &quote!(SaveAs), &quote!(0))
     }
 
     /// `item` is `expected`, `load`, `walk` or `walk_shared`, or with an adapter also `refs`.
     pub(super) fn loading(&self, item: &str) -> TokenStream {
         let mark = if self.marked { quote!(__savegame::Marked(0)) } else { quote!(__savegame::Unmarked) };
-        self.item(item, &quote!(Load), &quote!(LoadAs), &mark)
+        self.item(item, &quote!(Loadable), &quote!(LoadAs), &mark)
     }
 
     fn item(&self, item: &str, plain: &TokenStream, adapted: &TokenStream, choice: &TokenStream) -> TokenStream {
         let ty = self.ty;
         let Some(adapter) = self.adapter else {
-            let item = quote::format_ident!("__{item}");
-            return quote!(<#ty as __savegame::#plain>::#item);
+            return trait_item(ty, &quote!(__savegame::#plain), item);
         };
-        let (mut adapter, item) = (adapter.clone(), quote::format_ident!("{item}"));
+        let mut adapter = adapter.clone();
         FillBlanks.visit_type_mut(&mut adapter);
-        quote!((<#adapter as __savegame::#adapted<#ty, _, _>>::ITEMS.by(#choice).#item))
+        let (items, item) =
+            (trait_item(&adapter, &quote!(__savegame::#adapted<#ty, _, _>), "ITEMS"), format_ident!("{item}"));
+        quote!((#items.by(#choice).#item))
     }
+}
+
+/// `<Type as Trait>::item`, starting and ending where the type does.
+pub(super) fn trait_item(ty: &Type, trait_path: &TokenStream, item: &str) -> TokenStream {
+    let mut spans = ty.to_token_stream().into_iter().map(|token| token.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    let (open, item) = (quote_spanned!(first=> <), Ident::new(item, spans.last().unwrap_or(first)));
+    quote!(#open #ty as #trait_path>::#item)
 }
 
 /// Replaces each `_` in an adapter.

@@ -2,7 +2,72 @@
 
 use std::marker::PhantomData;
 
-use super::{Load, Refs, Save};
+use super::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::Result;
+use crate::schema::{Expected, Handle, Saved};
+
+/// The derive reaches a field's impl through this, since a missing `Save` would be reported with a
+/// list of unrelated types that have it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved",
+    label = "this type, or one inside it, does not implement `Save`",
+    note = "if that type is yours, add `#[derive(Save)]` to it",
+    note = "otherwise store the field through `#[save(with = As<Proxy>)]` or `#[save(serde)]`, or leave it out with `#[save(skip)]`"
+)]
+#[allow(missing_docs)]
+pub trait Savable {
+    fn saved() -> Saved;
+    fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Save + ?Sized> Savable for T {
+    fn saved() -> Saved {
+        T::__saved()
+    }
+
+    #[inline(always)]
+    fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.__save(writer, at)
+    }
+}
+
+/// The same for loading.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be loaded",
+    label = "this type, or one inside it, does not implement `Load`",
+    note = "if that type is yours, add `#[derive(Load)]` to it",
+    note = "otherwise store the field through `#[save(with = As<Proxy>)]` or `#[save(serde)]`, or leave it out with `#[save(skip)]`"
+)]
+#[allow(missing_docs)]
+pub trait Loadable: Sized {
+    fn expected() -> Expected;
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
+    fn walk(&mut self, walker: &mut Walker<'_>);
+    fn walk_shared(&self, walker: &mut Walker<'_>);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Load> Loadable for T {
+    fn expected() -> Expected {
+        T::__expected()
+    }
+
+    #[inline(always)]
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
+        T::__load(reader, at)
+    }
+
+    #[inline(always)]
+    fn walk(&mut self, walker: &mut Walker<'_>) {
+        self.__walk(walker);
+    }
+
+    #[inline(always)]
+    fn walk_shared(&self, walker: &mut Walker<'_>) {
+        self.__walk_shared(walker);
+    }
+}
 
 /// Facts about a type that is saved. Inherent constants win over `Unknown`'s, so a type that
 /// cannot be saved at all gets no second error from these checks.

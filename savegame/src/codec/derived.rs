@@ -106,7 +106,7 @@ pub fn in_variant<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Re
 
 /// Stands where the plan, or a compile error, lets no call arrive.
 #[cold]
-pub fn unreachable() -> ! {
+pub fn unreachable<T>() -> T {
     unreachable!("derived code was called with a plan that is not its own")
 }
 
