@@ -28,6 +28,8 @@ pub enum ErrorKind {
     Damaged,
     /// A stored type differs from today's, and no attribute says how.
     Mismatch,
+    /// The save uses content that the game no longer has.
+    MissingContent,
     /// A value does not fit its type: a failed conversion, a duplicate key, a zero in a `NonZero`.
     InvalidValue,
     /// A value cannot be saved in its present state, such as a lock that is held.
@@ -57,6 +59,8 @@ struct Details {
     kind: ErrorKind,
     message: String,
     path: String,
+    /// Whether the path already starts at the root.
+    is_rooted: bool,
     file: Option<PathBuf>,
     source: Option<GameError>,
 }
@@ -95,7 +99,14 @@ impl Error {
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self(Box::new(Details { kind, message: message.to_string(), path: String::new(), file: None, source: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            path: String::new(),
+            is_rooted: false,
+            file: None,
+            source: None,
+        }))
     }
 
     #[cold]
@@ -136,7 +147,16 @@ impl Error {
     /// Paths are built from the inside out, so that a success pays nothing for them.
     #[cold]
     pub(crate) fn under(mut self, outer: impl Display) -> Self {
-        self.0.path.insert_str(0, &outer.to_string());
+        if !self.0.is_rooted {
+            self.0.path.insert_str(0, &outer.to_string());
+        }
+        self
+    }
+
+    /// For a fault that is found while some other value is being handled.
+    #[cold]
+    pub(crate) fn rooted_at(mut self, path: String) -> Self {
+        (self.0.path, self.0.is_rooted) = (path, true);
         self
     }
 

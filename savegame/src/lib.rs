@@ -20,6 +20,7 @@ mod context;
 
 mod codec;
 
+pub mod content;
 mod target;
 
 mod file;
@@ -39,7 +40,7 @@ pub use codec::helpers::{LoadHelper, SaveHelper};
 #[cfg(feature = "serde")]
 pub use codec::serde_bridge::Serde;
 pub use codec::{Load, Save};
-pub use context::{LoadContext, LoadReport, Migrated, SaveContext, Version};
+pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stage, Version};
 pub use error::{Error, ErrorKind, Result};
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
 pub use limits::Limits;

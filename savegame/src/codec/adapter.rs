@@ -244,7 +244,8 @@ impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
 
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        <A as Adapter<T>>::save(value, &mut writer.context)?.__save(writer, at)
+        let proxy = <A as Adapter<T>>::save(value, &mut writer.context)?;
+        writer.behind_proxy(facts::<T, A>().0, |writer| proxy.__save(writer, at))
     }
 }
 
@@ -320,7 +321,8 @@ impl<T: ToProxy<P, By>, P: Save, By> SaveAs<T, As<()>, By> for As<P> {
 
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        <T as ToProxy<P, By>>::to_proxy(value)?.__save(writer, at)
+        let proxy = <T as ToProxy<P, By>>::to_proxy(value)?;
+        writer.behind_proxy(P::__REFS, |writer| proxy.__save(writer, at))
     }
 }
 

@@ -10,6 +10,9 @@ use crate::column::Chunk;
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Element;
 
+/// A column, and how long its values and its text were.
+type Mark = (usize, (usize, usize));
+
 impl Writer<'_> {
     /// `save_key` must write only to `columns`.
     pub(crate) fn sorted<T>(
@@ -21,17 +24,14 @@ impl Writer<'_> {
         if entries.len() < 2 {
             return Ok(entries.collect());
         }
-        let columns = columns.start as usize..columns.end as usize;
-        let marks: Vec<_> =
-            self.chunks[columns.clone()].iter().map(|chunk| (chunk.values.len(), chunk.text.len())).collect();
+        let marks = self.marks(columns);
         let mut keys = Vec::new();
         let mut keyed = Vec::with_capacity(entries.len());
         for entry in entries {
+            let (start, objects) = (keys.len(), self.objects.key_objects.len());
             self.probe(|writer| save_key(&entry, writer)).map_err(|error| error.under("[]"))?;
-            let start = keys.len();
-            for (column, &mark) in columns.clone().zip(&marks) {
-                take_back(&mut self.chunks[column], self.elements[column], mark, &mut keys);
-            }
+            self.take_back(&marks, &mut keys);
+            keys.extend(self.objects.key_objects.drain(objects..));
             keyed.push((prefix(&keys[start..]), start..keys.len(), entry));
         }
         let order = |a: &(u128, Range<usize>, T), b: &(u128, Range<usize>, T)| {
@@ -45,6 +45,15 @@ impl Writer<'_> {
             ));
         }
         Ok(keyed.into_iter().map(|(_, _, entry)| entry).collect())
+    }
+
+    pub(super) fn marks(&self, columns: Range<u32>) -> Vec<Mark> {
+        let mark = |column: usize| (column, (self.chunks[column].values.len(), self.chunks[column].text.len()));
+        columns.map(|column| column as usize).map(mark).collect()
+    }
+
+    pub(super) fn take_back(&mut self, marks: &[Mark], key: &mut Vec<u8>) {
+        marks.iter().for_each(|&(column, mark)| take_back(&mut self.chunks[column], self.elements[column], mark, key));
     }
 }
 

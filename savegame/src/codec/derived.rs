@@ -187,5 +187,5 @@ pub fn on_load<T>(
     context: &mut LoadContext<'_>,
     hook: impl FnOnce(&mut T, &mut LoadContext<'_>) -> Result<()>,
 ) -> Result<()> {
-    hook(value, context)
+    if context.runs_hooks { hook(value, context) } else { Ok(()) }
 }

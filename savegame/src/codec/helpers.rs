@@ -75,7 +75,8 @@ pub fn save_helper<H: SaveHelper<Owner>, Owner: ?Sized>(
     writer: &mut Writer<'_>,
     at: Handle,
 ) -> Result<()> {
-    H::save(owner, &mut writer.context)?.__save(writer, at)
+    let helper = H::save(owner, &mut writer.context)?;
+    writer.behind_proxy(H::__REFS, |writer| helper.__save(writer, at))
 }
 
 /// Hands a loaded helper its owner. `name` is the hidden field's, for errors.
@@ -86,5 +87,8 @@ pub fn run_helper<H: LoadHelper<Owner>, Owner>(
     reader: &mut Reader<'_>,
     name: &'static str,
 ) -> Result<()> {
+    if !reader.context.runs_hooks {
+        return Ok(());
+    }
     helper.load(owner, &mut reader.context).map_err(|error| error.in_field(name))
 }

@@ -64,10 +64,11 @@ pub(crate) fn load<'r, M: Table>(
 ) -> Result<M> {
     let len = reader.take_len::<Footprint<M>>(lengths)?;
     let mut map = M::with_room(reader.capacity(len));
+    let before = reader.context.removed_ids;
     for index in 0..len {
         let key = load_key(reader).map_err(|error| error.in_element(index))?;
         let value = load_value(reader).map_err(|error| error.in_element(index))?;
-        if !map.add(key, value) {
+        if !reader.context.drops_value(before) && !map.add(key, value) {
             return Err(duplicate_key(index));
         }
     }
@@ -85,7 +86,8 @@ pub(crate) fn walk<M: Table>(
     walk_key: Option<fn(&mut M::Key, &mut Walker<'_>)>,
     walk_value: Option<fn(&mut M::Value, &mut Walker<'_>)>,
 ) {
-    if let Some(walk_key) = walk_key {
+    // A key holds no arena, and rebuilding a hash map for nothing would change its order.
+    if let Some(walk_key) = walk_key.filter(|_| walker.sweeping().is_none()) {
         for (mut key, value) in map.take_entries() {
             if walker.keeps_key(|walker| walk_key(&mut key, walker)) {
                 map.add(key, value);

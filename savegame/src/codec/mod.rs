@@ -3,9 +3,12 @@
 pub(crate) mod adapter;
 mod arrays;
 mod canonical;
+mod cells;
 pub(crate) mod checks;
 pub(crate) mod derived;
+pub(crate) mod graph;
 pub(crate) mod helpers;
+mod lookahead;
 pub(crate) mod maps;
 pub(crate) mod nested_adapters;
 mod numbers;

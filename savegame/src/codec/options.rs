@@ -23,10 +23,12 @@ pub(super) fn load<'r, T>(
     load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
 ) -> Result<Option<T>> {
     let &[flags, inner] = reader.entry(at);
-    match reader.take_flag(flags)? {
-        true => load(reader, inner).map(Some),
-        false => Ok(None),
+    if !reader.take_flag(flags)? {
+        return Ok(None);
     }
+    let before = reader.context.removed_ids;
+    let value = load(reader, inner)?;
+    Ok(if reader.context.drops_value(before) { None } else { Some(value) })
 }
 
 impl<T: Save> Save for Option<T> {

@@ -1,5 +1,6 @@
 //! Taking values out of columns.
 
+use super::graph::BuiltObjects;
 use super::streams::{BlockSource, Early, Inbox, Stream, Streams};
 use crate::column::Span;
 use crate::context::LoadContext;
@@ -13,10 +14,11 @@ pub struct Reader<'a> {
     pub(super) open: &'a mut [Stream],
     pub(crate) budget: Budget,
     /// The size of all the file's values, which no honest length exceeds.
-    raw_total: u64,
-    pub(super) plan: &'a LoadPlan,
-    early: &'a mut Early,
+    pub(super) raw_total: u64,
+    pub(crate) plan: &'a LoadPlan,
+    pub(super) early: &'a mut Early,
     source: &'a mut dyn BlockSource,
+    pub(super) objects: BuiltObjects,
     /// What the game's hooks and expressions get.
     pub context: LoadContext<'a>,
 }
@@ -39,6 +41,7 @@ impl<'a> Reader<'a> {
             plan,
             early: &mut streams.early,
             source,
+            objects: BuiltObjects::default(),
             context,
         };
         if plan.out_of_order {
@@ -56,6 +59,13 @@ impl<'a> Reader<'a> {
             budget: &mut self.budget,
         };
         (inbox, self.source)
+    }
+
+    /// Unpacks every block that is left.
+    pub(super) fn receive_all(&mut self) -> Result<()> {
+        let (mut inbox, source) = self.inbox();
+        while source.deliver(&mut inbox)? {}
+        Ok(())
     }
 
     /// Checks that the whole file has been read.

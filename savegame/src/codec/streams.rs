@@ -17,7 +17,7 @@ pub(crate) trait BlockSource {
     fn deliver(&mut self, inbox: &mut Inbox<'_>) -> Result<bool>;
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Stream {
     pub(super) values: Vec<u8>,
     /// The next row to read.
@@ -58,10 +58,16 @@ pub(crate) struct Streams {
     pub(super) early: Early,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Early {
     queues: BTreeMap<usize, VecDeque<Chunk>>,
     discarded: Chunk,
+}
+
+impl Early {
+    pub(super) fn waiting(&self, column: usize) -> impl Iterator<Item = &Chunk> {
+        self.queues.get(&column).into_iter().flatten()
+    }
 }
 
 impl Streams {

@@ -1,6 +1,9 @@
 //! Finding and remapping the references inside a value.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
+use std::collections::{BTreeMap, HashMap};
+
+use super::graph::LoadedObject;
 
 /// Whether a type holds references, which decides whether a field of it needs `#[target]`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,29 +37,111 @@ impl Refs {
     }
 }
 
-/// Replaces the handles into one type's arena, given as bits.
+/// What a walk is for.
+enum Job<'a> {
+    /// Replacing the handles into one type's arena, given as bits. `None` is for a stale one.
+    Remap { target: TypeId, replace: &'a dyn Fn(u64) -> Option<u64> },
+    /// Removing the arena elements that are staged with this order.
+    Sweep(i32),
+    /// Replacing each placeholder, by its address, with a `Weak` to this strong pointer.
+    Restore(&'a HashMap<usize, &'a dyn Any>),
+}
+
+/// The shared objects that a walk has met, by address, each with a `Weak` that reserves the address.
+pub(crate) type Visited = BTreeMap<usize, Box<dyn Any>>;
+
+/// A chain of unshared pointers is followed this far on the stack.
+const DEEPEST_DESCENT: u32 = 32;
+
+/// Visits every reference in a value.
 pub struct Walker<'a> {
-    target: TypeId,
-    replace: &'a dyn Fn(u64) -> Option<u64>,
-    changed: usize,
+    job: Job<'a>,
+    pub(crate) changed: usize,
     cleared: usize,
+    /// The references that had to change, and were out of reach.
+    pub(crate) missed: usize,
+    pub(crate) visited: Visited,
+    waiting: Vec<Box<dyn LoadedObject>>,
+    descent: u32,
 }
 
 impl<'a> Walker<'a> {
-    /// `replace` returns `None` for a stale handle.
-    pub(crate) fn new(target: TypeId, replace: &'a dyn Fn(u64) -> Option<u64>) -> Self {
-        Self { target, replace, changed: 0, cleared: 0 }
+    fn new(job: Job<'a>) -> Self {
+        Self { job, changed: 0, cleared: 0, missed: 0, visited: Visited::new(), waiting: Vec::new(), descent: 0 }
+    }
+
+    pub(crate) fn remapping(target: TypeId, replace: &'a dyn Fn(u64) -> Option<u64>) -> Self {
+        Self::new(Job::Remap { target, replace })
+    }
+
+    pub(crate) fn sweeping_order(order: i32) -> Self {
+        Self::new(Job::Sweep(order))
+    }
+
+    pub(crate) fn restoring(targets: &'a HashMap<usize, &'a dyn Any>) -> Self {
+        Self::new(Job::Restore(targets))
+    }
+
+    /// Walks a value, and then each shared object that it leads to.
+    pub(crate) fn run(&mut self, walk: &mut dyn FnMut(&mut Self)) {
+        walk(self);
+        while let Some(object) = self.waiting.pop() {
+            object.walk(self);
+        }
     }
 
     /// What a handle that is not null becomes, or `None` if it must be cleared.
-    pub(crate) fn visit(&mut self, target: TypeId, bits: u64) -> Option<u64> {
-        if target != self.target {
-            return Some(bits);
+    pub(crate) fn replacement(&self, target: TypeId, bits: u64) -> Option<u64> {
+        match self.job {
+            Job::Remap { target: remapped, replace } if remapped == target => replace(bits),
+            _ => Some(bits),
         }
-        let replaced = (self.replace)(bits);
+    }
+
+    /// The same, for a handle that is then replaced.
+    pub(crate) fn visit(&mut self, target: TypeId, bits: u64) -> Option<u64> {
+        let replaced = self.replacement(target, bits);
         self.changed += usize::from(replaced != Some(bits));
         self.cleared += usize::from(replaced.is_none());
         replaced
+    }
+
+    /// The order of the removals that are due.
+    pub(crate) fn sweeping(&self) -> Option<i32> {
+        if let Job::Sweep(order) = self.job { Some(order) } else { None }
+    }
+
+    /// The object that a `Weak` with this address is a placeholder for.
+    pub(crate) fn awaited(&self, address: usize) -> Option<&'a dyn Any> {
+        if let Job::Restore(targets) = self.job { targets.get(&address).copied() } else { None }
+    }
+
+    /// Restoring visits each object by itself.
+    fn follows_pointers(&self) -> bool {
+        !matches!(self.job, Job::Restore(_))
+    }
+
+    pub(crate) fn may_descend(&self) -> bool {
+        self.follows_pointers() && self.descent < DEEPEST_DESCENT
+    }
+
+    pub(crate) fn descend(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.descent += 1;
+        walk(self);
+        self.descent -= 1;
+    }
+
+    /// Leaves a shared object for `run`, unless it has been met before.
+    pub(crate) fn visit_shared(
+        &mut self,
+        address: usize,
+        weak: &dyn Fn() -> Box<dyn Any>,
+        strong: &dyn Fn() -> Box<dyn LoadedObject>,
+    ) {
+        if self.follows_pointers() && !self.visited.contains_key(&address) {
+            self.visited.insert(address, weak());
+            self.waiting.push(strong());
+        }
     }
 
     /// Walks a key, and says whether its entry stays: not if a handle in it was cleared.

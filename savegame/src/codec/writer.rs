@@ -1,5 +1,6 @@
 //! Gathering values into columns.
 
+use super::graph::FoundObjects;
 use crate::column::{Chunk, raw_size};
 use crate::context::SaveContext;
 use crate::error::{Error, ErrorKind, Result};
@@ -23,7 +24,11 @@ pub(crate) trait BlockSink {
 
 /// The state of one save.
 pub struct Writer<'a> {
+    pub(super) plan: &'a SavePlan,
     table: &'a [u32],
+    /// Each column of content ids, and the number that its ids must be below.
+    id_bounds: &'a [(u32, u32)],
+    pub(super) objects: FoundObjects,
     pub(super) chunks: &'a mut [Chunk],
     pub(super) elements: &'a [Element],
     until_look: isize,
@@ -41,6 +46,7 @@ impl<'a> Writer<'a> {
         plan: &'a SavePlan,
         chunks: &'a mut Vec<Chunk>,
         limits: Limits,
+        id_bounds: &'a [(u32, u32)],
         sink: &'a mut dyn BlockSink,
         context: SaveContext<'a>,
     ) -> Self {
@@ -50,7 +56,10 @@ impl<'a> Writer<'a> {
         let chunks = &mut chunks[..elements.len()];
         chunks.iter_mut().for_each(Chunk::clear);
         Self {
+            plan,
             table: &plan.table,
+            id_bounds,
+            objects: FoundObjects::default(),
             chunks,
             elements,
             until_look: ELEMENTS_PER_LOOK as isize,
@@ -64,6 +73,10 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
+        if !self.plan.tables.is_empty() && self.put_objects()? {
+            // The load will copy its rows for a rehearsal.
+            self.budget.spend(self.raw_total + raw_size(self.chunks))?;
+        }
         self.cut_block(true)
     }
 
@@ -126,6 +139,11 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Counts one element of this size.
+    pub(super) fn advance_over(&mut self, bytes: usize) -> Result<()> {
+        self.advance(1 + bytes / BYTES_PER_ELEMENT)
+    }
+
     /// Counts elements, not memory, so that blocks fall in the same places on every platform.
     #[inline]
     fn advance(&mut self, elements: usize) -> Result<()> {
@@ -148,12 +166,30 @@ impl<'a> Writer<'a> {
     /// Runs `probe` without moving the next block boundary or spending memory.
     pub(super) fn probe<T>(&mut self, probe: impl FnOnce(&mut Self) -> T) -> T {
         let before = (std::mem::replace(&mut self.probing, true), self.until_look, self.budget.clone());
+        let key_depth = self.objects.key_depth;
+        self.objects.key_depth.get_or_insert(0);
         let result = probe(self);
+        self.objects.key_depth = key_depth;
         (self.probing, self.until_look, self.budget) = before;
         result
     }
 
+    /// An id that the name table lacks could not be loaded.
+    fn check_ids(&self) -> Result<()> {
+        for &(column, bound) in self.id_bounds {
+            let ids = self.chunks[column as usize].values.as_chunks().0.iter().map(|&row| u32::from_le_bytes(row));
+            if ids.max().is_some_and(|highest| highest >= bound) {
+                let message = "this id is not one of the saver's content; give `Saver::content` the content that \
+                               registered or loaded it";
+                let path = self.plan.layout.path(self.plan.layout.owner(column));
+                return Err(Error::new(ErrorKind::Unsavable, message).rooted_at(path));
+            }
+        }
+        Ok(())
+    }
+
     fn cut_block(&mut self, last: bool) -> Result<()> {
+        self.check_ids()?;
         let size = raw_size(self.chunks);
         self.raw_total += size;
         self.budget.limits.check_bytes(self.raw_total)?;

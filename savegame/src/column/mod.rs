@@ -11,7 +11,7 @@ mod word;
 pub(crate) use block::{BlockReader, Packer, Unpacker, raw_size};
 
 /// The rows of one column that are in one block.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Chunk {
     /// Little-endian numbers. For strings, their lengths while saving, and `Span`s while loading.
     pub(crate) values: Vec<u8>,

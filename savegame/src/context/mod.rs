@@ -1,14 +1,22 @@
 //! What hooks and adapters see during a save or a load.
 
+mod arenas;
+mod deferred;
+mod ids;
 mod report;
 mod version;
 
-use std::any::{Any, type_name};
+use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
 
-pub use report::{LoadReport, Migrated};
+pub(crate) use arenas::OpenArena;
+pub use deferred::Stage;
+pub(crate) use ids::{IdMaps, REMOVED};
+pub use report::{Affected, Dangling, LoadReport, Migrated, Outcome};
 pub use version::Version;
 
 use crate::error::{Error, Result};
+use crate::schema::{Layout, PlaceId};
 
 /// The values that a game hands to a `Saver` or a `Loader`, one of each type.
 #[derive(Default)]
@@ -69,9 +77,55 @@ impl SaveContext<'_> {
 pub struct LoadContext<'a> {
     pub(crate) user: &'a mut UserValues,
     pub(crate) report: LoadReport,
+    /// The type of the value being loaded, and its name.
+    root: (TypeId, &'static str),
+    /// The loader's `Content`, which a later layer defines.
+    pub(crate) content: Option<&'a dyn Any>,
+    pub(crate) ids: IdMaps,
+    /// How many ids of removed content have been read that nothing has yet been removed for.
+    pub(crate) removed_ids: u32,
+    /// The column and the stored number of the latest.
+    pub(crate) last_removed_id: (u32, u32),
+    pub(crate) runs_hooks: bool,
+    pub(crate) deferred: deferred::Queue,
+    pub(crate) arenas: arenas::Arenas,
+    dangling: BTreeMap<PlaceId, u64>,
 }
 
-impl LoadContext<'_> {
+impl<'a> LoadContext<'a> {
+    pub(crate) fn new(user: &'a mut UserValues, report: LoadReport, root: (TypeId, &'static str)) -> Self {
+        Self {
+            user,
+            report,
+            root,
+            content: None,
+            ids: IdMaps::default(),
+            removed_ids: 0,
+            last_removed_id: (0, 0),
+            runs_hooks: true,
+            deferred: Default::default(),
+            arenas: Default::default(),
+            dangling: BTreeMap::new(),
+        }
+    }
+
+    /// Forgets all that building values has left here.
+    pub(crate) fn start_over(&mut self) {
+        (self.removed_ids, self.runs_hooks) = (0, true);
+        (self.deferred, self.arenas, self.dangling) = Default::default();
+    }
+
+    /// Counts a reference in this place that was cleared.
+    #[cold]
+    pub(crate) fn note_dangling(&mut self, place: PlaceId) {
+        *self.dangling.entry(place).or_default() += 1;
+    }
+
+    pub(crate) fn report_dangling(&mut self, layout: &Layout) {
+        let places = self.dangling.iter().take(LoadReport::MOST_PATHS);
+        self.report.dangling.extend(places.map(|(&place, &count)| Dangling { path: layout.path(place), count }));
+    }
+
     /// The value of this type that was given to [`Loader::context`](crate::Loader::context).
     pub fn get<T: Any>(&mut self) -> Result<&mut T> {
         self.user.require("Loader")
@@ -82,7 +136,7 @@ impl LoadContext<'_> {
         self.report.game_version
     }
 
-    /// Whether the game differs from the one that wrote the save.
+    /// Whether the game's version, mods, start-up settings or content differ from the save's.
     ///
     /// Repairs that would break determinism belong behind this check.
     pub fn content_changed(&self) -> bool {

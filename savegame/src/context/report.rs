@@ -5,7 +5,7 @@ use std::fmt;
 use super::Version;
 use crate::schema::{Difference, LoadPlan};
 
-/// What a load migrated, dropped or filled in. It displays as one line for each entry.
+/// What a load migrated, dropped, filled in or left dangling. It displays as one line for each entry.
 ///
 /// Paths are those of the stored schema, such as `players[].armor`. They are listed even if the
 /// save holds no value there.
@@ -14,7 +14,7 @@ use crate::schema::{Difference, LoadPlan};
 pub struct LoadReport {
     /// The version of the game that wrote the save, if it recorded one.
     pub game_version: Option<Version>,
-    /// Whether the game differs from the one that wrote the save.
+    /// Whether the game's version, mods, start-up settings or content differ from the save's.
     pub content_changed: bool,
     /// Whether the file was read by a [`legacy`](crate::Loader::legacy) parser.
     pub legacy: bool,
@@ -25,6 +25,63 @@ pub struct LoadReport {
     /// Fields that the file's version should have and lacks: `optional` ones, and `since` ones in
     /// a lenient load.
     pub defaulted: Vec<String>,
+    /// References that were cleared, because what they pointed at was not saved or has no owner left.
+    pub dangling: Vec<Dangling>,
+    /// The mod and the name of each content migration that ran, in order.
+    pub content_migrations: Vec<(String, String)>,
+    /// The content in the save that was renamed or is missing.
+    pub content: Vec<Affected>,
+}
+
+/// References that a load cleared.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dangling {
+    /// Where they are, or for objects that lost their last owner, the table of those.
+    pub path: String,
+    /// How many there are.
+    pub count: u64,
+}
+
+/// Content in a save that was renamed or is missing. It displays as a line for the player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Affected {
+    /// The kind of content, such as `item`.
+    pub kind: String,
+    /// Its name in the save.
+    pub name: String,
+    /// What became of it.
+    pub outcome: Outcome,
+    /// How many ids in the save were of it.
+    pub count: u64,
+}
+
+/// What became of a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// A migration gave it this name.
+    Renamed(String),
+    /// It is missing, and the content of this name took its place.
+    Replaced(String),
+    /// It is missing, and waits for its mod.
+    Kept,
+    /// It is missing, and was removed.
+    Removed,
+}
+
+impl fmt::Display for Affected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, name, count) = (self.kind.escape_debug(), self.name.escape_debug(), self.count);
+        match &self.outcome {
+            Outcome::Renamed(new) => write!(f, "renamed {kind} {name} to {new}"),
+            Outcome::Replaced(new) => write!(f, "replaced missing {kind} {name} with {new}"),
+            Outcome::Kept => write!(f, "kept missing {kind} {name}"),
+            Outcome::Removed => write!(f, "removed missing {kind} {name}"),
+        }?;
+        write!(f, " ({count})")
+    }
 }
 
 /// A type whose history was replayed.
@@ -41,7 +98,7 @@ pub struct Migrated {
 
 impl LoadReport {
     /// A crafted schema could otherwise make the report far larger than itself.
-    const MOST_PATHS: usize = 1000;
+    pub(super) const MOST_PATHS: usize = 1000;
 
     pub(crate) fn of(plan: &LoadPlan) -> Self {
         let mut report = Self::default();
@@ -64,7 +121,8 @@ impl LoadReport {
 
     /// Whether the save loaded exactly as it was stored.
     pub fn is_empty(&self) -> bool {
-        !self.legacy && self.migrated.is_empty() && self.dropped.is_empty() && self.defaulted.is_empty()
+        let fields = self.migrated.len() + self.dropped.len() + self.defaulted.len();
+        !self.legacy && fields + self.dangling.len() + self.content_migrations.len() + self.content.len() == 0
     }
 }
 
@@ -79,6 +137,15 @@ impl fmt::Display for LoadReport {
         for path in &self.dropped {
             writeln!(f, "dropped {}", path.escape_debug())?;
         }
-        self.defaulted.iter().try_for_each(|path| writeln!(f, "defaulted {}", path.escape_debug()))
+        for path in &self.defaulted {
+            writeln!(f, "defaulted {}", path.escape_debug())?;
+        }
+        for Dangling { path, count } in &self.dangling {
+            writeln!(f, "cleared dangling {} ({count})", path.escape_debug())?;
+        }
+        for (mod_name, name) in &self.content_migrations {
+            writeln!(f, "ran migration {name} of {mod_name}")?;
+        }
+        self.content.iter().try_for_each(|affected| writeln!(f, "{affected}"))
     }
 }

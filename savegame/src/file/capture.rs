@@ -26,6 +26,8 @@ use crate::schema::SavePlan;
 pub struct Capture {
     /// `None` until a capture has succeeded.
     pub(super) plan: Option<Arc<SavePlan>>,
+    /// The names that its ids stand for.
+    pub(super) content: Option<Arc<[u8]>>,
     blocks: Vec<(Vec<Chunk>, u64)>,
     filled: usize,
 }

@@ -1,11 +1,14 @@
 //! The start of a file, which can be read alone.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use twox_hash::XxHash3_64;
 
 use super::Loader;
+use super::names::decode_content;
 use crate::codec::Load;
+use crate::content::StoredContent;
 use crate::context::Version;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
@@ -18,6 +21,7 @@ const FORMAT_VERSION: u8 = 1;
 
 // A reader skips an unknown section with an even tag, and refuses one with an odd tag.
 const GAME: u64 = 2;
+const CONTENT: u64 = 3;
 pub(super) const METADATA: u64 = 4;
 #[cfg(feature = "slots")]
 pub(super) const SLOT: u64 = 16;
@@ -42,6 +46,8 @@ const MOST_FRAMING: usize = SIGNATURE.len() + 1 + 10 + 8;
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub(super) game: Option<(String, Version)>,
+    /// A save of a `StoredContent`.
+    pub(crate) content: Option<Arc<[u8]>>,
     pub(super) metadata: Option<Vec<u8>>,
     /// The slot label, and the header's own size in its file.
     #[cfg(feature = "slots")]
@@ -60,6 +66,16 @@ impl Header {
         self.game.as_ref().map(|&(_, version)| version)
     }
 
+    /// The mods that the save was made with, in load order.
+    pub fn mods(&self) -> Result<Vec<(String, Version)>> {
+        let mods = self.stored_content()?.map(|stored| stored.mods).unwrap_or_default();
+        Ok(mods.into_iter().map(|(name, version)| (name, version.into())).collect())
+    }
+
+    pub(crate) fn stored_content(&self) -> Result<Option<StoredContent>> {
+        self.content.as_ref().map(|section| decode_content(section, self.limits)).transpose()
+    }
+
     /// Loads what was given to [`Saver::set_metadata`](crate::Saver::set_metadata), through its history.
     pub fn metadata<M: Load>(&self) -> Result<Option<M>> {
         let load = |bytes: &Vec<u8>| Loader::new().limits(self.limits).from_bytes(bytes).map(|(metadata, _)| metadata);
@@ -75,6 +91,10 @@ impl Header {
             [version.major, version.minor, version.patch].into_iter().for_each(|part| put_varint(out, part.into()));
             put_varint(scratch, GAME);
             put_sized(scratch, out);
+        }
+        if let Some(content) = &self.content {
+            put_varint(scratch, CONTENT);
+            put_sized(scratch, content);
         }
         if let Some(metadata) = &self.metadata {
             put_varint(scratch, METADATA);
@@ -115,6 +135,7 @@ pub(super) fn enclose(sections: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Re
 /// A header that borrows from the file, so that loading need not allocate.
 pub(super) struct HeaderView<'a> {
     pub(super) game: Option<(&'a str, Version)>,
+    pub(super) content: Option<&'a [u8]>,
     metadata: Option<&'a [u8]>,
     #[cfg(feature = "slots")]
     slot: Option<(&'a [u8], u64)>,
@@ -142,6 +163,7 @@ impl<'a> HeaderView<'a> {
         }
         let mut header = Self {
             game: None,
+            content: None,
             metadata: None,
             #[cfg(feature = "slots")]
             slot: None,
@@ -156,6 +178,7 @@ impl<'a> HeaderView<'a> {
                     header.game =
                         Some((section.text()?, (section.number()?, section.number()?, section.number()?).into()))
                 }
+                CONTENT => header.content = Some(section.0),
                 METADATA => header.metadata = Some(section.0),
                 #[cfg(feature = "slots")]
                 SLOT => header.slot = Some((section.0, (file.len() - input.0.len()) as u64)),
@@ -169,6 +192,7 @@ impl<'a> HeaderView<'a> {
     pub(super) fn to_header(&self, limits: &Limits) -> Header {
         Header {
             game: self.game.map(|(name, version)| (name.to_owned(), version)),
+            content: self.content.map(Arc::from),
             metadata: self.metadata.map(<[u8]>::to_vec),
             #[cfg(feature = "slots")]
             slot: self.slot.map(|(label, size)| (label.to_vec(), size)),

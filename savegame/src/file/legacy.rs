@@ -18,7 +18,7 @@ impl Parsers {
     ) {
         self.0.push(Box::new(move |bytes, limits| {
             let old = parse(bytes).map_err(Into::into)?;
-            Ok(Saver::new().limits(limits).packing(false).compression(Compression::None).to_bytes(&old))
+            Ok(Saver::new().ids_by_number().limits(limits).packing(false).compression(Compression::None).to_bytes(&old))
         }));
     }
 

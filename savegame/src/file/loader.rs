@@ -1,4 +1,4 @@
-//! The reusable form of loading, and the order of a load.
+//! The reusable form of loading.
 
 use std::any::{Any, TypeId};
 use std::fmt;
@@ -9,30 +9,17 @@ use std::sync::Arc;
 use super::decode::{Checked, Decoder};
 use super::header::{HeaderView, check_signature};
 use super::legacy::Parsers;
+use super::names::LoadedNames;
+use super::stages::{self, Root};
 use super::{Header, Progress};
 use crate::codec::{Load, Reader, Save, Streams};
+use crate::content::Content;
 use crate::context::{LoadContext, LoadReport, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits};
-use crate::schema::{Expected, Handle, Layout, LoadPlan, Schema};
+use crate::schema::{Layout, LoadPlan, Schema};
 use crate::storage::{Disk, Open, Storage};
 use crate::wire::Input;
-
-/// A place for the loaded value, without its type, so that the code below is compiled once.
-trait Root {
-    fn identity(&self) -> (TypeId, fn() -> Expected);
-    fn load(&mut self, reader: &mut Reader<'_>, at: Handle) -> Result<()>;
-}
-
-impl<T: Load> Root for Option<T> {
-    fn identity(&self) -> (TypeId, fn() -> Expected) {
-        (typeid::of::<T>(), T::__expected)
-    }
-
-    fn load(&mut self, reader: &mut Reader<'_>, at: Handle) -> Result<()> {
-        T::__load(reader, at).map(|value| *self = Some(value))
-    }
-}
 
 /// The plan for the last schema that a root type was loaded from.
 struct KnownPlan {
@@ -65,6 +52,7 @@ pub struct Loader {
     lenient: bool,
     legacy: Parsers,
     user: UserValues,
+    names: LoadedNames,
     storage: Option<Arc<dyn Storage>>,
     plans: Vec<KnownPlan>,
     decoder: Decoder,
@@ -150,6 +138,13 @@ impl Loader {
         self
     }
 
+    /// Renumbers content ids to today's, and runs the content's pending migrations and hooks.
+    #[must_use]
+    pub fn content(mut self, content: &Content) -> Self {
+        self.names.set(content);
+        self
+    }
+
     /// Gives hooks and adapters a value to use, in place of any earlier one of its type.
     #[must_use]
     pub fn context<C: Any + Send>(mut self, value: C) -> Self {
@@ -221,15 +216,21 @@ impl Loader {
         let file = Checked::new(&header, input, &mut budget)?;
         let index = self.find_plan(&file, root)?;
         let plan = &self.plans[index].plan;
+        self.names.translate(header.content, self.limits)?;
+        let translation = self.names.translation();
+        if translation.is_none() && header.content.is_some() {
+            LoadedNames::check_unneeded(plan)?;
+        }
 
         let game_version = header.game.map(|(_, version)| version);
-        let content_changed = self.game.as_ref().is_some_and(|(_, versions)| game_version != Some(*versions.end()));
+        let content_changed = self.game.as_ref().is_some_and(|(_, versions)| game_version != Some(*versions.end()))
+            || translation.is_some_and(|translation| translation.is_changed);
         let report = LoadReport { game_version, content_changed, legacy, ..LoadReport::of(plan) };
-        let context = LoadContext { user: &mut self.user, report };
+        let mut context = LoadContext::new(&mut self.user, report, root.identity());
+        context.content = self.names.content.as_ref().map(|content| content as &dyn Any);
         self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
             let mut reader = Reader::new(plan, &mut self.streams, budget, file.raw_total, source, context)?;
-            root.load(&mut reader, plan.root)?;
-            reader.finish()?;
+            stages::run(&mut reader, root, translation)?;
             Ok(reader.context.report)
         })
     }
@@ -256,7 +257,7 @@ impl Loader {
     }
 
     fn find_plan(&mut self, file: &Checked<'_>, root: &dyn Root) -> Result<usize> {
-        let ((id, expected), schema) = (root.identity(), self.decoder.schema(file)?);
+        let ((id, _), expected, schema) = (root.identity(), root.expected(), self.decoder.schema(file)?);
         if let Some(index) = self.plans.iter().position(|known| known.root == id && known.schema == schema) {
             return Ok(index);
         }

@@ -9,12 +9,14 @@ mod frame;
 mod header;
 mod legacy;
 mod loader;
+mod names;
 mod output;
 mod progress;
 mod saver;
 #[cfg(feature = "slots")]
 mod sealed;
 mod shorthand;
+mod stages;
 mod workers;
 
 pub use capture::Capture;

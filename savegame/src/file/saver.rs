@@ -8,10 +8,12 @@ use std::sync::Arc;
 
 use super::digest::DigestSink;
 use super::encode::Encoder;
+use super::names::SavedNames;
 use super::output::{Buffered, Fixed, Output};
 use super::{Capture, Compression, Progress};
 use crate::codec::{BlockSink, Save, Writer};
 use crate::column::Chunk;
+use crate::content::Content;
 use crate::context::{SaveContext, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
@@ -41,6 +43,7 @@ struct Gatherer {
     user: UserValues,
     plans: Vec<(TypeId, Arc<SavePlan>)>,
     chunks: Vec<Chunk>,
+    id_bounds: Vec<(u32, u32)>,
 }
 
 impl Gatherer {
@@ -56,7 +59,7 @@ impl Gatherer {
 
     fn gather(&mut self, plan: &SavePlan, root: &dyn Root, sink: &mut dyn BlockSink) -> Result<()> {
         let context = SaveContext { user: &mut self.user };
-        let mut writer = Writer::new(plan, &mut self.chunks, self.limits, sink, context);
+        let mut writer = Writer::new(plan, &mut self.chunks, self.limits, &self.id_bounds, sink, context);
         root.save(&mut writer, plan.root)?;
         writer.finish()
     }
@@ -79,6 +82,7 @@ impl Gatherer {
 pub struct Saver {
     gatherer: Gatherer,
     encoder: Encoder,
+    names: SavedNames,
     storage: Option<Arc<dyn Storage>>,
 }
 
@@ -125,6 +129,7 @@ impl Saver {
     pub fn limits(mut self, limits: Limits) -> Self {
         self.gatherer.limits = limits;
         self.gatherer.plans.clear();
+        self.names.written = None;
         self
     }
 
@@ -132,6 +137,19 @@ impl Saver {
     #[must_use]
     pub fn storage(mut self, storage: Arc<dyn Storage>) -> Self {
         self.storage = Some(storage);
+        self
+    }
+
+    /// Records the content's names, mods, settings and migrations. Saving an [`Id`](crate::content::Id) needs this.
+    #[must_use]
+    pub fn content(mut self, content: &Content) -> Self {
+        self.names.set(content);
+        self
+    }
+
+    /// Lets ids be saved as bare numbers, for bytes that never outlive the process.
+    pub(crate) fn ids_by_number(mut self) -> Self {
+        self.names.by_number = true;
         self
     }
 
@@ -181,6 +199,7 @@ impl Saver {
     /// The value's [`digest`](crate::digest), with this saver's context and limits.
     pub fn digest<T: Save + ?Sized>(&mut self, value: &T) -> Result<u128> {
         let (plan, mut sink) = (self.gatherer.plan(&value)?, DigestSink::default());
+        self.gatherer.id_bounds.clear();
         self.gatherer.gather(&plan, &value, &mut sink)?;
         Ok(sink.finish(&plan))
     }
@@ -188,9 +207,10 @@ impl Saver {
     /// Does the part of a save that needs the value. On an error, `capture` holds nothing.
     pub fn capture<T: Save + ?Sized>(&mut self, value: &T, capture: &mut Capture) -> Result<()> {
         capture.clear();
-        let plan = self.gatherer.plan(&value)?;
+        let plan = self.prepare(&value)?;
         self.gatherer.gather(&plan, &value, capture)?;
         capture.plan = Some(plan);
+        capture.content.clone_from(&self.encoder.header.content);
         Ok(())
     }
 
@@ -205,8 +225,15 @@ impl Saver {
         self.write_capture(capture, &mut bytes).map(|()| bytes)
     }
 
-    fn write(&mut self, root: &dyn Root, output: &mut dyn Output) -> Result<()> {
+    fn prepare(&mut self, root: &dyn Root) -> Result<Arc<SavePlan>> {
         let plan = self.gatherer.plan(root)?;
+        self.encoder.header.content = self.names.section(self.gatherer.limits)?;
+        self.names.bounds(&plan.layout, &mut self.gatherer.id_bounds)?;
+        Ok(plan)
+    }
+
+    fn write(&mut self, root: &dyn Root, output: &mut dyn Output) -> Result<()> {
+        let plan = self.prepare(root)?;
         let mut sink = self.encoder.begin(&plan, &self.gatherer.limits, None, output)?;
         self.gatherer.gather(&plan, root, &mut sink)
     }
@@ -215,6 +242,7 @@ impl Saver {
         let empty =
             || Error::new(ErrorKind::Unsavable, "the capture holds nothing; fill it with `Saver::capture` first");
         let plan = capture.plan.as_ref().ok_or_else(empty)?;
+        self.encoder.header.content.clone_from(&capture.content);
         let mut sink = self.encoder.begin(plan, &self.gatherer.limits, Some(capture.raw_size()), output)?;
         let mut blocks = capture.blocks().iter();
         while let Some((chunks, raw_size)) = blocks.next() {

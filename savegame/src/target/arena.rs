@@ -1,5 +1,6 @@
 //! A collection that hands out stable handles.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
@@ -34,12 +35,14 @@ pub struct Arena<T> {
     /// The vacant slots that are not retired. The last is filled first.
     pub(super) free: Vec<u32>,
     pub(super) len: usize,
+    /// During a load, the bits of each handle that is staged for removal, and its order.
+    pub(super) staged: BTreeMap<u64, i32>,
 }
 
 impl<T> Arena<T> {
     /// An empty arena.
     pub const fn new() -> Self {
-        Self { slots: Vec::new(), free: Vec::new(), len: 0 }
+        Self { slots: Vec::new(), free: Vec::new(), len: 0, staged: BTreeMap::new() }
     }
 
     /// An empty arena with room for `capacity` elements.

@@ -3,10 +3,9 @@
 use super::arena::Slot;
 use super::{Arena, Targeter};
 use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
-use crate::codec::nested_adapters::nest_adapter;
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
-use crate::schema::{Description, Expected, Handle, Leaf, Saved};
+use crate::schema::{Expected, Handle, Leaf, Saved};
 
 impl<T> Save for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
@@ -46,6 +45,11 @@ impl<T: 'static> Load for Targeter<T> {
             *self = walker.visit(typeid::of::<T>(), self.to_bits()).map_or(Self::NULL, Self::from_bits);
         }
     }
+
+    fn __walk_shared(&self, walker: &mut Walker<'_>) {
+        let is_kept = self.is_null() || walker.replacement(typeid::of::<T>(), self.to_bits()) == Some(self.to_bits());
+        walker.missed += usize::from(!is_kept);
+    }
 }
 
 /// The free list has no length: it has one row for each vacant slot that is not retired. Each row
@@ -83,12 +87,21 @@ fn load<'r, T>(
     let &[lengths, element] = reader.entry(at);
     let count = reader.take_len::<Slot<T>>(lengths)?;
     let mut arena = Arena::with_capacity(reader.capacity(count));
+    let before = reader.context.removed_ids;
+    reader.context.arenas.open(typeid::of::<T>());
     for index in 0..count {
         let generation = reader.take_u32(lengths + 1)?;
         if generation % 2 == 1 {
+            let bits = Targeter::<T>::new(index as u32, generation).to_bits();
+            if let Some(open) = &mut reader.context.arenas.innermost {
+                open.element = bits;
+            }
             match load(reader, element) {
                 Ok(value) => arena.slots.push(Slot::Occupied { generation, value }),
                 Err(error) => return Err(error.in_element(index)),
+            }
+            if reader.context.forgive_removed_ids(before) {
+                reader.context.arenas.stage_element();
             }
             arena.len += 1;
         } else {
@@ -98,6 +111,7 @@ fn load<'r, T>(
             }
         }
     }
+    arena.staged = reader.context.arenas.close();
     check_free_list(&arena)?;
     Ok(arena)
 }
@@ -114,12 +128,47 @@ fn check_free_list<T>(arena: &Arena<T>) -> Result<()> {
     Ok(())
 }
 
-nest_adapter!(
-    Arena<T> as Arena<A>,
-    shape: |element| Description::Arena(element),
-    save: |arena, writer, at| save(arena, writer, at, A::save),
-    load: |reader, at| load(reader, at, A::load),
-    parts: |arena| arena.values_mut(), arena.values(),
-);
+// An arena is walked even if its elements hold no references, since it may have some to remove.
+impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<Arena<T>, [K; 1], By> for Arena<A> {
+    const REFS: Refs = A::REFS.and(Refs::Derived);
+
+    fn saved() -> Saved {
+        Saved::Arena(A::saved)
+    }
+
+    #[inline]
+    fn save(arena: &Arena<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        save(arena, writer, at, A::save)
+    }
+}
+
+impl<T, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> for Arena<A> {
+    const REFS: Refs = A::REFS.and(Refs::Derived);
+
+    fn expected() -> Expected {
+        Expected::Arena(A::expected)
+    }
+
+    #[inline]
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Arena<T>> {
+        load(reader, at, A::load)
+    }
+
+    fn walk(arena: &mut Arena<T>, walker: &mut Walker<'_>) {
+        arena.sweep(walker);
+        if A::REFS.any() {
+            arena.values_mut().for_each(|element| A::walk(element, walker));
+        }
+    }
+
+    fn walk_shared(arena: &Arena<T>, walker: &mut Walker<'_>) {
+        if walker.sweeping().is_some() {
+            walker.missed += arena.staged.len();
+        }
+        if A::REFS.any() {
+            arena.values().for_each(|element| A::walk_shared(element, walker));
+        }
+    }
+}
 
 through_adapter!([T] [] Arena<T> as Arena<Same>, [Same; 1], Sized);

@@ -1,9 +1,11 @@
-//! References that survive a save: an arena and the handles into it.
+//! References that survive a save: an arena, the handles into it, and shared pointers.
 
 mod arena;
 mod codec;
 mod iter;
 mod remap;
+mod shared;
+mod staging;
 mod targeter;
 
 pub use arena::Arena;

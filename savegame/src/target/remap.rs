@@ -1,14 +1,19 @@
 //! Moving one arena's elements into another, with the references to them.
 
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use super::{Arena, Targeter};
+use crate::codec::walk::Visited;
 use crate::codec::{Load, Walker};
 
 /// Where [`Arena::append`] put each element.
 pub struct Remap<T> {
     /// The old and the new handle, by old slot.
     moves: Vec<(Targeter<T>, Targeter<T>)>,
+    /// An object that two values share must be remapped only once.
+    visited: RefCell<Visited>,
+    missed: Cell<usize>,
 }
 
 impl<T: Load> Arena<T> {
@@ -35,7 +40,8 @@ impl<T: Load> Arena<T> {
     /// assert_eq!(Some(world[selection[0]].wire), remap.get(first));
     /// ```
     pub fn append(&mut self, other: Self) -> Remap<T> {
-        let mut remap = Remap { moves: vec![(Targeter::NULL, Targeter::NULL); other.slots.len()] };
+        let moves = vec![(Targeter::NULL, Targeter::NULL); other.slots.len()];
+        let mut remap = Remap { moves, visited: RefCell::default(), missed: Cell::new(0) };
         self.reserve(other.len());
         for (old, value) in other {
             remap.moves[old.index as usize] = (old, self.insert(value));
@@ -60,7 +66,17 @@ impl<T> Remap<T> {
     /// A stale handle becomes null, and a map or set entry that it keys is dropped.
     pub fn apply<V: Load>(&self, value: &mut V) {
         let replace = |bits| self.get(Targeter::from_bits(bits)).map(Targeter::to_bits);
-        value.__walk(&mut Walker::new(typeid::of::<T>(), &replace));
+        let mut walker = Walker::remapping(typeid::of::<T>(), &replace);
+        walker.visited = self.visited.take();
+        walker.run(&mut |walker| value.__walk(walker));
+        self.missed.set(self.missed.get() + walker.missed);
+        self.visited.replace(walker.visited);
+    }
+
+    /// How many handles could not be remapped so far, because they are in a shared `Rc` or `Arc`
+    /// and outside any cell or lock, or in one that is borrowed.
+    pub fn missed(&self) -> usize {
+        self.missed.get()
     }
 }
 

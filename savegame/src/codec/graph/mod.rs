@@ -1,0 +1,12 @@
+//! Objects that several owners share. Each is stored once, after everything that it owns, so that
+//! neither saving nor loading recurses along a chain of them.
+
+mod loading;
+mod order;
+mod saving;
+
+pub(crate) use loading::{BuiltObjects, LoadedObject, ObjectLoader, Target};
+pub(crate) use saving::{FoundObjects, SavedObject};
+
+/// What a load spends on keeping track of one object.
+type Bookkeeping = [u8; 160];

@@ -1,0 +1,195 @@
+//! From a save's content to today's: renames, missing names and pending migrations.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::builder::Policy;
+use super::kept::Keeping;
+use super::migration::Migration;
+use super::stored::{KeptName, MigrationName, StoredContent, StoredKind};
+use super::{Content, ContentChanges};
+use crate::codec::Reader;
+use crate::context::{Affected, IdMaps, LoadContext, Outcome, REMOVED};
+use crate::error::{Error, ErrorKind, Result};
+
+type Step<'a> = Box<dyn Fn(&mut dyn Any, &mut LoadContext<'_>) -> Result<()> + 'a>;
+
+/// A stored id that does not simply take the number of the same name.
+struct Special {
+    stored: usize,
+    /// After every pending rename.
+    name: String,
+}
+
+struct KindMap {
+    /// A missing name has `REMOVED` here.
+    numbers: Arc<[u32]>,
+    special: Vec<Special>,
+}
+
+/// All that follows from one stored content section, whatever values come with it.
+pub(crate) struct Translation {
+    content: Content,
+    stored: StoredContent,
+    has_names: bool,
+    kinds: BTreeMap<String, KindMap>,
+    /// Indices into the content's migrations.
+    pending: Vec<usize>,
+    changes: ContentChanges,
+    /// Whether anything at all differs, even only the numbering.
+    pub(crate) is_changed: bool,
+}
+
+impl Translation {
+    /// A save with no content section has no mods, has had no migration, and has today's numbers.
+    pub(crate) fn new(content: &Content, stored: Option<StoredContent>) -> Self {
+        let (has_names, stored) = (stored.is_some(), stored.unwrap_or_default());
+        let today = &*content.0;
+        let is_pending = |&index: &usize| !stored.applied.contains(&today.migrations[index].name);
+        let unapplied: Vec<usize> = (0..today.migrations.len()).filter(is_pending).collect();
+        let migrations: Vec<&Migration> = unapplied.iter().map(|&index| &today.migrations[index]).collect();
+        let kinds: BTreeMap<_, _> = stored
+            .kinds
+            .iter()
+            .map(|(kind, names)| (kind.clone(), map_kind(content, &migrations, kind, names)))
+            .collect();
+
+        // A mod that returns to its kept content is not new.
+        let kept = || stored.kinds.values().flat_map(|kind| &kind.kept);
+        let has_run = |index: usize| kept().any(|kept| kept.applied.contains(&today.migrations[index].name));
+        let pending: Vec<usize> = unapplied.into_iter().filter(|&index| !has_run(index)).collect();
+
+        let same_mods = stored.mods.iter().map(|(name, version)| (name, (*version).into()));
+        let same_mods = same_mods.eq(today.mods.iter().map(|(name, version)| (name, *version)));
+        let same_names = stored.kinds.iter().map(|(name, kind)| (&**name, &kind.names));
+        let same_names = same_names.eq(today.kinds.iter().map(|(&name, kind)| (name, &kind.names)));
+        let is_changed = !(same_mods && same_names && migrations.is_empty() && stored.settings == today.settings);
+        let changes = ContentChanges::between(&stored, today);
+        Self { content: content.clone(), stored, has_names, kinds, pending, changes, is_changed }
+    }
+
+    /// Sets up the reader's ids, and reports what happens to each name that the save uses.
+    pub(crate) fn prepare(&self, reader: &mut Reader<'_>) -> Result<Keeping<'_>> {
+        let plan = reader.plan;
+        let mut columns: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
+        for (column, kind) in
+            plan.layout.id_columns().filter(|&(column, _)| self.has_names && plan.wanted[column as usize])
+        {
+            columns.entry(kind).or_default().push(column);
+        }
+        let (mut keeping, mut missing) = (self.content.0.kept.begin(), Vec::new());
+        let mut maps = IdMaps(vec![None; if columns.is_empty() { 0 } else { plan.wanted.len() }]);
+        for (kind, columns) in columns {
+            let numbers = match self.kinds.get(kind) {
+                Some(map) if map.special.is_empty() => Arc::clone(&map.numbers),
+                Some(map) => {
+                    let uses = reader.count_ahead(&columns, map.numbers.len())?;
+                    let affected = &mut reader.context.report.content;
+                    self.settle(kind, &uses, &mut keeping, affected, &mut missing)
+                }
+                None => Arc::default(),
+            };
+            columns.into_iter().for_each(|column| maps.0[column as usize] = Some(Arc::clone(&numbers)));
+        }
+        if !missing.is_empty() {
+            let fix = "restore its mod, rename it in a migration, or choose a policy with `ContentBuilder::on_missing`";
+            let message = format_args!("the save uses content that no longer exists: {}; {fix}", missing.join(", "));
+            return Err(Error::new(ErrorKind::MissingContent, message));
+        }
+        reader.context.ids = maps;
+        Ok(keeping)
+    }
+
+    /// Applies the game's policies to one kind.
+    fn settle(
+        &self,
+        kind: &str,
+        uses: &[u64],
+        keeping: &mut Keeping<'_>,
+        affected: &mut Vec<Affected>,
+        missing: &mut Vec<String>,
+    ) -> Arc<[u32]> {
+        let (map, stored, today) =
+            (&self.kinds[kind], &self.stored.kinds[kind], self.content.0.kinds.get_key_value(kind));
+        let mut numbers = map.numbers.to_vec();
+        for Special { stored: id, name } in &map.special {
+            let (count, was_kept) = (uses[*id], stored.kept(*id));
+            let policy = today.map_or(Policy::Fail, |(_, today)| *today.policies.get(name).unwrap_or(&today.policy));
+            let outcome = match (policy, today) {
+                _ if numbers[*id] != REMOVED => Outcome::Renamed(name.clone()),
+                // Keeping the unused ones too gives every player who loads this save the same numbers.
+                (Policy::Keep, Some((kind, today))) if count > 0 || was_kept.is_some() => {
+                    let kept = KeptName { name: name.clone(), applied: self.absent_migrations(was_kept) };
+                    numbers[*id] = (today.names.len() + keeping.keep(kind, kept)) as u32;
+                    Outcome::Kept
+                }
+                _ if count == 0 => continue,
+                (Policy::Replace(number), Some((_, today))) => {
+                    numbers[*id] = number;
+                    Outcome::Replaced(today.names[number as usize].clone())
+                }
+                (Policy::Remove, _) => Outcome::Removed,
+                _ => {
+                    missing.push(format!("{kind} `{name}` ({count} {})", if count == 1 { "use" } else { "uses" }));
+                    continue;
+                }
+            };
+            let name = stored.name(*id).unwrap_or_default().to_owned();
+            affected.extend((count > 0).then(|| Affected { kind: kind.to_owned(), name, outcome, count }));
+        }
+        numbers.into()
+    }
+
+    fn absent_migrations(&self, kept: Option<&KeptName>) -> BTreeSet<MigrationName> {
+        let applied = self.stored.applied.iter().chain(kept.into_iter().flat_map(|kept| &kept.applied));
+        let is_absent = |name: &&MigrationName| self.content.0.mods.iter().all(|(present, _)| *present != name.0);
+        applied.filter(is_absent).cloned().collect()
+    }
+
+    /// The error for a removed id that nothing could be removed with.
+    pub(crate) fn unremovable(&self, reader: &Reader<'_>) -> Error {
+        let (layout, (column, id)) = (&reader.plan.layout, reader.context.last_removed_id);
+        let kind = &*layout.shape(layout.owner(column)).name;
+        let name = self.stored.kinds.get(kind).and_then(|kind| kind.name(id as usize)).unwrap_or_default();
+        let message = format_args!(
+            "the {kind} `{name}` is to be removed, but no `Option`, map, set or `Arena` holds it; write \
+             `#[save(with = Prune)]` on a `Vec` that may lose elements, or choose `Missing::Replace`"
+        );
+        Error::new(ErrorKind::MissingContent, message).under(layout.path(layout.owner(column)))
+    }
+
+    /// The pending functions, and then the hooks for changed content.
+    pub(crate) fn last_steps(&self) -> impl Iterator<Item = Step<'_>> {
+        let migrations = self.pending.iter().map(|&index| -> Step<'_> {
+            let Migration { name, function, .. } = &self.content.0.migrations[index];
+            Box::new(move |world, cx| {
+                let result = function.as_ref().map_or(Some(Ok(())), |function| function(world, cx));
+                cx.report.content_migrations.extend(result.is_some().then(|| name.clone()));
+                let activity = format!("in the migration `{}` of `{}`", name.1, name.0);
+                result.unwrap_or(Ok(())).map_err(|error| error.while_doing(activity))
+            })
+        });
+        migrations.chain(self.content.0.change_hooks.iter().map(move |hook| -> Step<'_> {
+            Box::new(move |world, cx| match cx.content_changed() {
+                true => hook(world, &self.changes, cx).map_err(|error| error.while_doing("in `on_changed`")),
+                false => Ok(()),
+            })
+        }))
+    }
+}
+
+fn map_kind(content: &Content, pending: &[&Migration], kind: &str, stored: &StoredKind) -> KindMap {
+    let today = content.0.kinds.get(kind);
+    let renames: Vec<_> = pending.iter().filter_map(|step| Some((&step.name, step.renames.get(kind)?))).collect();
+    let mut special = Vec::new();
+    let numbers = (0..stored.len()).map(|id| {
+        let (old, kept) = (stored.name(id).unwrap_or_default(), stored.kept(id));
+        let due = renames.iter().filter(|(migration, _)| kept.is_none_or(|kept| !kept.applied.contains(migration)));
+        let name = due.fold(old, |name, (_, pairs)| pairs.get(name).map_or(name, String::as_str));
+        let number = today.and_then(|today| today.numbers.get(name).copied());
+        special.extend((number.is_none() || name != old).then(|| Special { stored: id, name: name.to_owned() }));
+        number.unwrap_or(REMOVED)
+    });
+    KindMap { numbers: numbers.collect(), special }
+}

@@ -1,0 +1,118 @@
+//! Work that hooks leave until the whole world is there.
+
+use std::any::{Any, TypeId, type_name};
+use std::collections::{BTreeMap, VecDeque};
+
+use super::LoadContext;
+use crate::error::{Error, Result};
+
+/// When deferred work runs. Stages run in this order, and work within one in the order queued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// First, once every value is built and every reference restored.
+    Helpers,
+    /// Then these, by ascending number.
+    Setup(i32),
+    /// The last stage in which the elements staged for removal exist.
+    PreFinal,
+    /// After they have gone.
+    Final,
+}
+
+pub(crate) type Work = Box<dyn FnOnce(&mut dyn Any, &mut LoadContext<'_>) -> Result<()>>;
+
+#[derive(Default)]
+pub(crate) struct Queue {
+    /// In the order queued, each with the number of removed ids that were pending at the time.
+    fresh: Vec<(Stage, u32, Work)>,
+    stages: BTreeMap<Stage, VecDeque<Work>>,
+}
+
+impl Queue {
+    pub(crate) fn next_stage(&mut self) -> Option<Stage> {
+        for (stage, _, work) in self.fresh.drain(..) {
+            self.stages.entry(stage).or_default().push_back(work);
+        }
+        self.stages.keys().next().copied()
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Work> {
+        let mut first = self.stages.first_entry()?;
+        let work = first.get_mut().pop_front();
+        if first.get().is_empty() {
+            first.remove();
+        }
+        work
+    }
+
+    /// Drops the work that a value queued after it met removed content.
+    pub(super) fn drop_after(&mut self, removed_ids: u32) {
+        while self.fresh.pop_if(|(_, pending, _)| *pending > removed_ids).is_some() {}
+    }
+
+    /// Keeps that work, since the value stays for now.
+    pub(super) fn keep_after(&mut self, removed_ids: u32) {
+        let later = self.fresh.iter_mut().rev().take_while(|(_, pending, _)| *pending > removed_ids);
+        later.for_each(|(_, pending, _)| *pending = removed_ids);
+    }
+}
+
+impl LoadContext<'_> {
+    /// Queues work on the whole world. It is an error if the value being loaded is not a `World`.
+    ///
+    /// Deferred work may queue more. Work for a stage that has passed runs next.
+    ///
+    /// ```
+    /// use savegame::{Arena, Load, LoadContext, Result, Save, Stage, Targeter};
+    ///
+    /// #[derive(Save, Load, Default)]
+    /// struct World {
+    ///     lamps: Arena<Lamp>,
+    ///     #[save(skip)]
+    ///     lit: Vec<Targeter<Lamp>>,
+    /// }
+    ///
+    /// #[derive(Save, Load)]
+    /// #[save(on_load = Self::announce)]
+    /// struct Lamp { is_on: bool }
+    ///
+    /// impl Lamp {
+    ///     fn announce(&mut self, cx: &mut LoadContext) -> Result<()> {
+    ///         let (lamp, is_on) = (cx.targeter::<Lamp>()?, self.is_on);
+    ///         cx.defer::<World>(Stage::Setup(0), move |world, _| {
+    ///             world.lit.extend(is_on.then_some(lamp));
+    ///             Ok(())
+    ///         })
+    ///     }
+    /// }
+    ///
+    /// let mut world = World::default();
+    /// let lamp = world.lamps.insert(Lamp { is_on: true });
+    /// let world: World = savegame::from_bytes(&savegame::to_bytes(&world)?)?;
+    /// assert_eq!(world.lit, [lamp]);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    pub fn defer<World: Any>(
+        &mut self,
+        stage: Stage,
+        work: impl FnOnce(&mut World, &mut LoadContext<'_>) -> Result<()> + 'static,
+    ) -> Result<()> {
+        let wrong_root = |cx: &LoadContext<'_>| {
+            Error::custom(format!(
+                "work was deferred on a `{}`, but the value being loaded is a `{}`; ask `LoadContext::root_is` first",
+                type_name::<World>(),
+                cx.root.1
+            ))
+        };
+        // It is queued either way, so that the load fails even if the caller ignores the error.
+        let work: Work = Box::new(move |world, cx| work(world.downcast_mut().ok_or_else(|| wrong_root(cx))?, cx));
+        self.deferred.fresh.push((stage, self.removed_ids, work));
+        if self.root_is::<World>() { Ok(()) } else { Err(wrong_root(self)) }
+    }
+
+    /// Whether the value being loaded is a `World`, for a type that is also loaded by itself.
+    pub fn root_is<World: Any>(&self) -> bool {
+        self.root.0 == TypeId::of::<World>()
+    }
+}

@@ -1,0 +1,99 @@
+//! The header's content section, written and read only when it changes.
+
+use std::sync::Arc;
+
+use super::{Loader, Saver};
+use crate::content::{Content, StoredContent, Translation};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Limits;
+use crate::schema::{Layout, LoadPlan};
+
+pub(super) fn decode_content(section: &[u8], limits: Limits) -> Result<StoredContent> {
+    // The section is part of the header, however far it inflates.
+    let limits = limits.max_bytes(limits.header).max_memory(limits.header.saturating_mul(16).min(limits.memory));
+    let loaded = Loader::new().limits(limits).threads(1).from_bytes(section);
+    loaded.map(|(stored, _)| stored).map_err(|error| error.while_doing("in the content's names"))
+}
+
+pub(super) struct Written {
+    revision: u64,
+    stored: StoredContent,
+    bytes: Arc<[u8]>,
+}
+
+/// A saver's content.
+#[derive(Default)]
+pub(super) struct SavedNames {
+    content: Option<Content>,
+    pub(super) written: Option<Written>,
+    /// Whether ids may be saved without names.
+    pub(super) by_number: bool,
+}
+
+impl SavedNames {
+    pub(super) fn set(&mut self, content: &Content) {
+        (self.content, self.written) = (Some(content.clone()), None);
+    }
+
+    /// The section, with every name that loads have kept so far.
+    pub(super) fn section(&mut self, limits: Limits) -> Result<Option<Arc<[u8]>>> {
+        let Some(content) = &self.content else { return Ok(None) };
+        let revision = content.revision();
+        if self.written.as_ref().is_none_or(|written| written.revision != revision) {
+            let bytes = Saver::new().threads(1).to_bytes(&content.to_stored())?;
+            self.written = Some(Written { revision, stored: decode_content(&bytes, limits)?, bytes: bytes.into() });
+        }
+        Ok(self.written.as_ref().map(|written| Arc::clone(&written.bytes)))
+    }
+
+    /// Overwrites `bounds` with each column of ids, and the number that its ids must be below.
+    pub(super) fn bounds(&self, layout: &Layout, bounds: &mut Vec<(u32, u32)>) -> Result<()> {
+        bounds.clear();
+        for (column, kind) in layout.id_columns().filter(|_| !self.by_number) {
+            let Some(Written { stored, .. }) = &self.written else {
+                let message = "an `Id` is saved by name; pass the game's content to `Saver::content`";
+                return Err(Error::new(ErrorKind::Unsavable, message).under(layout.path(layout.owner(column))));
+            };
+            bounds.push((column, stored.kinds.get(kind).map_or(0, |kind| kind.len() as u32)));
+        }
+        Ok(())
+    }
+}
+
+/// A loader's content, and how the last section that it met translates to it.
+#[derive(Default)]
+pub(super) struct LoadedNames {
+    pub(super) content: Option<Content>,
+    last: Option<(Vec<u8>, Translation)>,
+}
+
+impl LoadedNames {
+    pub(super) fn set(&mut self, content: &Content) {
+        *self = Self { content: Some(content.clone()), last: None };
+    }
+
+    pub(super) fn translate(&mut self, section: Option<&[u8]>, limits: Limits) -> Result<()> {
+        let (Some(content), bytes) = (&self.content, section.unwrap_or_default()) else { return Ok(()) };
+        if self.last.as_ref().is_none_or(|(last, _)| last != bytes) {
+            let stored = section.map(|section| decode_content(section, limits)).transpose()?;
+            self.last = Some((bytes.to_vec(), Translation::new(content, stored)));
+        }
+        Ok(())
+    }
+
+    /// Ids that were saved by name mean nothing as numbers.
+    pub(super) fn check_unneeded(plan: &LoadPlan) -> Result<()> {
+        let Some((column, _)) = plan.layout.id_columns().find(|&(column, _)| plan.wanted[column as usize]) else {
+            return Ok(());
+        };
+        let error = Error::new(
+            ErrorKind::MissingContent,
+            "an `Id` is loaded by name; pass the game's content to `Loader::content`",
+        );
+        Err(error.under(plan.layout.path(plan.layout.owner(column))))
+    }
+
+    pub(super) fn translation(&self) -> Option<&Translation> {
+        self.last.as_ref().map(|(_, translation)| translation)
+    }
+}
