@@ -1,1 +1,5 @@
 //! Hooks, deferred work and staged removal.
+
+mod failures;
+mod phases;
+mod world;

@@ -153,7 +153,7 @@ impl<T, P: Place> Objects<T, P> {
         for object in region.piles.iter_mut().flat_map(|pile| &mut pile.objects) {
             object.identity.take_if(|identity| expected.binary_search(identity).is_err());
             if region.revision >= away.revision {
-                object.value.__walk(&mut Walker::new(typeid::of::<SafeRef<T>>(), &trusted));
+                Walker::remapping(typeid::of::<SafeRef<T>>(), &trusted).run(&mut |walker| object.value.__walk(walker));
             }
         }
         // Any revision but 0 makes even an empty region count as changed, so that its file is replaced.

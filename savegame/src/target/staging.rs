@@ -22,7 +22,7 @@ impl LoadContext<'_> {
 
     /// Stages that element for removal, as [`stage_removal`](Self::stage_removal) does.
     pub fn stage_own_removal<T>(&mut self, order: i32) -> Result<()> {
-        self.open_arena::<T>().map(|arena| drop(arena.staged.insert(arena.element, order)))
+        self.open_arena::<T>().map(|arena| _ = arena.staged.insert(arena.element, order))
     }
 
     /// Removes an element between [`Stage::PreFinal`](crate::Stage::PreFinal) and
