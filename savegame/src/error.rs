@@ -34,6 +34,8 @@ pub enum ErrorKind {
     InvalidValue,
     /// A value cannot be saved in its present state, such as a lock that is held.
     Unsavable,
+    /// A region of objects is older or newer than their ledger expects.
+    Stale,
     /// The save is over one of the [`Limits`](crate::Limits).
     LimitExceeded,
     /// The caller's buffer cannot hold the save.

@@ -11,7 +11,7 @@ use crate::game::*;
 fn assert_stale(items: &mut Items, region: Region<Item, Spot>, problem: &str) {
     let before = savegame::to_bytes(items).unwrap();
     let error = items.load(region).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Mismatch);
+    assert_eq!(error.kind(), ErrorKind::Stale);
     assert_mentions(&error, &["region 0", problem, "Objects::restore"]);
     assert_eq!(savegame::to_bytes(items).unwrap(), before);
 }

@@ -118,7 +118,7 @@ impl<T, P: Place> Objects<T, P> {
 
     /// Brings a region's objects into the world, and lets others be placed there.
     ///
-    /// Unless this is the region as it was last unloaded, it fails with [`ErrorKind::Mismatch`] and
+    /// Unless this is the region as it was last unloaded, it fails with [`ErrorKind::Stale`] and
     /// changes nothing. [`restore`](Self::restore) accepts such a region.
     pub fn load(&mut self, region: Region<T, P>) -> Result<()> {
         self.check_unloaded(region.key())?;
@@ -187,6 +187,6 @@ impl<T, P: Place> Objects<T, P> {
             Some(_) => "holds other objects than the ledger says".to_owned(),
         };
         let fix = "use files that were saved together, or accept this one with `Objects::restore`";
-        Error::new(ErrorKind::Mismatch, format_args!("region {key:?} {problem}; {fix}"))
+        Error::new(ErrorKind::Stale, format_args!("region {key:?} {problem}; {fix}"))
     }
 }
