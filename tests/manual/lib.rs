@@ -10,6 +10,7 @@ macro_rules! pages {
 }
 
 pages! {
+    objects => "docs/objects.md",
     serde_bridge => "docs/serde.md",
     types => "docs/types.md",
 }
