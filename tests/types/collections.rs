@@ -43,7 +43,8 @@ fn sequences_and_sets_swap_freely() {
 #[test]
 fn maps_swap_freely_with_any_hasher() {
     let tree: BTreeMap<String, Vec<u8>> = (0..200).map(|n| (format!("key {n}"), vec![n; n as usize % 3])).collect();
-    let (hashed, poor): (HashMap<String, Vec<u8>>, HashMap<String, Vec<u8>, Poor>) = (reload(&tree), reload(&tree));
+    let hashed: HashMap<String, Vec<u8>> = reload(&tree);
+    let poor: HashMap<String, Vec<u8>, Poor> = reload(&tree);
     assert_eq!(hashed, tree.clone().into_iter().collect());
     assert_eq!(bytes(&hashed), bytes(&tree));
     assert_eq!(bytes(&poor), bytes(&tree));
