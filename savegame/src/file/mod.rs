@@ -11,6 +11,8 @@ mod legacy;
 mod loader;
 mod names;
 mod output;
+#[cfg(feature = "regions")]
+mod preamble;
 mod progress;
 mod saver;
 #[cfg(feature = "slots")]
@@ -23,6 +25,8 @@ pub use capture::Capture;
 pub use compression::Compression;
 pub use header::Header;
 pub use loader::Loader;
+#[cfg(feature = "regions")]
+pub(crate) use preamble::split_preamble;
 pub use progress::Progress;
 pub use saver::Saver;
 #[cfg(feature = "slots")]

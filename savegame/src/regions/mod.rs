@@ -1,1 +1,68 @@
-//! Archives for streamed worlds.
+//! Archives for worlds that are too big for memory, and so save only what changed.
+//!
+//! A [`Store`] is a folder of records. Each has an id, which is unique across the world, and a key,
+//! which says where it is. A [`Dictionary`] groups nearby keys into one archive file.
+//!
+//! ```
+//! use savegame::regions::{Store, Xy};
+//! use savegame::{Load, Save};
+//!
+//! #[derive(Save, Load)]
+//! struct Chunk { blocks: Vec<u8> }
+//!
+//! # let temporary = tempfile::tempdir()?;
+//! # let folder = temporary.path();
+//! let store = Store::open(folder, Xy::new())?;
+//! store.transaction(|tx| {
+//!     tx.save((-3, 7), 1, &Chunk { blocks: vec![0; 4096] })?;
+//!     tx.save_bytes((-3, 7), 2, b"a sign")
+//! })?;
+//!
+//! let chunk: Option<Chunk> = store.load((-3, 7), 1)?;
+//! assert_eq!(chunk.unwrap().blocks.len(), 4096);
+//! assert_eq!(store.list((-3, 7))?, [1, 2]);
+//! store.maintain()?;
+//! # Ok::<(), savegame::Error>(())
+//! ```
+
+// Keys and regions.
+mod dictionary;
+mod planets;
+mod xy;
+
+// The stored formats.
+mod archive;
+mod catalog;
+mod frame;
+mod index;
+
+// Reading.
+mod folder;
+mod problem;
+mod shared;
+
+// Writing.
+mod append;
+mod checkpoint;
+mod commit;
+mod maintenance;
+mod recovery;
+mod writer;
+
+// What games and tools call.
+mod options;
+mod salvage;
+mod store;
+mod survey;
+mod transaction;
+
+pub use dictionary::{Dictionary, Region};
+pub use maintenance::{Maintained, Maintenance};
+pub use options::Options;
+pub use planets::{PlanetKey, Planets};
+pub use problem::{Problem, ProblemKind};
+pub use salvage::Salvaged;
+pub use store::Store;
+pub use survey::{ArchiveInfo, RecordInfo, Survey};
+pub use transaction::Transaction;
+pub use xy::Xy;

@@ -1,0 +1,211 @@
+//! Splitting, merging and compacting, which are all one thing: writing a region's records afresh.
+
+use super::archive::Archive;
+use super::catalog::Table;
+use super::dictionary::{Region, Tree};
+use super::frame::Frame;
+use super::index::Index;
+use super::shared::Shared;
+use super::writer::Writer;
+use crate::error::{ErrorKind, Result};
+
+/// When archives are split, merged and compacted. Sizes count current records, with their framing.
+///
+/// ```
+/// use savegame::regions::{Maintenance, Store, Xy};
+///
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// let store = Store::open(folder, Xy::new())?;
+/// store.save_bytes((0, 0), 1, &[1; 1000])?;
+/// store.save_bytes((0, 0), 2, b"short-lived")?;
+/// store.delete((0, 0), 2)?;
+///
+/// assert_eq!(store.maintain()?.compacted, 0);
+/// assert_eq!(store.maintain_with(Maintenance::new().aggressive())?.compacted, 1);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Maintenance {
+    split_above: u64,
+    merge_below: u64,
+    compact_above: f64,
+    one_step: bool,
+}
+
+impl Maintenance {
+    /// Splits above 8 MiB, merges below 1 MiB and compacts above a ratio of 1.5, until nothing is left to do.
+    pub const fn new() -> Self {
+        Self { split_above: 8 << 20, merge_below: 1 << 20, compact_above: 1.5, one_step: false }
+    }
+
+    /// Splits an archive whose records take more than this.
+    #[must_use]
+    pub const fn split_above(self, bytes: u64) -> Self {
+        Self { split_above: bytes, ..self }
+    }
+
+    /// Merges a region's archives when together their records take less than this, and less than
+    /// would split them again.
+    #[must_use]
+    pub const fn merge_below(self, bytes: u64) -> Self {
+        Self { merge_below: bytes, ..self }
+    }
+
+    /// Compacts an archive that is more than `ratio` times the size that it needs to be.
+    #[must_use]
+    pub const fn compact_above(self, ratio: f64) -> Self {
+        Self { compact_above: ratio, ..self }
+    }
+
+    /// Compacts every archive that wastes a byte.
+    #[must_use]
+    pub const fn aggressive(self) -> Self {
+        self.compact_above(1.0)
+    }
+
+    /// Stops after one split, merge or compaction, which rewrites one archive or one small group.
+    #[must_use]
+    pub const fn one_step(self) -> Self {
+        Self { one_step: true, ..self }
+    }
+
+    pub(super) fn is_one_step(&self) -> bool {
+        self.one_step
+    }
+}
+
+impl Default for Maintenance {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// What maintenance did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Maintained {
+    /// How many archives were split.
+    pub split: usize,
+    /// How many groups of archives were merged.
+    pub merged: usize,
+    /// How many archives were compacted, or removed for being empty.
+    pub compacted: usize,
+    /// The archives in which it met damage. They are left as they are.
+    pub damaged: Vec<String>,
+    /// Whether nothing is left to do.
+    pub finished: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Job {
+    Split,
+    Merge,
+    Compact,
+}
+
+/// A current record, and where it is.
+type Live<'a> = (&'a Archive, &'a Index, &'a Frame);
+
+impl Writer {
+    /// Does the next job, if there is one.
+    pub(super) fn maintain(&mut self, tree: &dyn Tree, rules: &Maintenance, done: &mut Maintained) -> Result<()> {
+        if let Some((job, region)) = self.next_job(tree, rules) {
+            let mut reading = None;
+            match self.write(|writer, shared| writer.rewrite(shared, tree, rules, region, &mut reading)) {
+                Ok(()) => match job {
+                    Job::Split => done.split += 1,
+                    Job::Merge => done.merged += 1,
+                    Job::Compact => done.compacted += 1,
+                },
+                Err(error) => {
+                    let position = reading.filter(|_| error.kind() == ErrorKind::Damaged).ok_or(error)?;
+                    let table = self.shared.table();
+                    let archive = table.at(position).expect("a failed job changes nothing");
+                    self.unmaintainable.insert(archive.stamp);
+                    done.damaged.push(archive.name.clone());
+                }
+            }
+        }
+        done.finished = self.next_job(tree, rules).is_none();
+        Ok(())
+    }
+
+    fn next_job(&self, tree: &dyn Tree, rules: &Maintenance) -> Option<(Job, Region)> {
+        let table = self.shared.table();
+        let sound = || table.0.iter().filter(|archive| !self.unmaintainable.contains(&archive.stamp));
+        let is_oversized = |archive: &&Archive| {
+            archive.summary.live > rules.split_above && tree.child(archive.region, archive.region.start()).is_some()
+        };
+        let is_wasteful = |archive: &&Archive| {
+            let (length, wasted) = (archive.summary.length, archive.summary.wasted());
+            archive.summary.records == 0 || wasted > 0 && length as f64 > rules.compact_above * (length - wasted) as f64
+        };
+        let split = || sound().find(is_oversized).map(|archive| (Job::Split, archive.region));
+        let merge = || self.mergeable(tree, rules, &table, tree.root()).map(|region| (Job::Merge, region));
+        let compact = || sound().find(is_wasteful).map(|archive| (Job::Compact, archive.region));
+        split().or_else(merge).or_else(compact)
+    }
+
+    /// The first of the largest regions whose several archives would make one small one.
+    fn mergeable(&self, tree: &dyn Tree, rules: &Maintenance, table: &Table, region: Region) -> Option<Region> {
+        let archives = Some(table.overlapping(region)).filter(|archives| archives.len() > 1)?;
+        let live = archives.iter().fold(0, |sum, archive| archive.summary.live.saturating_add(sum));
+        let is_sound = |archive: &Archive| !self.unmaintainable.contains(&archive.stamp);
+        if live < rules.merge_below.min(rules.split_above) && archives.iter().all(is_sound) {
+            return Some(region);
+        }
+        let child = |archive: &Archive| tree.child(region, archive.region.start());
+        let mut children = archives.chunk_by(|a, b| child(a) == child(b)).filter_map(|group| child(&group[0]));
+        children.find_map(|child| self.mergeable(tree, rules, table, child))
+    }
+
+    /// Replaces the archives in `region`. While it reads one, `reading` is a position in it.
+    fn rewrite(
+        &mut self,
+        shared: &Shared,
+        tree: &dyn Tree,
+        rules: &Maintenance,
+        region: Region,
+        reading: &mut Option<u128>,
+    ) -> Result<()> {
+        let (table, mut records) = (shared.table(), Vec::new());
+        for archive in table.overlapping(region) {
+            *reading = Some(archive.region.start());
+            shared.sound_handle(archive)?;
+            let index = shared.index(archive)?;
+            records.extend(index.records().map(|frame| (archive, index, frame)));
+        }
+        let (mut parts, mut written) = (Vec::new(), Vec::new());
+        partition(tree, rules.split_above, region, &records, &mut parts);
+        for (part, records) in parts {
+            let read = records.iter().map(|&(archive, index, frame)| {
+                *reading = Some(frame.position);
+                Ok((*frame, index.schema_of(frame), shared.payload(archive, frame)?))
+            });
+            written.push(self.create_archive(tree, part, read)?);
+        }
+        *reading = None;
+        drop(table);
+        self.checkpoint(shared, self.commit, written, Some(region))
+    }
+}
+
+/// Divides records, in order, among regions that are small enough or cannot split.
+fn partition<'a>(
+    tree: &dyn Tree,
+    most: u64,
+    region: Region,
+    records: &'a [Live<'a>],
+    parts: &mut Vec<(Region, &'a [Live<'a>])>,
+) {
+    let Some((_, _, first)) = records.first() else { return };
+    let size: u64 = records.iter().map(|(_, _, frame)| frame.size()).sum();
+    let Some(child) = tree.child(region, first.position).filter(|_| size > most) else {
+        return parts.push((region, records));
+    };
+    let child_of = |(_, _, frame): &Live<'_>| Region::around(frame.position, child.bits());
+    for group in records.chunk_by(|a, b| child_of(a) == child_of(b)) {
+        partition(tree, most, child_of(&group[0]), group, parts);
+    }
+}
