@@ -1,8 +1,10 @@
 //! Targets are remapped inside every container.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::{Bound, ControlFlow, Range, RangeInclusive};
+use std::rc::Rc;
 
 use arrayvec::ArrayVec;
 use indexmap::{IndexMap, IndexSet};
@@ -51,4 +53,23 @@ fn appending_remaps_targets_in_every_container() {
 
     let find = |name| world.iter().find(|(_, chest)| **chest == name).unwrap().0;
     assert_eq!(format!("{selection:?}"), format!("{:?}", links(find('a'), find('b'))));
+}
+
+#[test]
+fn appending_reaches_cells_in_the_containers_of_a_shared_object() {
+    type Slot = Cell<Chest>;
+    type Containers = (Result<Slot, Slot>, Reverse<Bound<Slot>>, RangeInclusive<Slot>, BinaryHeap<Slot>);
+    type Foreign = (IndexMap<u8, Slot>, SmallVec<[Slot; 1]>, ArrayVec<Slot, 1>);
+
+    fn shared(chest: Chest) -> Rc<(Containers, Foreign)> {
+        let slot = || Cell::new(chest);
+        let containers = (Err(slot()), Reverse(Bound::Included(slot())), slot()..=slot(), [slot()].into());
+        Rc::new((containers, ([(0, slot())].into(), [slot()].into(), [slot()].into())))
+    }
+    let (mut world, mut pasted) = (Arena::new(), Arena::new());
+    world.insert('w');
+    let mut object = shared(pasted.insert('a'));
+    let other_owner = Rc::clone(&object);
+    world.append(pasted).apply(&mut object);
+    assert_eq!(format!("{other_owner:?}"), format!("{:?}", shared(world.iter().last().unwrap().0)));
 }
