@@ -9,6 +9,7 @@ use twox_hash::XxHash3_64;
 use super::{Open, Storage, StorageFile};
 use crate::error::{Error, Result};
 
+const PREFIX: &str = ".savegame-";
 const SUFFIX: &str = ".tmp";
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
@@ -32,12 +33,16 @@ pub(crate) struct Replacement<'a> {
 
 impl<'a> Replacement<'a> {
     pub(crate) fn begin(storage: &'a dyn Storage, target: &Path) -> Result<Self> {
-        let target = storage.resolve(target);
+        Self::begin_at(storage, storage.resolve(target))
+    }
+
+    /// Replaces a link itself, and not the file that it points at.
+    pub(crate) fn begin_at(storage: &'a dyn Storage, target: PathBuf) -> Result<Self> {
         let Some(name) = target.file_name() else {
             return Err(Error::io("save", io::Error::other("the path names no file")));
         };
         // A hash keeps the name short enough, however long the target's is.
-        let prefix = format!(".savegame-{:016x}-", XxHash3_64::oneshot(name.as_encoded_bytes()));
+        let prefix = format!("{PREFIX}{:016x}-", XxHash3_64::oneshot(name.as_encoded_bytes()));
         let folder = folder_of(&target);
         remove_abandoned(storage, folder, &prefix);
         let (temporary, file) = create_locked(storage, folder, &prefix)
@@ -51,8 +56,18 @@ impl<'a> Replacement<'a> {
         result.map_err(|error| Error::io("write the save", error))
     }
 
-    pub(crate) fn commit(mut self) -> Result<()> {
-        self.file.sync().map_err(|error| Error::io("sync the save", error))?;
+    pub(crate) fn commit(self) -> Result<()> {
+        self.sync()?;
+        self.publish()
+    }
+
+    /// The first half of `commit`.
+    pub(crate) fn sync(&self) -> Result<()> {
+        self.file.sync().map_err(|error| Error::io("sync the save", error))
+    }
+
+    /// The second half of `commit`.
+    pub(crate) fn publish(mut self) -> Result<()> {
         let renamed = self.storage.rename(&self.temporary, &self.target);
         renamed.map_err(|error| Error::io("replace the save", error))?;
         self.renamed = true;
@@ -89,15 +104,16 @@ fn create_locked(storage: &dyn Storage, folder: &Path, prefix: &str) -> io::Resu
 }
 
 /// Failures are ignored: leftovers waste space, but must not stop a save.
-fn remove_abandoned(storage: &dyn Storage, folder: &Path, prefix: &str) {
+fn remove_abandoned(storage: &dyn Storage, folder: &Path, own_prefix: &str) {
     for name in storage.list(folder).unwrap_or_default() {
-        if !name.to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(SUFFIX)) {
+        let Some(name) = name.to_str().filter(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX)) else {
             continue;
-        }
+        };
         let path = folder.join(name);
-        // Where locks are unsupported, removing a live file fails its save and harms nothing.
+        // Without locks a live file looks abandoned, so only a rival for the same target is put at
+        // risk. That fails its save and harms nothing.
         if let Ok(file) = storage.open(&path, Open::Write)
-            && !matches!(file.try_lock(), Ok(false))
+            && file.try_lock().unwrap_or(name.starts_with(own_prefix))
         {
             let _ = storage.remove(&path);
         }

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::quirks::{fall_back_to_fsync, outlast_scanners};
 use super::{Open, Storage, StorageFile};
 
 /// The operating system's files, and the default [`Storage`].
@@ -13,19 +15,20 @@ pub struct Disk;
 
 impl Storage for Disk {
     fn open(&self, path: &Path, how: Open) -> io::Result<Box<dyn StorageFile>> {
-        let file = File::options().read(true).write(how != Open::Read).create_new(how == Open::Create).open(path)?;
-        if !file.metadata()?.is_file() {
+        // Checked first, since opening a named pipe blocks.
+        if how != Open::Create && fs::metadata(path).is_ok_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        Ok(Box::new(DiskFile(file)))
+        let open = || File::options().read(true).write(how != Open::Read).create_new(how == Open::Create).open(path);
+        Ok(Box::new(DiskFile { file: patiently(open)?, holds_lock: AtomicBool::new(false) }))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        fs::rename(from, to)
+        patiently(|| fs::rename(from, to))
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        fs::remove_file(path)
+        patiently(|| fs::remove_file(path))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
@@ -44,7 +47,7 @@ impl Storage for Disk {
         if !cfg!(unix) {
             return Ok(());
         }
-        match File::open(folder)?.sync_all() {
+        match sync(&File::open(folder)?) {
             Err(error) if is_unsupported(&error) => Ok(()),
             result => result,
         }
@@ -63,32 +66,69 @@ fn is_unsupported(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
 }
 
-struct DiskFile(File);
+fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    if cfg!(windows) { outlast_scanners(attempt, std::thread::sleep) } else { attempt() }
+}
+
+fn sync(file: &File) -> io::Result<()> {
+    match cfg!(target_vendor = "apple") {
+        true => fall_back_to_fsync(file.sync_all(), || fsync(file)),
+        false => file.sync_all(),
+    }
+}
+
+/// On Apple's systems, std has only `F_FULLFSYNC`.
+#[cfg(target_vendor = "apple")]
+fn fsync(file: &File) -> io::Result<()> {
+    Ok(rustix::fs::fsync(file)?)
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn fsync(file: &File) -> io::Result<()> {
+    file.sync_all()
+}
+
+struct DiskFile {
+    file: File,
+    holds_lock: AtomicBool,
+}
+
+/// Closing is not enough: a child process that is starting shares the handle, and so its lock.
+impl Drop for DiskFile {
+    fn drop(&mut self) {
+        if *self.holds_lock.get_mut() {
+            let _ = self.file.unlock();
+        }
+    }
+}
 
 impl StorageFile for DiskFile {
     fn size(&self) -> io::Result<u64> {
-        Ok(self.0.metadata()?.len())
+        Ok(self.file.metadata()?.len())
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        positioned::read(&self.0, offset, buffer)
+        positioned::read(&self.file, offset, buffer)
     }
 
     fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        positioned::write(&self.0, offset, bytes)
+        positioned::write(&self.file, offset, bytes)
     }
 
     fn truncate(&self, size: u64) -> io::Result<()> {
-        self.0.set_len(size)
+        self.file.set_len(size)
     }
 
     fn sync(&self) -> io::Result<()> {
-        self.0.sync_all()
+        sync(&self.file)
     }
 
     fn try_lock(&self) -> io::Result<bool> {
-        match self.0.try_lock() {
-            Ok(()) => Ok(true),
+        match self.file.try_lock() {
+            Ok(()) => {
+                self.holds_lock.store(true, Ordering::Relaxed);
+                Ok(true)
+            }
             Err(TryLockError::WouldBlock) => Ok(false),
             Err(TryLockError::Error(error)) => Err(error),
         }

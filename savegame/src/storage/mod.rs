@@ -5,6 +5,7 @@ mod atomic;
 mod disk;
 mod memory;
 mod platter;
+mod quirks;
 mod simulated;
 
 use std::ffi::OsString;
