@@ -36,6 +36,10 @@ impl Sealed {
         Ok(Self { header: header.to_header(&limits), body_size: input.0.len(), limits, versions, bytes })
     }
 
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// The size of all that follows the header.
     pub(crate) fn body_size(&self) -> u64 {
         self.body_size as u64
@@ -47,7 +51,7 @@ impl Sealed {
     }
 
     /// Replaces the slot label, and the metadata if there is any. Other sections stay, known or not.
-    pub(crate) fn relabel(&mut self, label: &[u8], metadata: Option<&[u8]>) -> Result<&[u8]> {
+    pub(crate) fn relabel(&mut self, label: &[u8], metadata: Option<&[u8]>) -> Result<()> {
         let mut stored = HeaderView::parse(&mut Input(&self.bytes), &self.limits)?.sections;
         let mut sections = BTreeMap::new();
         while !stored.is_empty() {
@@ -65,6 +69,6 @@ impl Sealed {
         let old_start = self.bytes.len() - self.body_size;
         rechain(&mut self.bytes[old_start..], checksum)?;
         self.bytes.splice(..old_start, start);
-        Ok(&self.bytes)
+        Ok(())
     }
 }

@@ -1,1 +1,29 @@
-//! Save slots and autosave.
+//! Named saves with backups, autosave, and saving and loading in the background.
+//!
+//! Start at [`Slots`]. [`AreaRecords`] and [`Variables`] hold what a player has changed in authored
+//! levels.
+
+mod background;
+mod commit;
+mod details;
+mod fixed;
+mod folder;
+mod label;
+mod manage;
+mod manager;
+mod names;
+mod records;
+mod recover;
+mod slot;
+mod task;
+mod variables;
+mod worker;
+
+pub use commit::Saved;
+pub use details::Details;
+pub use manager::{Slots, platform_folder};
+pub use records::AreaRecords;
+pub use recover::Loaded;
+pub use slot::{Slot, Status};
+pub use task::Task;
+pub use variables::Variables;

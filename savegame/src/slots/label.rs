@@ -1,0 +1,77 @@
+//! The header section that makes a save a slot. `docs/slots.md` specifies it.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::Header;
+use crate::wire::{Input, put_sized, put_varint};
+
+const VERSION: u8 = 1;
+const AUTOSAVE: u8 = 1;
+const HAS_TIME: u8 = 2;
+const NANOS_PER_SECOND: u32 = 1_000_000_000;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Label {
+    pub(super) is_autosave: bool,
+    pub(super) counter: u64,
+    /// Lets a listing notice a file that was cut short.
+    pub(super) body_size: u64,
+    pub(super) time: Option<SystemTime>,
+    pub(super) play_time: Duration,
+    pub(super) name: String,
+    pub(super) description: String,
+    pub(super) area: String,
+    pub(super) thumbnail: Vec<u8>,
+}
+
+impl Label {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let time = self.time.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        let flags = if self.is_autosave { AUTOSAVE } else { 0 } | if time.is_some() { HAS_TIME } else { 0 };
+        let mut out = vec![VERSION, flags];
+        put_varint(&mut out, self.counter);
+        put_varint(&mut out, self.body_size);
+        for duration in [time.unwrap_or_default(), self.play_time] {
+            put_varint(&mut out, duration.as_secs());
+            put_varint(&mut out, duration.subsec_nanos().into());
+        }
+        for bytes in [self.name.as_bytes(), self.description.as_bytes(), self.area.as_bytes(), &self.thumbnail] {
+            put_sized(&mut out, bytes);
+        }
+        out
+    }
+
+    /// `None` for a save that was not written as a slot.
+    pub(super) fn of(header: &Header) -> Result<Option<Self>> {
+        header.slot.as_ref().map(|(bytes, _)| Self::decode(Input(bytes))).transpose()
+    }
+
+    /// Unknown flags and bytes after the last field are ignored, so that the label can grow.
+    fn decode(mut input: Input<'_>) -> Result<Self> {
+        match input.byte()? {
+            VERSION => {}
+            0 => return Err(Error::damaged("there is no slot label of version 0")),
+            _ => return Err(Error::new(ErrorKind::TooNew, "the slot's label is of a later version; update the game")),
+        }
+        let flags = input.byte()?;
+        Ok(Self {
+            is_autosave: flags & AUTOSAVE != 0,
+            counter: input.varint()?,
+            body_size: input.varint()?,
+            time: UNIX_EPOCH.checked_add(duration(&mut input)?).filter(|_| flags & HAS_TIME != 0),
+            play_time: duration(&mut input)?,
+            name: input.text()?.to_owned(),
+            description: input.text()?.to_owned(),
+            area: input.text()?.to_owned(),
+            thumbnail: input.sized()?.to_vec(),
+        })
+    }
+}
+
+fn duration(input: &mut Input<'_>) -> Result<Duration> {
+    match (input.varint()?, input.number()?) {
+        (seconds, nanos @ ..NANOS_PER_SECOND) => Ok(Duration::new(seconds, nanos)),
+        _ => Err(Error::damaged("a time is out of range")),
+    }
+}

@@ -1,0 +1,42 @@
+//! The thread that runs a folder's background jobs, in order.
+
+use std::sync::mpsc::{SendError, SyncSender, sync_channel};
+use std::thread::{Builder, JoinHandle};
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Each waiting save holds a copy of the game's state, so one more than this waits for room.
+const MOST_WAITING: usize = 2;
+
+/// That of a main thread, so that what loads there loads here.
+const STACK_SIZE: usize = 8 << 20;
+
+#[derive(Default)]
+pub(super) struct Worker(Option<(SyncSender<Job>, JoinHandle<()>)>);
+
+impl Worker {
+    /// Where there are no threads, the job runs at once.
+    pub(super) fn run(&mut self, job: Job) {
+        if self.0.is_none() {
+            let (sender, jobs) = sync_channel::<Job>(MOST_WAITING);
+            let thread = Builder::new().name("savegame slots".into()).stack_size(STACK_SIZE);
+            self.0 = thread.spawn(move || jobs.into_iter().for_each(|job| job())).ok().map(|thread| (sender, thread));
+        }
+        let refused = match &self.0 {
+            Some((sender, _)) => sender.send(job),
+            None => Err(SendError(job)),
+        };
+        if let Err(SendError(job)) = refused {
+            job();
+        }
+    }
+
+    /// Waits for every job, and ends the thread.
+    pub(super) fn finish(&mut self) {
+        if let Some((sender, thread)) = self.0.take() {
+            drop(sender);
+            // Jobs catch their own panics.
+            let _ = thread.join();
+        }
+    }
+}
