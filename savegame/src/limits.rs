@@ -4,6 +4,9 @@ use crate::error::{Error, ErrorKind, Result};
 
 const MIB: u64 = 1 << 20;
 
+/// The most that unpacking a block takes, for each byte of its values. A dictionary of empty strings comes closest.
+const SCRATCH_PER_BYTE: u64 = 10;
+
 /// How large and how deep a save may be.
 ///
 /// Limits are checked before allocating, and when saving too: what saves under some limits loads
@@ -49,7 +52,8 @@ impl Limits {
         Self { bytes, ..self }
     }
 
-    /// Limits the memory that decoding takes: its buffers and the loaded collections and strings.
+    /// Limits the memory that decoding takes: its buffers, on any number of threads, and the loaded
+    /// collections and strings. The file's own bytes, and what hooks and adapters allocate, come on top.
     #[must_use]
     pub fn max_memory(self, memory: u64) -> Self {
         Self { memory, ..self }
@@ -67,7 +71,8 @@ impl Limits {
         Self { header, ..self }
     }
 
-    /// Limits the size of the schema, as stored and as expanded into columns.
+    /// Limits the size of the schema, as stored and as expanded into columns. Matching it to the
+    /// game's types takes at most eight times this much memory.
     #[must_use]
     pub fn max_schema(self, schema: u64) -> Self {
         Self { schema, ..self }
@@ -128,17 +133,38 @@ fn exceeded(what: &str, limit: u64, setter: &str) -> Error {
     )
 }
 
+/// The sizes of a save's blocks, from which the writer and the reader work out the same cost.
+#[derive(Clone, Copy, Default)]
+struct Blocks {
+    total: u64,
+    largest: u64,
+}
+
+impl Blocks {
+    /// Every value may be held at once, and twice over: in its column, and as a loaded string.
+    fn cost(self, limits: &Limits) -> u64 {
+        let scratch = self.largest.saturating_mul(SCRATCH_PER_BYTE);
+        self.total.saturating_mul(2).saturating_add(scratch).saturating_add(self.read_ahead(limits))
+    }
+
+    /// What is set aside for other threads, whether or not they run, so that they never change the outcome.
+    fn read_ahead(self, limits: &Limits) -> u64 {
+        (self.total - self.largest).saturating_mul(SCRATCH_PER_BYTE).min(limits.memory / 8)
+    }
+}
+
 /// What remains of the memory and depth limits during one save or load.
 #[derive(Clone)]
 pub(crate) struct Budget {
     pub(crate) limits: Limits,
     memory: u64,
     depth: u32,
+    blocks: Blocks,
 }
 
 impl Budget {
     pub(crate) fn new(limits: Limits) -> Self {
-        Self { limits, memory: limits.memory, depth: limits.depth }
+        Self { limits, memory: limits.memory, depth: limits.depth, blocks: Blocks::default() }
     }
 
     #[inline]
@@ -164,9 +190,39 @@ impl Budget {
         self.clone().spend(bytes)
     }
 
-    /// A load may come to hold every block's values, and needs room to unpack the largest.
+    /// Charges the most that a hash table, a B-tree or a linked list takes besides its elements.
+    /// A B-tree of one element already has room for eleven.
+    #[inline]
+    pub(crate) fn spend_on_nodes<T>(&mut self, len: usize) -> Result<()> {
+        let spare = if len == 0 { 0 } else { len as u64 * 3 / 2 + 11 };
+        self.spend(spare.saturating_mul(size_of::<T>() as u64 + 24))
+    }
+
+    /// Makes room for `more` elements in a buffer that lasts as long as the load.
+    #[inline]
+    pub(crate) fn grow<T>(&mut self, buffer: &mut Vec<T>, more: usize) -> Result<()> {
+        if buffer.capacity() - buffer.len() < more {
+            let added = more.max(buffer.capacity() / 2).max(8);
+            self.spend_on::<T>(added)?;
+            buffer.reserve_exact(buffer.capacity() - buffer.len() + added);
+        }
+        Ok(())
+    }
+
+    /// Charges blocks of this size in all, of which this is the largest.
     pub(crate) fn spend_on_blocks(&mut self, total: u64, largest: u64) -> Result<()> {
-        self.spend(total.saturating_add(largest.saturating_mul(3)))
+        let before = self.blocks;
+        self.blocks = Blocks { total: before.total.saturating_add(total), largest: before.largest.max(largest) };
+        self.spend(self.blocks.cost(&self.limits) - before.cost(&self.limits))
+    }
+
+    /// How many blocks may be unpacked at once, besides the one that is being read.
+    pub(crate) fn blocks_ahead(&self) -> usize {
+        let each = self.blocks.largest.saturating_mul(SCRATCH_PER_BYTE);
+        match self.blocks.read_ahead(&self.limits) {
+            room if room < self.limits.memory / 8 => usize::MAX,
+            room => (room / each.max(1)).try_into().unwrap_or(usize::MAX),
+        }
     }
 
     #[inline]

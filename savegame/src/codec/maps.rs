@@ -33,8 +33,7 @@ pub trait Table: Entries + Sized {
     fn each_value(&mut self, visit: impl FnMut(&mut Self::Value));
 }
 
-/// Tables keep spare room, which the memory limit has to count.
-type Footprint<M> = [(<M as Entries>::Key, <M as Entries>::Value); 2];
+type Entry<M> = (<M as Entries>::Key, <M as Entries>::Value);
 
 /// `columns` is the range that keys write to, which follows the handles in the plan's entry.
 pub(crate) fn save<'w, M: Entries>(
@@ -44,7 +43,8 @@ pub(crate) fn save<'w, M: Entries>(
     save_key: impl Fn(&M::Key, &mut Writer<'w>) -> Result<()>,
     save_value: impl Fn(&M::Value, &mut Writer<'w>) -> Result<()>,
 ) -> Result<()> {
-    writer.put_len::<Footprint<M>>(lengths, map.entries().len())?;
+    writer.put_len::<Entry<M>>(lengths, map.entries().len())?;
+    writer.budget.spend_on_nodes::<Entry<M>>(map.entries().len())?;
     let save_entry = |(key, value), writer: &mut Writer<'w>| {
         save_key(key, writer)?;
         save_value(value, writer)
@@ -62,7 +62,8 @@ pub(crate) fn load<'r, M: Table>(
     load_key: impl Fn(&mut Reader<'r>) -> Result<M::Key>,
     load_value: impl Fn(&mut Reader<'r>) -> Result<M::Value>,
 ) -> Result<M> {
-    let len = reader.take_len::<Footprint<M>>(lengths)?;
+    let len = reader.take_len::<Entry<M>>(lengths)?;
+    reader.budget.spend_on_nodes::<Entry<M>>(len)?;
     let mut map = M::with_room(reader.capacity(len));
     let before = reader.context.removed_ids;
     for index in 0..len {

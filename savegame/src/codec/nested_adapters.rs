@@ -72,7 +72,15 @@ macro_rules! nest_sequences {
     )*};
 }
 
-nest_sequences!(Vec<T> as Vec<A>, Box<[T]> as Box<[A]>, VecDeque<T> as VecDeque<A>, LinkedList<T> as LinkedList<A>);
+nest_sequences!(Vec<T> as Vec<A>, Box<[T]> as Box<[A]>, VecDeque<T> as VecDeque<A>);
+
+nest_adapter!(
+    LinkedList<T> as LinkedList<A>,
+    shape: |element| Description::Seq(element),
+    save: |values, writer, at| sequences::save_linked(values, writer, at, A::save),
+    load: |reader, at| sequences::link(sequences::load(reader, at, A::load)?, reader),
+    parts: |values| values.iter_mut(), values.iter(),
+);
 
 nest_adapter!(
     Option<T> as Option<A>,

@@ -172,7 +172,6 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn take_text(&mut self, column: u32) -> Result<&str> {
         let span = Span::from_bytes(self.take(column)?);
-        let text = self.open[column as usize].text.get(span.range());
-        text.ok_or_else(|| Error::damaged("a string is not UTF-8"))
+        self.open[column as usize].string(span)
     }
 }

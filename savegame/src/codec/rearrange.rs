@@ -11,6 +11,10 @@ use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
 use crate::schema::{Element, Kind, LoadPlan, PlaceId};
 
+/// Each row pays for visiting this many values. Any more are charged to the memory limit, since
+/// values without rows are not bounded by the size of the file.
+const VISITS_PER_ROW: u64 = 16;
+
 /// One row that is being held back, in a linked list so that fields can be reordered for free.
 struct Held {
     column: u32,
@@ -38,13 +42,16 @@ struct Rearranger<'r, 'a> {
     held: Vec<Held>,
     run: Run,
     stack: Vec<Frame>,
+    /// How many runs the frames on the stack have room for. While any have, rows are held back.
     reordering: usize,
+    visits_paid: u64,
 }
 
 pub(super) fn rearrange(reader: &mut Reader<'_>) -> Result<()> {
     let plan = reader.plan;
     let out = plan.wanted.iter().map(|_| Chunk::default()).collect();
-    let mut this = Rearranger { reader, plan, out, held: Vec::new(), run: None, stack: Vec::new(), reordering: 0 };
+    let mut this =
+        Rearranger { reader, plan, out, held: Vec::new(), run: None, stack: Vec::new(), reordering: 0, visits_paid: 0 };
     this.enter(0, Some(0))?;
     this.finish_frames()?;
     let out = this.out;
@@ -58,7 +65,7 @@ impl Rearranger<'_, '_> {
         while let Some(frame) = self.stack.last_mut() {
             match frame.children.next() {
                 Some(index) => self.enter_child(index)?,
-                None => self.leave(),
+                None => self.leave()?,
             }
         }
         Ok(())
@@ -81,6 +88,10 @@ impl Rearranger<'_, '_> {
         while let Some(older) = route.and_then(|route| routes[route as usize].forward) {
             route = Some(older);
         }
+        match self.visits_paid.checked_sub(1) {
+            Some(left) => self.visits_paid = left,
+            None => self.reader.budget.spend_on::<()>(1)?,
+        }
         let keep = route.is_some();
         let (shape, own) = (layout.shape(place), layout.own_columns(place));
         let children = match shape.kind {
@@ -100,19 +111,18 @@ impl Rearranger<'_, '_> {
                 _ => return Err(Error::damaged("a variant's number is out of range")),
             },
         };
-        // Elements without columns consume nothing, so the file's size does not bound the loop.
-        if layout.children(place).iter().take(2).all(|&child| layout.reach(child).is_empty()) {
-            self.reader.budget.spend(children.end - children.start)?;
-        }
-        if self.stack.len() > (self.reader.budget.limits.depth as usize + 1).saturating_mul(64) {
+        if self.stack.len() > (self.reader.budget.limits.depth as usize).saturating_add(1).saturating_mul(64) {
             return Err(self.reader.budget.limits.too_deep());
         }
         let is_reordered = shape.kind.has_fields()
             && !children.is_empty()
             && layout.place(place).cycle.is_some()
             && route.is_some_and(|route| !routes[route as usize].reads.is_sorted());
-        self.reordering += usize::from(is_reordered);
-        self.stack.push(Frame { place, route, children, reordered: is_reordered.then(Vec::new) });
+        let runs = is_reordered.then(|| shape.children.len() + 1);
+        self.reordering += runs.unwrap_or(0);
+        self.reader.budget.check_room((self.reordering * size_of::<Run>()) as u64)?;
+        self.reader.budget.grow(&mut self.stack, 1)?;
+        self.stack.push(Frame { place, route, children, reordered: runs.map(Vec::with_capacity) });
         Ok(())
     }
 
@@ -149,19 +159,17 @@ impl Rearranger<'_, '_> {
         Ok(elements)
     }
 
-    fn leave(&mut self) {
+    fn leave(&mut self) -> Result<()> {
         let Some(Frame { route: Some(route), reordered: Some(mut runs), .. }) = self.stack.pop() else {
-            return;
+            return Ok(());
         };
         runs.push(self.run.take());
         self.run = runs[0];
         for &(position, _) in &self.plan.routes[route as usize].reads {
             self.append(runs[1 + position as usize]);
         }
-        self.reordering -= 1;
-        if self.reordering == 0 {
-            self.release();
-        }
+        self.reordering -= runs.len();
+        if self.reordering == 0 { self.release() } else { Ok(()) }
     }
 
     fn append(&mut self, run: Run) {
@@ -174,26 +182,34 @@ impl Rearranger<'_, '_> {
         };
     }
 
-    fn release(&mut self) {
+    fn release(&mut self) -> Result<()> {
         let mut next = self.run.take().map_or(u32::MAX, |(first, _)| first);
         while let Some(&Held { column, next: after, bytes }) = self.held.get(next as usize) {
-            self.emit(column, bytes);
+            self.emit(column, bytes)?;
             next = after;
         }
         self.held.clear();
+        Ok(())
     }
 
-    fn emit(&mut self, column: u32, bytes: [u8; 8]) {
+    fn emit(&mut self, column: u32, bytes: [u8; 8]) -> Result<()> {
         let width = loaded_width(self.plan.layout.columns[column as usize]);
-        self.out[column as usize].values.extend_from_slice(&bytes[..width]);
+        let values = &mut self.out[column as usize].values;
+        self.reader.budget.grow(values, width)?;
+        values.extend_from_slice(&bytes[..width]);
+        Ok(())
     }
 
     /// Moves one row to the output if `keep`, and returns it.
     fn copy(&mut self, column: u32, keep: bool) -> Result<u64> {
         let element = self.plan.layout.columns[column as usize];
+        self.visits_paid += VISITS_PER_ROW;
         let value = match element {
+            Element::Text if !keep => self.reader.take_text(column).map(|_| 0)?,
             Element::Text => {
-                let (text, kept) = (self.reader.take_text(column)?, &mut self.out[column as usize].text);
+                let (span, kept) = (Span::from_bytes(self.reader.take(column)?), &mut self.out[column as usize].text);
+                let text = self.reader.open[column as usize].string(span)?;
+                self.reader.budget.grow(kept, text.len())?;
                 let end = u32::try_from(kept.len() + text.len())
                     .map_err(|_| Error::damaged("a column's strings are too long"))?;
                 kept.extend_from_slice(text.as_bytes());
@@ -202,11 +218,9 @@ impl Rearranger<'_, '_> {
             _ => self.reader.take_number(column)?,
         };
         if keep && self.reordering == 0 {
-            self.emit(column, value.to_le_bytes());
+            self.emit(column, value.to_le_bytes())?;
         } else if keep {
-            if self.held.len() == self.held.capacity() {
-                self.reader.budget.spend_on::<Held>(self.held.len().max(4))?;
-            }
+            self.reader.budget.grow(&mut self.held, 1)?;
             let index = self.held.len() as u32;
             self.held.push(Held { column, next: u32::MAX, bytes: value.to_le_bytes() });
             self.append(Some((index, index)));

@@ -39,11 +39,36 @@ pub(super) fn load_each<'r, T>(
     let mut values = Vec::with_capacity(reader.capacity(len));
     for index in 0..len {
         match load(reader) {
-            Ok(value) => values.push(value),
+            Ok(value) if values.len() < values.capacity() => values.push(value),
+            // Only elements that take no bytes get here. Doubling would take more than was charged.
+            Ok(value) => {
+                values.reserve_exact(len - index);
+                values.push(value);
+            }
             Err(error) => return Err(error.in_element(index)),
         }
     }
     Ok(values)
+}
+
+pub(super) fn save_linked<'w, T>(
+    list: &LinkedList<T>,
+    writer: &mut Writer<'w>,
+    at: Handle,
+    save_element: impl FnMut(&T, &mut Writer<'w>, Handle) -> Result<()>,
+) -> Result<()> {
+    writer.budget.spend_on_nodes::<T>(list.len())?;
+    save(list.iter(), writer, at, save_element)
+}
+
+pub(super) fn link<T>(values: Vec<T>, reader: &mut Reader<'_>) -> Result<LinkedList<T>> {
+    reader.budget.spend_on_nodes::<T>(values.len()).map(|()| values.into_iter().collect())
+}
+
+/// For a sequence that takes over the `Vec`'s memory.
+#[inline]
+fn in_place<T, S: From<Vec<T>>>(values: Vec<T>, _reader: &mut Reader<'_>) -> Result<S> {
+    Ok(values.into())
 }
 
 #[inline]
@@ -99,7 +124,7 @@ macro_rules! save_sequences {
 save_sequences! {
     Vec<T> => |values, writer, at| values.as_slice().__save(writer, at);
     VecDeque<T> => |values, writer, at| save(values.iter(), writer, at, T::__save);
-    LinkedList<T> => |values, writer, at| save(values.iter(), writer, at, T::__save);
+    LinkedList<T> => |values, writer, at| save_linked(values, writer, at, T::__save);
 }
 
 macro_rules! load_sequences {
@@ -116,7 +141,7 @@ macro_rules! load_sequences {
                 let &[lengths, element] = reader.entry(at);
                 match reader.take_len::<T>(lengths)? {
                     0 => Ok(Self::default()),
-                    len => T::__load_vec(reader, element, len).map($from_vec),
+                    len => $from_vec(T::__load_vec(reader, element, len)?, reader),
                 }
             }
 
@@ -134,8 +159,8 @@ macro_rules! load_sequences {
 }
 
 load_sequences! {
-    Vec<T> => std::convert::identity;
-    Box<[T]> => Vec::into_boxed_slice;
-    VecDeque<T> => VecDeque::from;
-    LinkedList<T> => LinkedList::from_iter;
+    Vec<T> => in_place;
+    Box<[T]> => in_place;
+    VecDeque<T> => in_place;
+    LinkedList<T> => link;
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 
-use crate::column::Chunk;
+use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
 use crate::limits::Budget;
 use crate::schema::Element;
@@ -27,8 +27,13 @@ pub(super) struct Stream {
 }
 
 impl Stream {
+    #[inline]
+    pub(super) fn string(&self, span: Span) -> Result<&str> {
+        self.text.get(span.range()).ok_or_else(|| Error::damaged("a string is not UTF-8"))
+    }
+
     fn is_spent(&self, element: Element) -> bool {
-        self.row * loaded_width(element) >= self.values.len()
+        self.row.saturating_mul(loaded_width(element)) >= self.values.len()
     }
 
     fn take_buffers(&mut self) -> Chunk {
@@ -46,7 +51,7 @@ impl Stream {
 
 pub(super) fn loaded_width(element: Element) -> usize {
     match element {
-        Element::Text => crate::column::Span::WIDTH,
+        Element::Text => Span::WIDTH,
         _ => element.width(),
     }
 }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::schema::{Expected, Handle, Leaf, Saved};
 
 macro_rules! save_text {
-    ($($type:ty),*) => {$(
+    ($($type:ty $(: $overhead:expr)?),*) => {$(
         impl Save for $type {
             const __REFS: Refs = Refs::None;
 
@@ -18,6 +18,7 @@ macro_rules! save_text {
 
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                $(writer.budget.spend($overhead)?;)?
                 writer.put_text(at, self)
             }
         }
@@ -25,7 +26,7 @@ macro_rules! save_text {
 }
 
 macro_rules! load_text {
-    ($($type:ty),*) => {$(
+    ($($type:ty $(: $overhead:expr)?),*) => {$(
         impl Load for $type {
             const __REFS: Refs = Refs::None;
 
@@ -35,11 +36,15 @@ macro_rules! load_text {
 
             #[inline]
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+                $(reader.budget.spend($overhead)?;)?
                 reader.take_text(at).map(Self::from)
             }
         }
     )*};
 }
 
-save_text!(str, String, Rc<str>, Arc<str>);
-load_text!(String, Box<str>, Rc<str>, Arc<str>);
+/// A shared string's two counts, and its padding.
+const SHARED: u64 = 24;
+
+save_text!(str, String, Rc<str>: SHARED, Arc<str>: SHARED);
+load_text!(String, Box<str>, Rc<str>: SHARED, Arc<str>: SHARED);

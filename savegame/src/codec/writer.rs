@@ -36,7 +36,6 @@ pub struct Writer<'a> {
     /// While set, rows are about to be taken back, so no block may be cut.
     pub(super) probing: bool,
     raw_total: u64,
-    largest_block: u64,
     sink: &'a mut dyn BlockSink,
     pub(crate) context: SaveContext<'a>,
 }
@@ -66,7 +65,6 @@ impl<'a> Writer<'a> {
             budget: Budget::new(limits),
             probing: false,
             raw_total: 0,
-            largest_block: 0,
             sink,
             context,
         }
@@ -193,8 +191,7 @@ impl<'a> Writer<'a> {
         let size = raw_size(self.chunks);
         self.raw_total += size;
         self.budget.limits.check_bytes(self.raw_total)?;
-        self.budget.spend_on_blocks(size, size.saturating_sub(self.largest_block))?;
-        self.largest_block = self.largest_block.max(size);
+        self.budget.spend_on_blocks(size, size)?;
         self.sink.accept(self.chunks, size, last)
     }
 }

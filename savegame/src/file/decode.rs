@@ -24,6 +24,9 @@ pub(super) struct Checked<'a> {
     pub(super) schema: Frame<'a>,
     blocks: Input<'a>,
     compressed_blocks: usize,
+    /// The most workers that the memory limit leaves room for.
+    most_workers: usize,
+    schema_limit: u64,
     pub(super) raw_total: u64,
 }
 
@@ -36,8 +39,15 @@ impl<'a> Checked<'a> {
         if schema.kind != FrameKind::Schema {
             return Err(out_of_order());
         }
-        let mut checked = Self { schema, blocks: input, compressed_blocks: 0, raw_total: 0 };
-        let (mut largest, mut largest_packed) = (0, 0);
+        let mut checked = Self {
+            schema,
+            blocks: input,
+            compressed_blocks: 0,
+            most_workers: 0,
+            schema_limit: budget.limits.schema,
+            raw_total: 0,
+        };
+        let (mut total, mut largest) = (0u64, 0);
         loop {
             let block = Frame::parse(&mut input, Some(&mut chain))?;
             if block.size > block.raw_size.saturating_mul(MOST_PACKED_PER_RAW) {
@@ -45,7 +55,9 @@ impl<'a> Checked<'a> {
             }
             checked.raw_total = checked.raw_total.saturating_add(block.raw_size);
             checked.compressed_blocks += usize::from(block.is_compressed);
-            (largest, largest_packed) = (largest.max(block.raw_size), largest_packed.max(block.size));
+            // Packing adds less than the values' size and a little for each column, unless the block is crafted.
+            let weight = block.raw_size.max(block.size.saturating_sub(budget.limits.schema) / 2);
+            (total, largest) = (total.saturating_add(weight), largest.max(weight));
             match block.kind {
                 FrameKind::Block => {}
                 FrameKind::LastBlock => break,
@@ -55,8 +67,8 @@ impl<'a> Checked<'a> {
         input.finish()?;
         budget.limits.check_schema(schema.size)?;
         budget.limits.check_bytes(checked.raw_total)?;
-        budget.spend_on_blocks(checked.raw_total, largest)?;
-        budget.check_room(largest_packed.saturating_sub(largest))?;
+        budget.spend_on_blocks(total, largest)?;
+        checked.most_workers = budget.blocks_ahead().saturating_sub(1);
         Ok(checked)
     }
 }
@@ -131,6 +143,9 @@ impl Decoder {
     ) -> Result<T> {
         self.tracker.start(Some(file.raw_total));
         let helpers = if file.compressed_blocks > BLOCKS_WITHOUT_THREADS { thread_count(self.threads) - 1 } else { 0 };
+        // Each job has a chunk for every column.
+        let tables = file.schema_limit / (size_of::<Chunk>() * elements.len().max(1)) as u64;
+        let helpers = helpers.min(file.most_workers).min(tables.try_into().unwrap_or(usize::MAX));
         let mut source = FileSource { decoder: self, elements, rest: file.blocks, workers: None };
         if helpers == 0 {
             return read(&mut source);

@@ -216,6 +216,7 @@ fn preamble(input: &mut Input<'_>) -> Result<(u8, u64)> {
 pub(super) fn check_signature(file: &[u8]) -> Result<()> {
     let start = &file[..file.len().min(SIGNATURE.len())];
     let differences = start.iter().zip(SIGNATURE).filter(|&(&found, right)| found != right).count();
+    let intact = start.iter().zip(SIGNATURE).take_while(|&(&found, right)| found == right).count();
     let after_name = [&b"\x89SAV"[..], "\u{fffd}SAV".as_bytes(), "\u{89}SAV".as_bytes()]
         .into_iter()
         .find_map(|name| file.strip_prefix(name));
@@ -230,6 +231,9 @@ pub(super) fn check_signature(file: &[u8]) -> Result<()> {
         Some(_) if file[0] != SIGNATURE[0] => "it was re-encoded as text; copy saves as binary",
         _ if start.len() == SIGNATURE.len() && differences <= 2 || after_name.is_some() => "its signature is wrong",
         _ if file.iter().all(|&byte| byte == 0) => "the file holds only zeros",
+        _ if file.len() > SIGNATURE.len() && file[intact..].iter().all(|&byte| byte == 0) => {
+            "all but its start is zeros"
+        }
         _ => {
             let message = "this is not a save; for a game's earlier format, give the `Loader` a `legacy` parser";
             return Err(Error::new(ErrorKind::NotASave, message));

@@ -212,8 +212,12 @@ pub(super) fn check_steps(owner: Owner, today: &[u32], stored: &[u32]) -> Result
     let count = |steps: &[u32], version: u32| {
         steps.partition_point(|&step| step <= version) - steps.partition_point(|&step| step < version)
     };
-    let shipped = |step: &&u32| (owner.derived.oldest + 1..=owner.version).contains(step);
-    let mut versions = today.iter().chain(stored).filter(shipped);
+    // Searched, not scanned: a crafted shape has a great many steps, and stands in a great many places.
+    let shipped = |steps: &[u32]| {
+        steps.partition_point(|&step| step <= owner.derived.oldest)
+            ..steps.partition_point(|&step| step <= owner.version)
+    };
+    let mut versions = [today, stored].into_iter().flat_map(|steps| steps.get(shipped(steps)).unwrap_or_default());
     let Some(&step) = versions.find(|&&step| count(today, step) != count(stored, step)) else {
         return Ok(());
     };
