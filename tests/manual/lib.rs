@@ -10,6 +10,9 @@ macro_rules! pages {
 }
 
 pages! {
+    content => "docs/content.md",
+    load_order => "docs/load-order.md",
+    references => "docs/references.md",
     objects => "docs/objects.md",
     serde_bridge => "docs/serde.md",
     types => "docs/types.md",

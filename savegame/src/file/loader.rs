@@ -21,7 +21,10 @@ use crate::schema::{Layout, LoadPlan, Schema};
 use crate::storage::{Disk, Open, Storage};
 use crate::wire::Input;
 
-/// The plan for the last schema that a root type was loaded from.
+/// A store's records can be of several versions, side by side.
+const PLANS_PER_ROOT: usize = 8;
+
+/// The plan for a schema that a root type was loaded from.
 struct KnownPlan {
     root: TypeId,
     schema: Vec<u8>,
@@ -263,7 +266,10 @@ impl Loader {
         }
         let layout = Layout::new(Schema::decode(schema, &self.limits)?, &self.limits)?;
         let plan = LoadPlan::new(layout, expected, self.lenient)?;
-        self.plans.retain(|known| known.root != id);
+        let mut same_root = (0..self.plans.len()).filter(|&index| self.plans[index].root == id);
+        if let Some(oldest) = same_root.next().filter(|_| same_root.count() + 1 >= PLANS_PER_ROOT) {
+            self.plans.remove(oldest);
+        }
         self.plans.push(KnownPlan { root: id, schema: schema.to_vec(), plan });
         Ok(self.plans.len() - 1)
     }
