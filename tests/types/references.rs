@@ -71,5 +71,5 @@ fn appending_reaches_cells_in_the_containers_of_a_shared_object() {
     let mut object = shared(pasted.insert('a'));
     let other_owner = Rc::clone(&object);
     world.append(pasted).apply(&mut object);
-    assert_eq!(format!("{other_owner:?}"), format!("{:?}", shared(world.iter().last().unwrap().0)));
+    assert_eq!(format!("{other_owner:?}"), format!("{:?}", shared(world.iter().next_back().unwrap().0)));
 }
