@@ -16,13 +16,49 @@ use syn::{DeriveInput, parse_macro_input};
 use errors::Errors;
 use expand::Direction;
 
-/// Derives `Save`. The attributes are listed in the documentation of the `savegame` crate.
+/// Derives `Save` for a struct or an enum of any shape.
+///
+/// It reads the same attributes as the [`Load`](derive@Load) derive, which lists them. Alone, it
+/// suits a type that borrows what it saves.
 #[proc_macro_derive(Save, attributes(save, since, until, removed, migrate, target))]
 pub fn derive_save(input: TokenStream) -> TokenStream {
     derive(&parse_macro_input!(input), Direction::Save).into()
 }
 
-/// Derives `Load`. The attributes are listed in the documentation of the `savegame` crate.
+/// Derives `Load` for a struct or an enum of any shape, from saves of today's and every earlier version.
+///
+/// A type's version is the highest number in its attributes, or 1. Each N below is the version in
+/// which that change was made. Reordering named fields, adding or reordering variants, and renaming
+/// a type need no attribute. Any other change without one fails the load, and the error says what
+/// to write.
+///
+/// | On | Attribute | Meaning for a file older than N |
+/// |---|---|---|
+/// | field | `#[since(N)]`, `#[since(N, default = expr)]` | Absent: takes `Default`, or `expr` |
+/// | field, variant | `#[until(N, name = "old")]` | Stored under that name |
+/// | field, type | `#[until(N, ty = Old)]`, optionally `convert = f` | Stored as `Old`; converted by `TryFrom`, or by `f` |
+/// | field | `#[until(N, with = Adapter)]` | Stored through that adapter |
+/// | struct, variant | `#[removed(N, a, b: Type)]` | Has these fields; expressions can use the typed ones |
+/// | enum | `#[removed(N, Say(text: String) => Talk { text, ttl: 0 })]` | Has this variant, which becomes that one |
+/// | struct, variant | `#[migrate(N, expr)]` | Runs `expr` |
+/// | type | `#[save(oldest = N)]` | Refused as too old |
+///
+/// Steps replay in order. In each, defaults run first, then every `until`, then migrations.
+/// Expressions see the fields as local variables (`_0`, `_1` in a tuple), may use `?`, and get the
+/// `LoadContext` when written as `|cx| ...`.
+///
+/// | On | Attribute | Meaning |
+/// |---|---|---|
+/// | field | `#[target]` | Holds references, such as `Targeter`s |
+/// | field | `#[save(skip)]`, `#[save(skip = expr)]` | Not stored: takes `Default`, or `expr` |
+/// | field | `#[save(optional)]` | May be absent from any file |
+/// | field, type | `#[save(with = Adapter)]` | Stored through an adapter |
+/// | field | `#[save(serde)]` | Stored through serde's traits (feature `serde`) |
+/// | type | `#[save(transparent)]` | Stored as its one field |
+/// | type | `#[save(helper = H)]`, `#[save(helper(H, since = N, until = M))]` | Stores a `SaveHelper` with each value |
+/// | type | `#[save(on_load = path)]` | Calls `fn(&mut self, &mut LoadContext) -> Result<()>` on each loaded value |
+/// | type | `#[save(bound = "T: Trait")]` | Replaces the inferred bounds |
+/// | type | `#[save(crate = path)]` | Where `savegame` is, if renamed |
 #[proc_macro_derive(Load, attributes(save, since, until, removed, migrate, target))]
 pub fn derive_load(input: TokenStream) -> TokenStream {
     derive(&parse_macro_input!(input), Direction::Load).into()

@@ -164,3 +164,35 @@ fn a_rename_keeps_the_adapter_and_another_type_drops_it() {
     assert_eq!(reload::<Third>(&Second(ForeignKeyCode(2))).key, ForeignKeyCode(2));
     assert_eq!(reload::<Unwrapped>(&Second(ForeignKeyCode(3))).0, "3");
 }
+
+#[test]
+fn a_field_joins_the_serde_bridge_and_leaves_it() {
+    #[derive(Save, Load, serde::Serialize, serde::Deserialize, Debug, PartialEq)]
+    struct Looks {
+        hair: String,
+    }
+    #[derive(Save)]
+    struct Before(Looks);
+    #[derive(Save, Load)]
+    struct Bridged(
+        #[until(2, with = _)]
+        #[save(serde)]
+        Looks,
+    );
+    #[derive(Load)]
+    struct After(
+        #[until(2, with = _)]
+        #[until(3, with = savegame::Serde)]
+        Looks,
+    );
+    #[derive(Load)]
+    #[removed(3, #[until(2, with = _)] #[save(serde)] 0: Looks)]
+    struct Removed {
+        #[since(3, default = _0.hair)]
+        hair: String,
+    }
+    let before = Before(Looks { hair: "red".into() });
+    let bridged: Bridged = reload(&before);
+    assert_eq!([&bridged.0, &reload::<After>(&before).0, &reload::<After>(&bridged).0], [&before.0; 3]);
+    assert_eq!(reload::<Removed>(&bridged).hair, "red");
+}

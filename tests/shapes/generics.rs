@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::rc::{Rc, Weak};
 use std::time::Instant;
 
 use savegame::{Adapter, As, Load, LoadContext, Result, Save, SaveContext, Targeter};
@@ -62,7 +63,6 @@ fn parameters_that_are_not_stored_need_no_bounds() {
     #[derive(Save, Load)]
     struct Handle<T> {
         id: u8,
-        #[save(skip)]
         kind: PhantomData<T>,
         #[target]
         other: Targeter<T>,
@@ -175,4 +175,28 @@ fn a_generic_type_has_a_history_in_its_parameter() {
         count: usize,
     }
     assert_eq!(reload::<Many<char>>(&Single('a')), Many { all: vec!['a'], count: 10 });
+}
+
+#[test]
+fn a_parameter_behind_serde_needs_only_serdes_traits() {
+    #[derive(Save, Load, Debug, PartialEq)]
+    struct Field<K, V>(#[save(with = Vec<(savegame::Serde, _)>)] Vec<(K, V)>, #[save(serde)] Option<K>);
+    #[derive(Save, Load, serde::Serialize, serde::Deserialize, Debug, PartialEq)]
+    #[save(with = savegame::Serde)]
+    struct Whole<T>(T);
+    let value = serde_json::json!({ "level": 3 });
+    assert_round_trip(&(Field(vec![(value.clone(), 1u8)], None), Whole(value)));
+}
+
+#[test]
+fn a_shared_parameter_needs_no_written_bound() {
+    #[derive(Save, Load)]
+    struct Node<T> {
+        value: Rc<T>,
+        parent: Weak<Node<T>>,
+    }
+    let value = Rc::new('x');
+    let nodes = [(); 2].map(|()| Node { value: value.clone(), parent: Weak::new() });
+    let [first, second] = reload::<[Node<char>; 2]>(&nodes);
+    assert!(Rc::ptr_eq(&first.value, &second.value) && first.parent.upgrade().is_none());
 }

@@ -1,6 +1,8 @@
 //! The walk that the derive generates reaches references in every shape.
 
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use savegame::{Arena, As, Load, Save, Targeter};
 
@@ -90,4 +92,13 @@ fn a_value_behind_a_proxy_is_walked_if_it_is_marked() {
         Own,
     );
     assert_walked(|link| Holder(Foreign(link), Own(link)));
+}
+
+#[test]
+fn a_cell_inside_a_shared_object_is_walked() {
+    #[derive(Save, Load, Debug, PartialEq)]
+    enum Shared {
+        Cells(#[target] Cell<Link>, #[save(with = Vec<_>)] Vec<RefCell<Direct>>),
+    }
+    assert_walked(|link| Rc::new(Shared::Cells(Cell::new(link), vec![RefCell::new(Direct { link })])));
 }

@@ -64,7 +64,7 @@ pub(super) fn reads(model: &Container, position: &mut usize) -> TokenStream {
         let (load, variable) = (Stored::plain(helper.ty.as_ref()?).loading("load"), variable(index));
         Some(quote! {
             if __entry[#position] != __savegame::ABSENT {
-                #variable = __savegame::Some((__reader.field(#load, __entry[#position], #name)?, #name));
+                #variable = __savegame::Some((__savegame::in_field(#load(__reader, __entry[#position]), #name)?, #name));
             }
         })
     });

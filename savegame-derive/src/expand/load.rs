@@ -1,9 +1,8 @@
 //! The items of `Load`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{Type, parse_quote};
 
 use super::replay::{self, Replay};
@@ -38,8 +37,11 @@ pub(super) fn items(model: &Container) -> TokenStream {
         (None, Body::Enum(variants)) => derived(variant(model, variants)),
     };
     let on_load = model.on_load.as_ref().map(|hook| {
-        let hook = quote_spanned!(hook.span()=> #hook);
-        quote!(__savegame::on_load(&mut __value, &mut __reader.context, #hook)?;)
+        // A written type makes a wrong signature a plain mismatch, which shows the right one.
+        quote! {
+            let __hook: fn(&mut Self, &mut __savegame::LoadContext<'_>) -> __savegame::Result<()> = #hook;
+            __savegame::on_load(&mut __value, &mut __reader.context, __hook)?;
+        }
     });
     let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
     quote! {
@@ -88,7 +90,7 @@ fn or_replaced(model: &Container, own: &Type, current: TokenStream) -> TokenStre
     let types: Vec<&Type> = model.replaced.iter().filter_map(|until| until.ty.as_ref()).chain([own]).collect();
     let load = |ty| {
         let load = Stored::plain(ty).loading("load");
-        quote!(__reader.older(#load, __at)?)
+        quote!(__reader.older(|__reader, __at| #load(__reader, __at), __at)?)
     };
     let mut converted = TokenStream::new();
     for (index, until) in model.replaced.iter().enumerate() {

@@ -17,7 +17,7 @@ pub(super) fn checks(model: &Container, direction: Direction) -> TokenStream {
     let marks = checked.filter_map(|field| mark(model, field, direction));
     let replaced = model.replaced.iter().filter(|_| direction == Direction::Load).filter_map(|until| {
         let (ty, number) = (outside_impl(model, until.ty.as_ref()?)?, until.step.number);
-        Some(check("check_replaced", until.step.span, &quote!(<__savegame::LoadFacts<#ty>>::VERSION < #number)))
+        Some(check("IsOlder", until.step.span, &quote!(<__savegame::LoadFacts<#ty>>::VERSION < #number)))
     });
     let checks: TokenStream = marks.chain(replaced).collect();
     match checks.is_empty() {
@@ -53,18 +53,18 @@ fn mark(model: &Container, field: &Field, direction: Direction) -> Option<TokenS
         }
     };
     Some(match field.target {
-        Some(span) => check("check_marked", span, &quote!(#refs.allows_mark())),
+        Some(span) => check("NeedsTarget", span, &quote!(#refs.allows_mark())),
         None if matches!(field.member, Some(syn::Member::Named(_))) => {
-            check("check_unmarked", field.name.span, &quote!(#refs.needs_no_mark()))
+            check("NeedsNoTarget", field.name.span, &quote!(#refs.needs_no_mark()))
         }
-        None => check("check_unmarked", stored.ty.span(), &quote!(#refs.needs_no_mark())),
+        None => check("NeedsNoTarget", stored.ty.span(), &quote!(#refs.needs_no_mark())),
     })
 }
 
-fn check(function: &str, span: Span, passes: &TokenStream) -> TokenStream {
-    let function = quote::format_ident!("{function}");
+fn check(rule: &str, span: Span, passes: &TokenStream) -> TokenStream {
+    let rule = quote::format_ident!("{rule}");
     let outcome = quote_spanned!(span=> __savegame::Check<{ #passes }>);
-    quote!(__savegame::#function::<#outcome>();)
+    quote!(<#outcome as __savegame::#rule>::HOLDS;)
 }
 
 /// The type as it can be written outside the impl, unless it depends on a parameter.

@@ -46,7 +46,7 @@ impl<'a> Replay<'a> {
                 position += 1usize;
                 let Some(stored) = Stored::in_stage(field, &stage) else { continue };
                 let (load, name, variable) = (stored.loading("load"), &field.name.text, variable(index, stage.age));
-                let read = quote!(__reader.field(#load, __entry[#position], #name)?);
+                let read = quote!(__savegame::in_field(#load(__reader, __entry[#position]), #name)?);
                 reads.extend(match self.moves(index) {
                     true => {
                         quote!(if __entry[#position] != __savegame::ABSENT { #variable = __savegame::Some(#read); })
@@ -119,7 +119,7 @@ impl<'a> Replay<'a> {
         let (field, variable) = (&self.record.fields[index], variable(index, age));
         let (name, ty) = (&field.name.text, Self::types(field)[age]);
         match field.optional.is_some() && field.since.is_none() {
-            true => quote!(#variable.take().unwrap_or_else(<#ty as __savegame::Fallback>::fallback)),
+            true => quote!(#variable.take().unwrap_or_else(|| <#ty as __savegame::Fallback>::fallback())),
             false => quote!(__savegame::need(&mut #variable, #name)?),
         }
     }

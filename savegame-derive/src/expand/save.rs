@@ -56,7 +56,7 @@ fn fields(model: &Container, record: &Record, value: impl Fn(usize) -> TokenStre
         .into_iter()
         .map(|(name, ty)| (quote!(__savegame::save_helper::<#ty, Self>), quote!(self), name));
     let saves: Vec<_> = (own.chain(hidden).enumerate())
-        .map(|(position, (save, value, name))| quote!(__writer.field(#save, #value, __entry[#position], #name)?;))
+        .map(|(position, (save, value, name))| quote!(__savegame::in_field(#save(#value, __writer, __entry[#position]), #name)?;))
         .collect();
     let count = saves.len();
     quote! {

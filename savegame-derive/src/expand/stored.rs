@@ -36,13 +36,13 @@ impl<'a> Stored<'a> {
 
     /// `item` is `saved` or `save`, or with an adapter also `refs`.
     pub(super) fn saving(&self, item: &str) -> TokenStream {
-        self.item(item, &quote!(Savable), &quote!(SaveAs), &quote!(0))
+        self.item(item, &quote!(Savable), &quote!(SavingAdapter), &quote!(0))
     }
 
     /// `item` is `expected`, `load`, `walk` or `walk_shared`, or with an adapter also `refs`.
     pub(super) fn loading(&self, item: &str) -> TokenStream {
         let mark = if self.marked { quote!(__savegame::Marked(0)) } else { quote!(__savegame::Unmarked) };
-        self.item(item, &quote!(Loadable), &quote!(LoadAs), &mark)
+        self.item(item, &quote!(Loadable), &quote!(LoadingAdapter), &mark)
     }
 
     fn item(&self, item: &str, plain: &TokenStream, adapted: &TokenStream, choice: &TokenStream) -> TokenStream {
@@ -59,7 +59,7 @@ impl<'a> Stored<'a> {
 }
 
 /// `<Type as Trait>::item`, starting and ending where the type does.
-pub(super) fn trait_item(ty: &Type, trait_path: &TokenStream, item: &str) -> TokenStream {
+fn trait_item(ty: &Type, trait_path: &TokenStream, item: &str) -> TokenStream {
     let mut spans = ty.to_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     let (open, item) = (quote_spanned!(first=> <), Ident::new(item, spans.last().unwrap_or(first)));

@@ -160,11 +160,6 @@ impl<T, Mark: Copy> Loading<T, Mark> {
 }
 
 #[allow(missing_docs)]
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an adapter that can save `{T}`",
-    note = "an adapter implements `Adapter<{T}>`, or has the field's own shape, as `Vec<Serde>` has for a `Vec`",
-    note = "`As<P>` needs `P: From<&T>`, or `P: From<T>` with `T: Clone`"
-)]
 pub trait SaveAs<T, Kind, By> {
     const REFS: Refs;
     const ITEMS: Saving<T, By> = Saving { refs: Self::REFS, saved: Self::saved, save: Self::save, by: PhantomData };
@@ -174,11 +169,6 @@ pub trait SaveAs<T, Kind, By> {
 }
 
 #[allow(missing_docs)]
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an adapter that can load `{T}`",
-    note = "an adapter implements `Adapter<{T}>`, or has the field's own shape, as `Vec<Serde>` has for a `Vec`",
-    note = "`As<P>` needs `T: From<P>` or `T: TryFrom<P>`"
-)]
 pub trait LoadAs<T, Kind, Mark> {
     const REFS: Refs;
     const ITEMS: Loading<T, Mark> = Loading {

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::adapter::{LoadAs, Loading, SaveAs, Saving};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -69,6 +70,42 @@ impl<T: Load> Loadable for T {
     }
 }
 
+/// The same for a field's adapter.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an adapter that can save `{T}`",
+    label = "this adapter does not fit the field",
+    note = "an adapter implements `Adapter<{T}>`, or has the field's own shape, as `Vec<Serde>` has for a `Vec`",
+    note = "`As<P>` needs `P: Save`, and either `P: From<&T>`, or `P: From<T>` with `T: Clone`",
+    note = "`Serde` needs `T: Serialize`"
+)]
+#[allow(missing_docs)]
+pub trait SavingAdapter<T, Kind, By> {
+    const ITEMS: Saving<T, By>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: SaveAs<T, Kind, By>, T, Kind, By> SavingAdapter<T, Kind, By> for A {
+    const ITEMS: Saving<T, By> = <A as SaveAs<T, Kind, By>>::ITEMS;
+}
+
+/// The same for loading.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an adapter that can load `{T}`",
+    label = "this adapter does not fit the field",
+    note = "an adapter implements `Adapter<{T}>`, or has the field's own shape, as `Vec<Serde>` has for a `Vec`",
+    note = "`As<P>` needs `P: Load`, and `T: From<P>` or `T: TryFrom<P>`",
+    note = "`Serde` needs `T: DeserializeOwned`"
+)]
+#[allow(missing_docs)]
+pub trait LoadingAdapter<T, Kind, Mark> {
+    const ITEMS: Loading<T, Mark>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: LoadAs<T, Kind, Mark>, T, Kind, Mark> LoadingAdapter<T, Kind, Mark> for A {
+    const ITEMS: Loading<T, Mark> = <A as LoadAs<T, Kind, Mark>>::ITEMS;
+}
+
 /// Facts about a type that is saved. Inherent constants win over `Unknown`'s, so a type that
 /// cannot be saved at all gets no second error from these checks.
 pub struct SaveFacts<T: ?Sized>(PhantomData<T>);
@@ -112,24 +149,23 @@ impl Refs {
 pub struct Check<const PASSED: bool>;
 
 macro_rules! checks {
-    ($($function:ident, $trait:ident, $message:literal, $label:literal;)*) => {$(
+    ($($trait:ident, $message:literal, $label:literal;)*) => {$(
         #[allow(missing_docs)]
         #[diagnostic::on_unimplemented(message = $message, label = $label)]
-        pub trait $trait {}
+        pub trait $trait {
+            const HOLDS: () = ();
+        }
 
         #[diagnostic::do_not_recommend]
         impl $trait for Check<true> {}
-
-        #[allow(missing_docs)]
-        pub const fn $function<C: $trait>() {}
     )*};
 }
 
 checks! {
-    check_unmarked, NeedsNoTarget,
+    NeedsNoTarget,
         "this field holds references, but is not marked", "write `#[target]` on this field";
-    check_marked, NeedsTarget,
+    NeedsTarget,
         "`#[target]` is on a field that holds no references", "remove it: references inside a derived type are marked in that type";
-    check_replaced, IsOlder,
+    IsOlder,
         "the number of this `until` must exceed the old type's own version", "raise this number above every number in the old type's attributes";
 }

@@ -97,6 +97,12 @@ impl Reader<'_> {
     }
 }
 
+/// Adds a field's name to the path of its error.
+#[inline]
+pub fn in_field<T>(result: Result<T>, name: &'static str) -> Result<T> {
+    result.map_err(|error| error.in_field(name))
+}
+
 /// Runs a variant's code in a frame of its own, so that in a debug build a large enum's frame is
 /// not the sum of them all.
 #[inline]
@@ -129,6 +135,7 @@ fn explain(error: Error, field: &str, origin: &str) -> Error {
 /// An old type that converts by `TryFrom`.
 #[diagnostic::on_unimplemented(
     message = "the old type `{Self}` does not convert to `{New}`",
+    label = "there is no `TryFrom` from this type",
     note = "add `convert = |old| ...` to this `until`, or implement `From<{Self}> for {New}`"
 )]
 pub trait Upgrade<New> {
@@ -149,6 +156,7 @@ impl<Old: TryInto<New, Error: Debug>, New> Upgrade<New> for Old {
 /// A field that is filled by `Default` when it is not stored.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no default, and this field is not always stored",
+    label = "this type does not implement `Default`",
     note = "give a value: `#[since(N, default = ...)]` or `#[save(skip = ...)]`; or implement `Default`"
 )]
 pub trait Fallback {
@@ -180,7 +188,7 @@ fn unavailable(field: &str) -> Error {
     )
 }
 
-/// Gives `on_load` its signature, so that a wrong one is reported at the attribute.
+/// Runs a value's `on_load`.
 #[inline]
 pub fn on_load<T>(
     value: &mut T,
