@@ -1,1 +1,13 @@
 //! Region archives.
+
+mod common;
+mod damage;
+mod dictionaries;
+mod faults;
+mod golden;
+mod maintenance;
+mod model;
+mod processes;
+mod records;
+mod salvage;
+mod typed;

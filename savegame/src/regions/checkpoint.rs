@@ -44,7 +44,7 @@ impl Writer {
         if has_new_files {
             check_names(archives.iter().map(|(archive, _)| *archive))?;
         }
-        let entries = self.store_indexes(shared, &table.0, &archives, has_new_files)?;
+        let entries = self.store_indexes(shared, &table.0, &archives)?;
         let mut retired = self.retired.clone();
         let gone = table.0.iter().filter(|archive| is_cleared(archive));
         retired.extend(gone.map(|archive| Retired { name: archive.name.clone(), stamp: archive.stamp }));
@@ -72,13 +72,11 @@ impl Writer {
     }
 
     /// Writes indexes where the committed catalog has none, and returns every archive's section.
-    /// It also makes the names of new files durable.
     fn store_indexes<'a>(
         &mut self,
         shared: &Shared,
         committed: &[Archive],
         archives: &[(&'a Archive, bool)],
-        has_new_files: bool,
     ) -> Result<Vec<(&'a Archive, Section)>> {
         let mut entries: Vec<_> = archives.iter().map(|&(archive, _)| (archive, archive.section)).collect();
         if archives.iter().all(|(_, dirty)| !dirty) {
@@ -86,7 +84,7 @@ impl Writer {
         }
         let folder = &shared.folder;
         let existing = folder.open(INDEX, Open::Write)?;
-        self.is_folder_durable &= existing.is_some();
+        self.has_unsynced_names |= existing.is_none();
         let file = existing.map_or_else(|| folder.create(INDEX), Ok)?;
         let size = folder.size(&*file, INDEX)?;
         let mut space = Space::around(committed.iter().map(|archive| archive.section), size);
@@ -103,13 +101,14 @@ impl Writer {
             file.truncate(space.end).map_err(folder.failed("write the index", INDEX))?;
         }
         self.sync(&*file, INDEX)?;
-        if has_new_files || !self.is_folder_durable {
-            self.sync_folder()?;
-        }
+
         Ok(entries)
     }
 
     fn replace_catalog(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.has_unsynced_names {
+            self.sync_folder()?;
+        }
         let folder = self.folder().clone();
         self.undo.push(Undo::Remove(NEW_CATALOG.to_owned()));
         let file = folder.create(NEW_CATALOG)?;
@@ -119,13 +118,17 @@ impl Writer {
         self.undo.clear();
         let renamed = folder.storage.rename(&folder.path.join(NEW_CATALOG), &folder.path.join(CATALOG));
         self.halt_on_error(renamed, "replace the catalog", CATALOG)?;
-        self.sync_folder()?;
+        // On closing, either catalog will do. The next to write syncs the folder first.
+        if !self.is_closing {
+            self.sync_folder()?;
+        }
         (self.catalog, self.catalog_len, self.journal_len) = (Some(file), bytes.len() as u64, 0);
         Ok(())
     }
 
     /// Leaves the store so that opening it has nothing to recover.
     pub(super) fn close(&mut self) -> Result<()> {
+        self.is_closing = true;
         let is_dirty = self.shared.table().0.iter().any(|archive| archive.dirty.load(Relaxed));
         match self.wants_checkpoint || is_dirty {
             true => self.write(|writer, shared| writer.checkpoint(shared, writer.commit, Vec::new(), None)),

@@ -23,6 +23,9 @@ const BYTES_PER_SYNC: u64 = 512 << 10;
 /// The syncs of a checkpoint, besides the archives': the index, the catalog and the folder.
 const CHECKPOINT_SYNCS: u64 = 3;
 
+/// The size of a frame's head, give or take its varints.
+const USUAL_HEAD: u64 = 48;
+
 /// What a transaction does to one id.
 pub(super) struct Change {
     /// Where the committed record is.
@@ -39,6 +42,16 @@ struct Batch<'a> {
     frames: Vec<Outgoing<'a, &'a [u8]>>,
 }
 
+impl Batch<'_> {
+    /// About how much it appends, if the archive has none of its schemas.
+    fn size(&self) -> u64 {
+        let schemas = self.frames.iter().filter_map(|(_, schema, _)| *schema);
+        let schemas: HashMap<u64, usize> = schemas.map(|schema| (schema.hash, schema.bytes.len())).collect();
+        let payloads = self.frames.iter().map(|(_, _, payload)| payload.len());
+        payloads.chain(schemas.into_values()).map(|len| len as u64 + USUAL_HEAD).sum()
+    }
+}
+
 impl Writer {
     pub(super) fn commit(&mut self, tree: &dyn Tree, changes: &Changes) -> Result<()> {
         if changes.values().all(|change| change.from.is_none() && change.to.is_none()) {
@@ -47,8 +60,7 @@ impl Writer {
         self.write(|writer, shared| {
             let table = shared.table();
             let batches = batches(tree, &table, changes, writer.commit + 1);
-            let frames = batches.iter().flat_map(|batch| &batch.frames);
-            let size: u64 = frames.map(|(_, _, payload)| payload.len() as u64 + 32).sum();
+            let size: u64 = batches.iter().map(Batch::size).sum();
             let is_small = size <= (batches.len() as u64 + CHECKPOINT_SYNCS) * BYTES_PER_SYNC
                 && writer.journal_len + size <= LONGEST_JOURNAL;
             let creates_files = batches.iter().any(|batch| table.at(batch.region.start()).is_none());
@@ -66,11 +78,12 @@ impl Writer {
 
     fn commit_to_journal(&mut self, shared: &Shared, batches: Vec<Batch<'_>>) -> Result<()> {
         let (table, mut appenders, mut entry) = (shared.table(), Vec::new(), Vec::new());
-        for Batch { region, frames } in batches {
+        for batch in batches {
+            let (size, Batch { region, frames }) = (batch.size(), batch);
             let archive = table.at(region.start()).expect("the caller checked");
-            let (index, handle) = (shared.index(archive)?, shared.sound_handle(archive)?);
+            let (index, handle) = (shared.index(archive)?, shared.handle_for_appending(archive)?);
             let mut appender = Appender::after(archive.summary);
-            appender.buffer.reserve(frames.iter().map(|(_, _, payload)| payload.len() + 48).sum());
+            appender.buffer.reserve(size as usize);
             frames.into_iter().for_each(|(frame, schema, payload)| appender.push(index, frame, schema, payload));
             self.undo.push(Undo::Truncate(region.start()));
             self.write_buffer(archive, &*handle.file, &appender)?;
@@ -113,7 +126,7 @@ impl Writer {
             written.push(match table.at(region.start()) {
                 None => self.create_archive(tree, region, frames)?,
                 Some(archive) => {
-                    let (index, handle) = (shared.index(archive)?.clone(), shared.sound_handle(archive)?);
+                    let (index, handle) = (shared.index(archive)?.clone(), shared.handle_for_appending(archive)?);
                     self.undo.push(Undo::Truncate(region.start()));
                     self.extend_archive(archive, &*handle.file, Appender::after(archive.summary), index, frames)?
                 }

@@ -64,14 +64,17 @@ impl Folder {
         Ok(names)
     }
 
+    /// Opens one of the [`names`](Self::names) for reading, unless it is a folder of the game's own.
+    pub(super) fn open_listed(&self, name: &str) -> Result<Option<File>> {
+        match self.open(name, Open::Read) {
+            Err(_) if self.storage.list(&self.path.join(name)).is_ok() => Ok(None),
+            other => other,
+        }
+    }
+
     /// `None` unless there is an archive of this name with a sound start.
     pub(super) fn start_of(&self, name: &str) -> Result<Option<Start>> {
-        let file = match self.open(name, Open::Read) {
-            // The game may keep a folder of such a name here.
-            Err(_) if self.storage.list(&self.path.join(name)).is_ok() => None,
-            other => other?,
-        };
-        let Some(file) = file else { return Ok(None) };
+        let Some(file) = self.open_listed(name)? else { return Ok(None) };
         Start::read(&*file, self.size(&*file, name)?).map_err(|error| error.in_file(&self.path.join(name)))
     }
 

@@ -38,6 +38,7 @@ mod index;
 
 // Reading.
 mod folder;
+mod forgiving;
 mod problem;
 mod shared;
 

@@ -74,8 +74,7 @@ impl Writer {
         if self.is_tidy {
             return Ok(());
         }
-        if !self.is_folder_durable && self.catalog.is_some() {
-            // A killed process may have renamed a catalog into place, and not made that durable.
+        if !self.is_catalog_durable {
             self.sync_folder()?;
         }
         let (folder, table) = (&shared.folder, shared.table());
@@ -94,11 +93,9 @@ impl Writer {
                 None => {}
             }
         }
-        if !self.retired.is_empty() {
-            // No catalog may forget a retired file that could still come back.
-            self.sync_folder()?;
-            self.retired.clear();
-        }
+        // No catalog may forget a retired file that could still come back.
+        self.has_unsynced_names |= !self.retired.is_empty();
+        self.retired.clear();
         self.is_tidy = true;
         Ok(())
     }

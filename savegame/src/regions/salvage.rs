@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::archive::{Identity, SIGNATURE, Start, stamp_of_temporary};
 use super::catalog::{Appended, CATALOG, Catalog};
 use super::commit::{Change, Changes};
 use super::dictionary::Tree;
 use super::folder::{File, Folder};
+use super::forgiving::Forgiving;
 use super::frame::{Frame, Kind, Source};
 use super::index::Schema;
 use super::problem::unless_damaged;
@@ -39,7 +41,7 @@ pub struct Salvaged<K> {
 
 impl<D: Dictionary> Store<D> {
     /// Fills this store, which must be empty, with all that can be read of the one in `damaged`.
-    /// That one is not changed, and needs no catalog.
+    /// That one is not changed, and needs no catalog. A sector that the disk cannot read counts as damage.
     ///
     /// ```
     /// use savegame::regions::{Store, Xy};
@@ -56,7 +58,8 @@ impl<D: Dictionary> Store<D> {
     /// # Ok::<(), savegame::Error>(())
     /// ```
     pub fn salvage(&self, damaged: impl AsRef<Path>) -> Result<Salvaged<D::Key>> {
-        let folder = Folder { path: damaged.as_ref().to_owned(), ..self.shared.folder.clone() };
+        let storage = Arc::new(Forgiving(Arc::clone(&self.shared.folder.storage)));
+        let folder = Folder { storage, path: damaged.as_ref().to_owned() };
         self.with_writer(|writer, _| {
             if self.archives().iter().any(|archive| archive.records > 0) {
                 let message = "this store has records; salvage into a new one, so that nothing is overwritten";
@@ -147,7 +150,7 @@ impl Wreck {
             if !name.ends_with(".sav") && stamp_of_temporary(&name).is_none() {
                 continue;
             }
-            let Some(file) = folder.open(&name, Open::Read)? else { continue };
+            let Some(file) = folder.open_listed(&name)? else { continue };
             let size = folder.size(&*file, &name)?;
             match (Start::read(&*file, size)?, identity) {
                 (Some(start), Some(identity)) if start.store != *identity => continue,

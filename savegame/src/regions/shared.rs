@@ -217,6 +217,17 @@ impl Shared {
         handle.fault.clone().map_or(Ok(handle), |fault| self.fail(fault))
     }
 
+    /// As [`sound_handle`](Self::sound_handle), if the file also has all that was committed to it.
+    pub(super) fn handle_for_appending(&self, archive: &Archive) -> Result<Arc<Handle>> {
+        let handle = self.sound_handle(archive)?;
+        let what =
+            "the archive was put back while the store was open, and lacks its last changes until it is opened again";
+        match archive.unwritten.is_empty() {
+            true => Ok(handle),
+            false => self.fail(Problem::new(&archive.name, ProblemKind::Replaced, what)),
+        }
+    }
+
     pub(super) fn handle(&self, archive: &Archive) -> Result<Arc<Handle>> {
         let handles = &mut *lock(&self.handles);
         handles.clock += 1;

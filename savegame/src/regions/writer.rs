@@ -40,14 +40,18 @@ pub(super) struct Writer {
     pub(super) retired: Vec<Retired>,
     /// Whether the folder is known to hold nothing left over from a crash or a failure.
     pub(super) is_tidy: bool,
-    /// Whether the names of the catalog and the index are known to be durable.
-    pub(super) is_folder_durable: bool,
+    /// Whether the catalog's name is known to be durable, as it must be before anything is built on it.
+    pub(super) is_catalog_durable: bool,
+    /// Whether a file was created or removed that the next catalog will take for granted.
+    pub(super) has_unsynced_names: bool,
     /// The stamps of archives in which maintenance has met damage.
     pub(super) unmaintainable: HashSet<u64>,
     pub(super) undo: Vec<Undo>,
     /// Set once what is on the disk is no longer known. Only opening the store again finds out.
     pub(super) is_halted: bool,
     pub(super) last_failure: Option<String>,
+    /// Set for the last checkpoint, on which nothing is built.
+    pub(super) is_closing: bool,
     /// Stays set if a panic cuts a write short.
     is_writing: bool,
 }
@@ -60,18 +64,20 @@ impl Writer {
         Self {
             shared,
             commit,
-            catalog,
             catalog_len,
             journal_len: 0,
             wants_checkpoint: false,
             retired: Vec::new(),
             is_tidy: false,
-            is_folder_durable: false,
+            is_catalog_durable: catalog.is_none(),
+            has_unsynced_names: false,
             unmaintainable: HashSet::new(),
             undo: Vec::new(),
             is_halted: false,
             last_failure: None,
+            is_closing: false,
             is_writing: false,
+            catalog,
         }
     }
 
@@ -125,7 +131,7 @@ impl Writer {
 
     pub(super) fn sync_folder(&mut self) -> Result<()> {
         let result = self.folder().storage.sync_folder(&self.folder().path);
-        self.is_folder_durable = result.is_ok();
+        (self.is_catalog_durable, self.has_unsynced_names) = (true, false);
         self.halt_on_error(result, "sync the folder", "")
     }
 
@@ -138,6 +144,7 @@ impl Writer {
     ) -> Result<Archive> {
         let archive = Archive::new(tree.file_name(region)?, region, fresh_stamp(), Summary::EMPTY);
         self.undo.push(Undo::Remove(archive.temporary_name()));
+        self.has_unsynced_names = true;
         let file = self.folder().create(&archive.temporary_name())?;
         let appender = Appender::starting(&self.shared.identity, archive.stamp, region);
         self.extend_archive(&archive, &*file, appender, Index::default(), records)

@@ -1,0 +1,106 @@
+//! Records that are values.
+
+use savegame::regions::Maintenance;
+use savegame::storage::SimulatedDisk;
+use savegame::{Compression, ErrorKind, Load, Loader, Save, Saver};
+use savegame_test_support::assert_mentions;
+
+use crate::common::*;
+
+#[derive(Save, Load, Debug)]
+struct OldChunk {
+    elevation: u8,
+}
+
+#[derive(Save, Load, Debug, PartialEq)]
+#[migrate(2, elevation *= 10)]
+struct Chunk {
+    #[until(2, ty = u8)]
+    elevation: u32,
+    #[since(2)]
+    snowy: bool,
+}
+
+#[test]
+fn versions_sit_side_by_side_and_migrate_as_they_are_read() {
+    let disk = SimulatedDisk::new();
+    open(&disk).transaction(|tx| (0..2).try_for_each(|id| tx.save((0, 0), id, &OldChunk { elevation: 7 }))).unwrap();
+    let store = open(&disk);
+    store.save((0, 0), 1, &Chunk { elevation: 5, snowy: true }).unwrap();
+    assert_eq!(store.maintain_with(Maintenance::new().aggressive()).unwrap().compacted, 1);
+    store.move_to((30, 30), 0).unwrap();
+    drop(store);
+
+    let store = open(&disk);
+    assert_eq!(store.load((30, 30), 0).unwrap(), Some(Chunk { elevation: 70, snowy: false }));
+    assert_eq!(store.load((0, 0), 1).unwrap(), Some(Chunk { elevation: 5, snowy: true }));
+    let (_, report) = store.load_with::<Chunk>(&mut Loader::new(), (30, 30), 0).unwrap().unwrap();
+    assert_eq!((report.migrated[0].from, report.migrated[0].to), (1, 2));
+
+    let error = store.load::<OldChunk>((0, 0), 1).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::TooNew);
+    assert_mentions(&error, &["world", "record 1 at (0, 0)"]);
+}
+
+#[test]
+fn an_archive_holds_a_schema_once() {
+    let disk = SimulatedDisk::new();
+    for session in 0..3 {
+        let store = options(&disk).saver(Saver::new().compression(Compression::None)).open(FOLDER, XY).unwrap();
+        (0..20).for_each(|id| store.save((0, 0), session * 20 + id, &OldChunk { elevation: 1 }).unwrap());
+    }
+    let archive = read(&disk, "region-sz64-x-32-y-32.sav");
+    assert_eq!(archive.windows(9).filter(|window| window == b"elevation").count(), 1);
+}
+
+#[test]
+fn a_typed_records_bytes_are_an_ordinary_save() {
+    let (disk, chunk) = (SimulatedDisk::new(), Chunk { elevation: 1, snowy: true });
+    let save = savegame::to_bytes(&chunk).unwrap();
+    let store = open(&disk);
+    store.save((0, 0), 1, &chunk).unwrap();
+    store.save_bytes((0, 0), 2, &save).unwrap();
+    store.save_bytes((0, 0), 3, b"plain text").unwrap();
+    assert_eq!(store.load_bytes((0, 0), 1).unwrap().unwrap(), save);
+    assert_eq!(store.load((0, 0), 2).unwrap(), Some(chunk));
+    assert_eq!(store.load::<Chunk>((0, 0), 3).unwrap_err().kind(), ErrorKind::NotASave);
+    drop(store);
+
+    let survey = survey(&disk);
+    let records = survey.records(&survey.archives()[0]).unwrap();
+    assert_eq!(records.iter().map(|it| (it.id, it.typed)).collect::<Vec<_>>(), [(1, true), (2, false), (3, false)]);
+    assert_eq!(survey.read(&records[0]).unwrap(), save);
+}
+
+#[test]
+fn the_games_saver_and_loader_are_used() {
+    struct Difficulty(u32);
+
+    #[derive(Save, Load, Debug)]
+    struct Troll {
+        #[save(skip = |cx| cx.get::<Difficulty>()?.0)]
+        damage: u32,
+    }
+
+    let store = options(&SimulatedDisk::new())
+        .saver(Saver::new().game("hollow", 2))
+        .loader(|| Loader::new().game("hollow", 1..=2).context(Difficulty(3)))
+        .open(FOLDER, XY)
+        .unwrap();
+    store
+        .transaction(|tx| tx.saver().set_metadata("dusk").and_then(|()| tx.save((0, 0), 1, &Troll { damage: 0 })))
+        .unwrap();
+    assert_eq!(store.load::<Troll>((0, 0), 1).unwrap().unwrap().damage, 3);
+
+    let header = Loader::new().header_from_bytes(&store.load_bytes((0, 0), 1).unwrap().unwrap()).unwrap();
+    assert_eq!((header.game(), header.metadata().unwrap()), (Some("hollow"), Some("dusk".to_owned())));
+}
+
+#[test]
+fn a_damaged_schema_in_an_archive_loses_no_record() {
+    let disk = SimulatedDisk::new();
+    open(&disk).save((0, 0), 1, &OldChunk { elevation: 4 }).unwrap();
+    spoil(&disk, "region-sz64-x-32-y-32.sav", b"elevation");
+    assert_eq!(open(&disk).load::<OldChunk>((0, 0), 1).unwrap().unwrap().elevation, 4);
+    assert!(survey(&disk).verify().unwrap()[0].is_damage());
+}
