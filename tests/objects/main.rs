@@ -1,6 +1,7 @@
 //! Objects, their locations, and references that survive unloading.
 
 mod bookkeeping;
+mod content;
 mod game;
 mod golden;
 mod locations;

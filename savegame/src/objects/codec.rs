@@ -1,10 +1,10 @@
 //! `Save` and `Load`, by way of the stored types.
 
-use super::convert::{Lent, LentObjects, LentRegion, OwnedObjects, OwnedRegion, check_region};
+use super::convert::{Lent, LentObjects, LentRegion, Owned, OwnedObjects, OwnedRegion, check_region};
 use super::tree::{Holder, Key};
 use super::{CacheRef, Objects, Place, Region, SafeRef, Unloading, stored};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
 
 impl<T> Save for SafeRef<T> {
@@ -90,8 +90,40 @@ impl<T: Save> Save for Lent<'_, T> {
     // Charged at its own size, not a pointer's, so that what saves also loads.
     #[inline]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.budget.spend(size_of::<T>() as u64)?;
+        writer.budget.spend(size_of::<Owned<T>>() as u64)?;
         self.0.__save(writer, at)
+    }
+}
+
+impl<T: Save> Save for Owned<T> {
+    const __REFS: Refs = T::__REFS;
+
+    fn __saved() -> Saved {
+        T::__saved()
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        let problem = "this object's content was removed; load its region into `Objects`, and unload it to save it";
+        self.0.as_ref().ok_or_else(|| Error::new(ErrorKind::Unsavable, problem))?.__save(writer, at)
+    }
+}
+
+impl<T: Load> Load for Owned<T> {
+    const __REFS: Refs = T::__REFS;
+
+    fn __expected() -> Expected {
+        T::__expected()
+    }
+
+    #[inline]
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        let before = reader.context.removed_ids;
+        let value = T::__load(reader, at)?;
+        Ok(Self((!reader.context.drops_value(before)).then_some(value)))
+    }
+
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        self.0.__walk(walker);
     }
 }
 
@@ -162,6 +194,10 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for Objects<T, P> {
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         Self::from_stored(OwnedObjects::<T, P>::__load(reader, at)?)
+    }
+
+    fn __walk_shared(&self, walker: &mut Walker<'_>) {
+        self.tree.nodes.values().for_each(|node| node.value.__walk_shared(walker));
     }
 
     fn __walk(&mut self, walker: &mut Walker<'_>) {

@@ -13,10 +13,13 @@ const COUNTER_LIMIT: u64 = 1 << 63;
 /// A value that is saved from where it is, and will be loaded as an owned one.
 pub(super) struct Lent<'a, T>(pub(super) &'a T);
 
+/// A loaded value, or `None` if its content no longer exists and is to be removed.
+pub(super) struct Owned<T>(pub(super) Option<T>);
+
 pub(super) type LentRegion<'a, T, P> = stored::Region<Lent<'a, T>, Lent<'a, P>, Lent<'a, <P as Place>::Region>>;
 pub(super) type LentObjects<'a, T, P> = stored::Objects<Lent<'a, T>, Lent<'a, P>, Lent<'a, <P as Place>::Region>>;
-pub(super) type OwnedRegion<T, P> = stored::Region<T, P, <P as Place>::Region>;
-pub(super) type OwnedObjects<T, P> = stored::Objects<T, P, <P as Place>::Region>;
+pub(super) type OwnedRegion<T, P> = stored::Region<Owned<T>, P, <P as Place>::Region>;
+pub(super) type OwnedObjects<T, P> = stored::Objects<Owned<T>, P, <P as Place>::Region>;
 
 impl<T, P: Place> Objects<T, P> {
     pub(super) fn lend(&self) -> Result<LentObjects<'_, T, P>> {
@@ -92,6 +95,7 @@ impl<T, P: Place> Objects<T, P> {
         for (index, redirect) in ledger.redirects.into_iter().enumerate() {
             this.admit_redirect(redirect).map_err(|error| error.in_element(index).under(".ledger.redirects"))?;
         }
+        this.ledger.remove_homeless(this.ledger.ids());
         Ok(this)
     }
 
@@ -108,7 +112,7 @@ impl<T, P: Place> Objects<T, P> {
         Ok(())
     }
 
-    fn admit_loaded(&mut self, loaded: stored::Loaded<T, P, P::Region>) -> Result<()> {
+    fn admit_loaded(&mut self, loaded: stored::Loaded<Owned<T>, P, P::Region>) -> Result<()> {
         self.check_new_region(&loaded.region.key, loaded.region.revision)?;
         check_piles(&loaded.region.piles, Some(&loaded.region.key)).map_err(|error| error.in_field("piles"))?;
         self.admit_identities(stored::identities(&loaded.region.piles), None)?;
@@ -116,14 +120,14 @@ impl<T, P: Place> Objects<T, P> {
         Ok(())
     }
 
-    fn admit_resident(&mut self, piles: Vec<stored::Pile<T, P>>) -> Result<()> {
+    fn admit_resident(&mut self, piles: Vec<stored::Pile<Owned<T>, P>>) -> Result<()> {
         check_piles(&piles, None)?;
         self.admit_identities(stored::identities(&piles), None)?;
-        piles.into_iter().for_each(|pile| self.build(pile.objects, &Holder::Place(pile.place)));
+        self.build_piles(piles);
         Ok(())
     }
 
-    fn admit_templates(&mut self, templates: Vec<stored::Object<T>>) -> Result<()> {
+    fn admit_templates(&mut self, templates: Vec<stored::Object<Owned<T>>>) -> Result<()> {
         check_depths(&templates)?;
         self.admit_identities(templates.iter().filter_map(|object| object.identity), None)?;
         self.build(templates, &Holder::Template);
@@ -152,27 +156,39 @@ impl<T, P: Place> Objects<T, P> {
         ensure(revision <= self.ledger.last_revision, "a region's revision was never issued")
     }
 
-    /// The region has been checked, and the ledger has its identities.
+    /// The region has been checked, and the ledger has its identities. Those of removed objects are
+    /// left with neither a node nor a region.
     pub(super) fn build_region(&mut self, region: OwnedRegion<T, P>, changed: bool) {
+        let any_removed = region.piles.iter().flat_map(|pile| &pile.objects).any(|object| object.value.0.is_none());
         self.tree.regions.insert(region.key.clone(), Area::new(region.revision));
-        region.piles.into_iter().for_each(|pile| self.build(pile.objects, &Holder::Place(pile.place)));
-        self.tree.regions.entry(region.key).and_modify(|area| area.changed = changed);
+        self.build_piles(region.piles);
+        self.tree.regions.entry(region.key).and_modify(|area| area.changed = changed || any_removed);
     }
 
-    fn build(&mut self, objects: Vec<stored::Object<T>>, holder: &Holder<P>) {
-        let mut containers: Vec<Key> = Vec::new();
+    fn build_piles(&mut self, piles: Vec<stored::Pile<Owned<T>, P>>) {
+        piles.into_iter().for_each(|pile| self.build(pile.objects, &Holder::Place(pile.place)));
+    }
+
+    fn build(&mut self, objects: Vec<stored::Object<Owned<T>>>, holder: &Holder<P>) {
+        // What holds the objects of each depth. A removed container's own holder stands in for it.
+        let mut containers: Vec<Option<Key>> = Vec::new();
         for object in objects {
             containers.truncate(object.depth as usize);
-            let container = containers.last().copied();
-            let key = self.spawn_in(object.value, container.map_or_else(|| holder.clone(), Holder::Inside)).key;
+            let container = containers.last().copied().flatten();
+            let would_become_template = object.depth > 0 && container.is_none() && *holder == Holder::Template;
+            let value = object.value.0.filter(|_| !would_become_template);
+            let holder = container.map_or_else(|| holder.clone(), Holder::Inside);
+            let key = value.map(|value| self.spawn_in(value, holder).key);
             if let Some(container) = container {
                 self.tree[container].changed = false;
             }
             if let Some(identity) = object.identity.and_then(|identity| self.ledger.get_mut(identity.id)) {
-                (identity.node, identity.region) = (Some(key), None);
-                self.tree[key].id = identity.id;
+                (identity.node, identity.region) = (key, None);
+                if let Some(key) = key {
+                    self.tree[key].id = identity.id;
+                }
             }
-            containers.push(key);
+            containers.push(key.or(container));
         }
     }
 }

@@ -137,6 +137,20 @@ impl<R> Ledger<R> {
         }
     }
 
+    /// The id that each object carries.
+    pub(super) fn ids(&self) -> Vec<u64> {
+        self.identities.values().map(|identity| identity.id).collect()
+    }
+
+    /// Forgets those of these objects that are neither in memory nor in an unloaded region.
+    pub(super) fn remove_homeless(&mut self, ids: Vec<u64>) {
+        for id in ids {
+            if self.get(id).is_some_and(|identity| identity.node.is_none() && identity.region.is_none()) {
+                self.remove(id);
+            }
+        }
+    }
+
     /// Forgets every id that leads to a live object, but for its own.
     pub(super) fn forget_redirects(&mut self, id: u64) {
         if let Some(&Identity { id, merges, node, .. }) = self.get(id) {

@@ -125,8 +125,9 @@ impl<T, P: Place> Objects<T, P> {
         if !self.is_current(&region.0) {
             return Err(self.stale(&region.0));
         }
-        self.ledger.away.remove(region.key());
+        let ids = self.ledger.away.remove(region.key()).map_or(Vec::new(), |away| away.ids);
         self.build_region(region.0, false);
+        self.ledger.remove_homeless(ids);
         Ok(())
     }
 
@@ -160,6 +161,7 @@ impl<T, P: Place> Objects<T, P> {
         self.ledger.last_revision += 1;
         region.revision = self.ledger.last_revision;
         self.build_region(region, true);
+        self.ledger.remove_homeless(away.ids);
         Ok(())
     }
 
