@@ -19,6 +19,7 @@ mod saver;
 mod sealed;
 mod shorthand;
 mod stages;
+mod untyped;
 mod workers;
 
 pub use capture::Capture;
@@ -32,3 +33,4 @@ pub use saver::Saver;
 #[cfg(feature = "slots")]
 pub(crate) use sealed::Sealed;
 pub use shorthand::{digest, from_bytes, load, save, to_bytes};
+pub(crate) use untyped::{Outline, Rows, Untyped};

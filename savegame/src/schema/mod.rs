@@ -17,7 +17,7 @@ pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord,
 pub(crate) use layout::{Element, Layout, PlaceId};
 pub(crate) use save_plan::SavePlan;
 pub use shape::Leaf;
-pub(crate) use shape::{Kind, Schema};
+pub(crate) use shape::{Kind, Schema, Shape, abridge};
 
 /// Where a value's columns are: a column number for a leaf, or else the start of an entry in the
 /// plan's table. Only the value's own type knows which.

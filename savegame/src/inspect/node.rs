@@ -1,0 +1,227 @@
+//! One stored value without its children, and what it means under its save's schema.
+
+use std::fmt::{self, Display, Write as _};
+
+use crate::file::Outline;
+use crate::schema::{Kind, Layout, Leaf, PlaceId, Shape, abridge};
+
+/// A value of a save, as far as it can be told without its children.
+///
+/// A set is a [`List`](Self::List), and a box, a cell or a transparent type is what it holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Item<'a> {
+    /// A `bool`.
+    Bool(bool),
+    /// An unsigned integer of any width.
+    Unsigned(u128),
+    /// A signed integer of any width.
+    Signed(i128),
+    /// An `f32`.
+    F32(f32),
+    /// An `f64`.
+    F64(f64),
+    /// A `char`.
+    Char(char),
+    /// A string.
+    Text(&'a str),
+    /// The slot and the generation of a [`Targeter`](crate::Targeter), unless it is null.
+    Target(Option<(u32, u32)>),
+    /// A content id's number, and its name if the save has one for it.
+    Id(u32, Option<&'a str>),
+    /// The number that the save gave an ECS entity, unless the reference is to none.
+    Entity(Option<u32>),
+    /// The number of the shared object behind an `Rc` or an `Arc`.
+    Strong(u32),
+    /// The number of the shared object behind a `Weak`, unless that is dead.
+    Weak(Option<u32>),
+    /// An empty `Option`.
+    None,
+    /// An `Option` with one child.
+    Some,
+    /// A sequence, a set or an array, with this many children.
+    List(u32),
+    /// A map with this many entries. Its children are a key, its value, the next key, and so on.
+    Map(u32),
+    /// An [`Arena`](crate::Arena), with a child for each of this many slots.
+    Arena(u32),
+    /// An arena's slot that holds nothing.
+    Vacant,
+    /// A tuple.
+    Tuple,
+    /// A struct of this name. Its children are its fields.
+    Struct(&'a str),
+    /// An enum's variant of this name. Its children are its fields.
+    Variant(&'a str),
+    /// The root of a save with shared objects. Its children are the value that was saved, and then
+    /// each object, whose path is its number: `#1`.
+    Graph,
+}
+
+/// A scalar in full, and no more than the outline of anything else.
+impl Display for Item<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Unsigned(value) => write!(f, "{value}"),
+            Self::Signed(value) => write!(f, "{value}"),
+            Self::F32(value) if value.is_nan() => write!(f, "NaN({:#x})", value.to_bits()),
+            Self::F64(value) if value.is_nan() => write!(f, "NaN({:#x})", value.to_bits()),
+            Self::F32(value) => write!(f, "{value:?}"),
+            Self::F64(value) => write!(f, "{value:?}"),
+            Self::Char(value) => write!(f, "{value:?}"),
+            Self::Text(text) | Self::Id(_, Some(text)) => write!(f, "{text:?}"),
+            Self::Id(number, None) => write!(f, "Id({number})"),
+            Self::Target(Some((slot, generation))) => write!(f, "Targeter({slot}v{generation})"),
+            Self::Target(None) => f.write_str("Targeter(null)"),
+            Self::Entity(Some(number)) => write!(f, "Entity({number})"),
+            Self::Entity(None) => f.write_str("Entity(none)"),
+            Self::Strong(number) => write!(f, "#{number}"),
+            Self::Weak(Some(number)) => write!(f, "Weak(#{number})"),
+            Self::Weak(None) => f.write_str("Weak(dead)"),
+            Self::None => f.write_str("None"),
+            Self::Some => f.write_str("Some(..)"),
+            Self::List(len) => write!(f, "[{len} element{}]", if len == 1 { "" } else { "s" }),
+            Self::Map(len) => write!(f, "{{{len} entr{}}}", if len == 1 { "y" } else { "ies" }),
+            Self::Arena(len) => write!(f, "{{{len} slot{}}}", if len == 1 { "" } else { "s" }),
+            Self::Vacant => f.write_str("vacant"),
+            Self::Tuple | Self::Graph => f.write_str("(..)"),
+            Self::Struct(name) => write!(f, "{} {{ .. }}", Printable(abridge(name))),
+            Self::Variant(name) => Printable(abridge(name)).fmt(f),
+        }
+    }
+}
+
+/// Text from a save, with whatever could drive or disguise a terminal's output escaped.
+pub(crate) struct Printable<'a>(pub(crate) &'a str);
+
+impl Printable<'_> {
+    /// Control characters, line and paragraph separators, and the marks that reorder a line.
+    pub(crate) fn must_escape(c: char) -> bool {
+        c.is_control()
+            || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    }
+}
+
+impl Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match Self::must_escape(c) {
+            true => write!(f, "{}", c.escape_default()),
+            false => f.write_char(c),
+        })
+    }
+}
+
+/// What a node is to its parent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Value,
+    /// The key of a map's entry.
+    Key,
+    /// An arena's occupied slot, with its generation.
+    Slot(u32),
+    /// An arena's empty slot, with its generation. Unless that is 0, the node's first row is the
+    /// next of the arena's free list.
+    Vacant(u32),
+    /// A shared object, whose number is the node's index.
+    Object { table: u32, is_awaited: bool },
+}
+
+/// A value's rows in its place's own columns. An enum and its variant are one node.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Node {
+    pub(crate) place: PlaceId,
+    /// Which field, element, entry, slot or object of its parent it is.
+    pub(crate) index: u32,
+    pub(crate) role: Role,
+    /// A string is not here: whoever holds the node holds that too.
+    pub(crate) rows: [u64; 2],
+}
+
+impl Node {
+    /// The place that has the node's children: for an enum, its variant's.
+    pub(crate) fn body(&self, outline: &Outline) -> PlaceId {
+        match outline.layout().shape(self.place).kind {
+            Kind::Enum if !self.is_vacant() => outline.layout().children(self.place)[self.rows[0] as usize],
+            _ => self.place,
+        }
+    }
+
+    pub(crate) fn shape<'a>(&self, outline: &'a Outline) -> &'a Shape {
+        outline.layout().shape(self.body(outline))
+    }
+
+    /// Whether this only tells what kind of value the serde bridge has stored, and so is left out
+    /// of paths and of text.
+    pub(crate) fn is_wrapper(&self, outline: &Outline) -> bool {
+        let variant = self.shape(outline);
+        is_bridge(outline.layout(), self.place) && variant.fields.len() == 1 && variant.name != "Some"
+    }
+
+    pub(crate) fn is_vacant(&self) -> bool {
+        matches!(self.role, Role::Vacant(_))
+    }
+
+    pub(crate) fn item<'a>(&self, outline: &'a Outline, text: &'a str) -> Item<'a> {
+        let ([low, high], shape) = (self.rows, self.shape(outline));
+        let (wide, number) = (u128::from(high) << 64 | u128::from(low), low as u32);
+        match shape.kind {
+            _ if self.is_vacant() => Item::Vacant,
+            Kind::Leaf(Leaf::Bool) => Item::Bool(low == 1),
+            Kind::Leaf(Leaf::U8 | Leaf::U16 | Leaf::U32 | Leaf::U64 | Leaf::U128) => Item::Unsigned(wide),
+            Kind::Leaf(Leaf::I8) => Item::Signed((low as i8).into()),
+            Kind::Leaf(Leaf::I16) => Item::Signed((low as i16).into()),
+            Kind::Leaf(Leaf::I32) => Item::Signed((low as i32).into()),
+            Kind::Leaf(Leaf::I64) => Item::Signed((low as i64).into()),
+            Kind::Leaf(Leaf::I128) => Item::Signed(wide as i128),
+            Kind::Leaf(Leaf::F32) => Item::F32(f32::from_bits(number)),
+            Kind::Leaf(Leaf::F64) => Item::F64(f64::from_bits(low)),
+            Kind::Leaf(Leaf::Char) => Item::Char(char::from_u32(number).expect("checked when it was read")),
+            Kind::Leaf(Leaf::Text) => Item::Text(text),
+            Kind::Leaf(Leaf::Target) => Item::Target(number.checked_sub(1).map(|slot| (slot, high as u32))),
+            Kind::Leaf(Leaf::Entity) => Item::Entity((number != 0).then_some(number)),
+            Kind::Id => Item::Id(number, outline.id_name(self.place, number)),
+            Kind::Strong(_) => Item::Strong(number),
+            Kind::Weak(_) => Item::Weak((number != 0).then_some(number)),
+            Kind::Option if low == 0 => Item::None,
+            Kind::Option => Item::Some,
+            Kind::Seq => Item::List(number),
+            Kind::Array(len) => Item::List(len),
+            Kind::Map => Item::Map(number),
+            Kind::Arena => Item::Arena(number),
+            Kind::Tuple => Item::Tuple,
+            Kind::Struct => Item::Struct(&shape.name),
+            Kind::Enum | Kind::Variant => Item::Variant(&shape.name),
+            Kind::Graph => Item::Graph,
+        }
+    }
+
+    /// Appends the piece of a path that leads from this node to a child, as a load's errors have it.
+    pub(crate) fn push_step(&self, outline: &Outline, child: &Node, path: &mut String) {
+        let (shape, index) = (self.shape(outline), child.index);
+        let field = || abridge(&shape.fields[index as usize]);
+        let written = match (shape.kind, child.role) {
+            (Kind::Struct, _) => write!(path, ".{}", field()),
+            (Kind::Variant, _) if self.is_wrapper(outline) => Ok(()),
+            (Kind::Variant, _) => write!(path, ".{}.{}", abridge(&shape.name), field()),
+            (Kind::Tuple, _) => write!(path, ".{index}"),
+            (_, Role::Key) => write!(path, "[{index}].key"),
+            (_, Role::Object { .. }) => write!(path, "#{index}"),
+            (Kind::Option | Kind::Graph, _) => Ok(()),
+            _ => write!(path, "[{index}]"),
+        };
+        written.expect("a string takes any text");
+    }
+}
+
+/// Whether a place holds the enum that the serde bridge stores its values as.
+pub(crate) fn is_bridge(layout: &Layout, place: PlaceId) -> bool {
+    let (shape, first) = (layout.shape(place), layout.children(place).first());
+    shape.kind == Kind::Enum && shape.name == "Serde" && first.is_some_and(|&first| layout.shape(first).name == "Unit")
+}
+
+/// A path is built with a dot before every field, and shown without the first.
+pub(crate) fn shown(path: &str) -> &str {
+    path.strip_prefix('.').unwrap_or(path)
+}
