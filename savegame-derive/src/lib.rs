@@ -20,12 +20,45 @@ use expand::Direction;
 ///
 /// It reads the same attributes as the [`Load`](derive@Load) derive, which lists them. Alone, it
 /// suits a type that borrows what it saves.
+///
+/// ```
+/// #[derive(savegame::Save)]
+/// struct Summary<'a> { name: &'a str, levels: &'a [u8] }
+///
+/// #[derive(savegame::Load)]
+/// struct Owned { name: String, levels: Vec<u8> }
+///
+/// let bytes = savegame::to_bytes(&Summary { name: "Wren", levels: &[1, 2] })?;
+/// assert_eq!(savegame::from_bytes::<Owned>(&bytes)?.name, "Wren");
+/// # Ok::<(), savegame::Error>(())
+/// ```
 #[proc_macro_derive(Save, attributes(save, since, until, removed, migrate, target))]
 pub fn derive_save(input: TokenStream) -> TokenStream {
     derive(&parse_macro_input!(input), Direction::Save).into()
 }
 
 /// Derives `Load` for a struct or an enum of any shape, from saves of today's and every earlier version.
+///
+/// ```
+/// use savegame::{Load, Save};
+///
+/// #[derive(Save)]
+/// struct FirstRelease { hp: u8, armor: u8 }
+///
+/// #[derive(Save, Load)]
+/// #[removed(3, armor: u8)]
+/// #[migrate(4, health *= 10)]
+/// struct Player {
+///     #[until(2, name = "hp", ty = u8)]
+///     health: u32,
+///     #[since(3, default = u32::from(armor) * 2)]
+///     defence: u32,
+/// }
+///
+/// let player: Player = savegame::from_bytes(&savegame::to_bytes(&FirstRelease { hp: 30, armor: 4 })?)?;
+/// assert_eq!((player.health, player.defence), (300, 8));
+/// # Ok::<(), savegame::Error>(())
+/// ```
 ///
 /// A type's version is the highest number in its attributes, or 1. Each N below is the version in
 /// which that change was made. Reordering named fields, adding or reordering variants, and renaming

@@ -1,0 +1,14 @@
+use savegame::{Load, Save};
+
+#[derive(Save, Load)]
+#[save(version = 2)]
+struct Player {
+    #[save(default)]
+    mana: u32,
+    #[save(rename = "hp")]
+    health: u32,
+    #[save(since = 2)]
+    level: u32,
+}
+
+fn main() {}
