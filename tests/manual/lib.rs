@@ -10,6 +10,8 @@ macro_rules! pages {
 }
 
 pages! {
+    attributes => "docs/attributes.md",
+    evolution => "docs/evolution.md",
     content => "docs/content.md",
     load_order => "docs/load-order.md",
     references => "docs/references.md",
