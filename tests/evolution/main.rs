@@ -9,6 +9,7 @@ mod lenient;
 mod mismatches;
 mod options;
 mod recursion;
+mod references;
 mod rewrites;
 mod stepping;
 mod variants;

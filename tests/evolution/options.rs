@@ -33,6 +33,18 @@ fn skipped_fields_are_filled_from_current_fields_and_the_context() {
 }
 
 #[test]
+fn a_closure_in_parentheses_is_a_value() {
+    #[derive(Load)]
+    struct Enchanted {
+        weights: Vec<u32>,
+        #[save(skip = (|weight| weight / 2))]
+        spell: fn(u32) -> u32,
+    }
+    let bag: Enchanted = reload(&Bag { weights: vec![8] });
+    assert_eq!((bag.spell)(bag.weights[0]), 4);
+}
+
+#[test]
 fn a_stored_field_becomes_a_skipped_one() {
     #[derive(Load, Debug, PartialEq)]
     #[removed(2, weights: Vec<u32>)]

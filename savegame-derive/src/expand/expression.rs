@@ -33,7 +33,11 @@ fn closure(expr: &Expr) -> Option<&ExprClosure> {
 
 /// The expression, with a `return` that leaves only itself.
 fn contained(expr: &Expr) -> TokenStream {
-    let mut body = expr.clone();
+    // Parentheses make a closure a value, and must not then be called unnecessary.
+    let mut body = match expr {
+        Expr::Paren(outer) => (*outer.expr).clone(),
+        bare => bare.clone(),
+    };
     let mut returns = Returns { label: Lifetime::new("'__closure", Span::call_site()), found: false };
     returns.visit_expr_mut(&mut body);
     Groups.visit_expr_mut(&mut body);
