@@ -2,7 +2,7 @@
 
 use super::convert::{Lent, LentObjects, LentRegion, Owned, OwnedObjects, OwnedRegion, check_region};
 use super::tree::{Holder, Key};
-use super::{CacheRef, Objects, Place, Region, SafeRef, Unloading, stored};
+use super::{Objects, Place, Region, SafeRef, Unloading, stored};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
@@ -37,46 +37,6 @@ impl<T: 'static> Load for SafeRef<T> {
         if !self.is_null() {
             *self = walker.visit(typeid::of::<Self>(), self.id).map_or(Self::NULL, Self::new);
         }
-    }
-}
-
-/// Nothing implements this. As the bound of the impls below, it replaces the advice to derive `Save`.
-#[diagnostic::on_unimplemented(
-    message = "a `CacheRef` cannot be saved or loaded",
-    label = "this holds a `CacheRef`",
-    note = "store a `SafeRef` instead, or leave the field out with `#[save(skip)]`"
-)]
-pub trait Persistent {
-    fn impossible() -> !;
-}
-
-impl<T> Save for CacheRef<T>
-where
-    Self: Persistent,
-{
-    const __REFS: Refs = Refs::None;
-
-    fn __saved() -> Saved {
-        Self::impossible()
-    }
-
-    fn __save(&self, _: &mut Writer<'_>, _: Handle) -> Result<()> {
-        Self::impossible()
-    }
-}
-
-impl<T: 'static> Load for CacheRef<T>
-where
-    Self: Persistent,
-{
-    const __REFS: Refs = Refs::None;
-
-    fn __expected() -> Expected {
-        Self::impossible()
-    }
-
-    fn __load(_: &mut Reader<'_>, _: Handle) -> Result<Self> {
-        Self::impossible()
     }
 }
 

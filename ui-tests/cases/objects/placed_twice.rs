@@ -1,0 +1,19 @@
+use savegame::objects::{Objects, Place};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Tile(i32);
+
+impl Place for Tile {
+    type Region = ();
+
+    fn region(&self) -> Option<()> {
+        None
+    }
+}
+
+fn main() {
+    let mut items = Objects::new();
+    let sword = items.spawn("sword");
+    let _ = items.place(sword, Tile(1));
+    let _ = items.place(sword, Tile(2));
+}
