@@ -1,1 +1,19 @@
-//! Save slots and autosave.
+//! Slots, and saving on disks that fail.
+
+mod background;
+mod common;
+mod crashes;
+mod failures;
+mod format;
+mod killed;
+mod listing;
+mod managing;
+mod names;
+mod plain;
+mod records;
+mod recovery;
+mod simulated;
+mod sweep;
+
+#[global_allocator]
+static ALLOCATOR: savegame_test_support::counting::Counting = savegame_test_support::counting::Counting;

@@ -96,7 +96,8 @@ impl Folder {
                 Ok((old, old_fingerprint)) => {
                     is_fit &= self.supersedes(&save.header, &old.header) && !old.has_later_types_than(save);
                     if !self.seen.get(stem).is_some_and(|seen| seen.contains(&old_fingerprint)) {
-                        saved.conflict = Some(self.keep_conflict(&index, &saved.name, old)?);
+                        let conflict = self.keep_conflict(&index, &saved.name, old)?;
+                        self.conflicts.insert(stem.to_owned(), conflict);
                     }
                 }
                 Err(_) => is_fit = false,
@@ -116,6 +117,7 @@ impl Folder {
             return Err(error);
         }
         self.seen.insert(stem.to_owned(), vec![fingerprint]);
+        saved.conflict = self.conflicts.remove(stem);
         self.prune(stem, &files, &save.header);
         Ok(())
     }

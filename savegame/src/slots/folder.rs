@@ -37,6 +37,8 @@ pub(super) struct Folder {
     pub(super) seen: BTreeMap<String, Vec<Fingerprint>>,
     /// This run's marks, which hold even if the disk refuses them.
     pub(super) marks: BTreeMap<String, Mark>,
+    /// The slots made for conflicts that no successful save has reported yet.
+    pub(super) conflicts: BTreeMap<String, String>,
     /// `None` if the folder is open for reading only.
     lock: Option<Box<dyn StorageFile>>,
 }
@@ -53,6 +55,7 @@ impl Folder {
             counter: 0,
             seen: BTreeMap::new(),
             marks: BTreeMap::new(),
+            conflicts: BTreeMap::new(),
             lock: None,
         }
     }
@@ -159,14 +162,17 @@ impl Folder {
         slots
     }
 
-    /// Reads the backups' headers only if the head has none.
+    /// Reads the backups' headers only if the head's is missing or does not name the slot.
     pub(super) fn describe_head(&self, stem: &str, files: &Files) -> Option<Slot> {
         let mut saves = files.saves.iter().map(|&place| self.read_header(stem, place));
         let mut slot = saves.next()?;
-        if slot.header.is_none()
+        if (slot.header.is_none() || slot.name == stem && !names::is_plain(stem))
             && let Some(backup) = saves.find(|backup| backup.header.is_some())
         {
-            (slot.name, slot.label, slot.header) = (backup.name, backup.label, backup.header);
+            slot.name = backup.name;
+            if slot.header.is_none() {
+                (slot.label, slot.header) = (backup.label, backup.header);
+            }
         }
         if slot.status == Status::Ready && !files.marks.is_empty() {
             slot.status = if files.marks.contains(&Mark::Damaged) { Status::Damaged } else { Status::Failed };

@@ -63,6 +63,7 @@ impl Folder {
             self.sync()?;
         }
         self.seen.remove(&stem);
+        self.conflicts.remove(&stem);
         self.unmark(&stem, &files)
     }
 
