@@ -216,6 +216,16 @@ impl Budget {
         self.spend(self.blocks.cost(&self.limits) - before.cost(&self.limits))
     }
 
+    /// Charges a copy of this many bytes of values. A string's row doubles when it is loaded.
+    pub(crate) fn spend_on_copy(&mut self, bytes: u64) -> Result<()> {
+        self.spend(bytes.saturating_mul(2))
+    }
+
+    /// Charges the queues of chunks that arrive before they are read.
+    pub(crate) fn spend_on_waiting(&mut self, chunks: usize) -> Result<()> {
+        self.spend_on::<[u8; 256]>(chunks)
+    }
+
     /// How many blocks may be unpacked at once, besides the one that is being read.
     pub(crate) fn blocks_ahead(&self) -> usize {
         let each = self.blocks.largest.saturating_mul(SCRATCH_PER_BYTE);

@@ -107,7 +107,7 @@ impl Inbox<'_> {
         if is_next {
             self.open[column].install(chunk);
         } else {
-            self.budget.spend_on::<Chunk>(4)?;
+            self.budget.spend_on_waiting(1)?;
             self.early.queues.entry(column).or_default().push_back(chunk);
         }
         Ok(())

@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn finish(mut self) -> Result<()> {
         if !self.plan.tables.is_empty() && self.put_objects()? {
             // The load will copy its rows for a rehearsal.
-            self.budget.spend(self.raw_total + raw_size(self.chunks))?;
+            self.budget.spend_on_copy(self.raw_total + raw_size(self.chunks))?;
         }
         self.cut_block(true)
     }
@@ -192,6 +192,10 @@ impl<'a> Writer<'a> {
         self.raw_total += size;
         self.budget.limits.check_bytes(self.raw_total)?;
         self.budget.spend_on_blocks(size, size)?;
+        if !self.plan.tables.is_empty() {
+            // A load builds shared objects first, while the chunks before them wait.
+            self.budget.spend_on_waiting(self.chunks.iter().filter(|chunk| !chunk.values.is_empty()).count())?;
+        }
         self.sink.accept(self.chunks, size, last)
     }
 }

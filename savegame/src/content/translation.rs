@@ -12,6 +12,7 @@ use super::{Content, ContentChanges};
 use crate::codec::Reader;
 use crate::context::{Affected, IdMaps, LoadContext, Outcome, REMOVED};
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Budget;
 
 type Step<'a> = Box<dyn Fn(&mut dyn Any, &mut LoadContext<'_>) -> Result<()> + 'a>;
 
@@ -32,7 +33,6 @@ struct KindMap {
 pub(crate) struct Translation {
     content: Content,
     stored: StoredContent,
-    has_names: bool,
     kinds: BTreeMap<String, KindMap>,
     /// Indices into the content's migrations.
     pending: Vec<usize>,
@@ -44,7 +44,7 @@ pub(crate) struct Translation {
 impl Translation {
     /// A save with no content section has no mods, has had no migration, and has today's numbers.
     pub(crate) fn new(content: &Content, stored: Option<StoredContent>) -> Self {
-        let (has_names, stored) = (stored.is_some(), stored.unwrap_or_default());
+        let stored = stored.unwrap_or_default();
         let today = &*content.0;
         let is_pending = |&index: &usize| !stored.applied.contains(&today.migrations[index].name);
         let unapplied: Vec<usize> = (0..today.migrations.len()).filter(is_pending).collect();
@@ -66,15 +66,16 @@ impl Translation {
         let same_names = same_names.eq(today.kinds.iter().map(|(&name, kind)| (name, &kind.names)));
         let is_changed = !(same_mods && same_names && migrations.is_empty() && stored.settings == today.settings);
         let changes = ContentChanges::between(&stored, today);
-        Self { content: content.clone(), stored, has_names, kinds, pending, changes, is_changed }
+        Self { content: content.clone(), stored, kinds, pending, changes, is_changed }
     }
 
     /// Sets up the reader's ids, and reports what happens to each name that the save uses.
     pub(crate) fn prepare(&self, reader: &mut Reader<'_>) -> Result<Keeping<'_>> {
         let plan = reader.plan;
         let mut columns: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
-        for (column, kind) in
-            plan.layout.id_columns().filter(|&(column, _)| self.has_names && plan.wanted[column as usize])
+        // A legacy parser makes today's ids. In any other file, an id without a name is damage.
+        let is_by_name = !reader.context.report.legacy;
+        for (column, kind) in plan.layout.id_columns().filter(|&(column, _)| is_by_name && plan.wanted[column as usize])
         {
             columns.entry(kind).or_default().push(column);
         }
@@ -86,7 +87,7 @@ impl Translation {
                 Some(map) => {
                     let uses = reader.count_ahead(&columns, map.numbers.len())?;
                     let affected = &mut reader.context.report.content;
-                    self.settle(kind, &uses, &mut keeping, affected, &mut missing)
+                    self.settle(kind, &uses, &mut keeping, affected, &mut missing, &mut reader.budget)?
                 }
                 None => Arc::default(),
             };
@@ -109,10 +110,11 @@ impl Translation {
         keeping: &mut Keeping<'_>,
         affected: &mut Vec<Affected>,
         missing: &mut Vec<String>,
-    ) -> Arc<[u32]> {
+        budget: &mut Budget,
+    ) -> Result<Arc<[u32]>> {
         let (map, stored, today) =
             (&self.kinds[kind], &self.stored.kinds[kind], self.content.0.kinds.get_key_value(kind));
-        let mut numbers = map.numbers.to_vec();
+        let (mut numbers, absent) = (map.numbers.to_vec(), self.of_absent_mods(&self.stored.applied));
         for Special { stored: id, name } in &map.special {
             let (count, was_kept) = (uses[*id], stored.kept(*id));
             let policy = today.map_or(Policy::Fail, |(_, today)| *today.policies.get(name).unwrap_or(&today.policy));
@@ -120,7 +122,11 @@ impl Translation {
                 _ if numbers[*id] != REMOVED => Outcome::Renamed(name.clone()),
                 // Keeping the unused ones too gives every player who loads this save the same numbers.
                 (Policy::Keep, Some((kind, today))) if count > 0 || was_kept.is_some() => {
-                    let kept = KeptName { name: name.clone(), applied: self.absent_migrations(was_kept) };
+                    // Each name has a copy of the list, and a file chooses how many there are of both.
+                    budget.spend_on_nodes::<[MigrationName; 2]>(absent.len())?;
+                    budget.spend(absent.iter().map(|name| 2 * (name.0.len() + name.1.len()) as u64).sum())?;
+                    let earlier = was_kept.map(|kept| self.of_absent_mods(&kept.applied)).unwrap_or_default();
+                    let kept = KeptName { name: name.clone(), applied: &absent | &earlier };
                     numbers[*id] = (today.names.len() + keeping.keep(kind, kept)) as u32;
                     Outcome::Kept
                 }
@@ -138,13 +144,12 @@ impl Translation {
             let name = stored.name(*id).unwrap_or_default().to_owned();
             affected.extend((count > 0).then(|| Affected { kind: kind.to_owned(), name, outcome, count }));
         }
-        numbers.into()
+        Ok(numbers.into())
     }
 
-    fn absent_migrations(&self, kept: Option<&KeptName>) -> BTreeSet<MigrationName> {
-        let applied = self.stored.applied.iter().chain(kept.into_iter().flat_map(|kept| &kept.applied));
+    fn of_absent_mods(&self, applied: &BTreeSet<MigrationName>) -> BTreeSet<MigrationName> {
         let is_absent = |name: &&MigrationName| self.content.0.mods.iter().all(|(present, _)| *present != name.0);
-        applied.filter(is_absent).cloned().collect()
+        applied.iter().filter(is_absent).cloned().collect()
     }
 
     /// The error for a removed id that nothing could be removed with.

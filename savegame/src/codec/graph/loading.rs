@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
         let entries = &self.objects.entries;
         let is_any_awaited = entries.iter().any(|entry| entry.is_awaited && self.loader(entry.table).is_some());
         if is_any_awaited {
-            self.budget.spend(self.raw_total)?;
+            self.budget.spend_on_copy(self.raw_total)?;
             // Only a migration that depends on a hook fails without hooks and then succeeds.
             self.rehearse(false).or_else(|_| self.rehearse(true))?;
         }
