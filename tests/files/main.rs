@@ -1,5 +1,6 @@
 //! Bad files, limits, and the options of `Saver` and `Loader`.
 
+mod content;
 mod damage;
 mod depth;
 mod fuzzing;

@@ -1,7 +1,8 @@
 //! Memory, as an allocator counts it: huge claims cost nothing, and no load exceeds its limit.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use savegame::ErrorKind::{self, Damaged, LimitExceeded};
@@ -287,6 +288,21 @@ fn large_collections_stay_within_the_limit() {
     let mut emptied: Arena<u8> = (0..33_000).map(|_| 0).collect();
     emptied.clear();
     assert_within_every_limit::<Arena<u8>>(&savegame::to_bytes(&emptied).unwrap());
+}
+
+#[test]
+fn shared_objects_stay_within_the_limit() {
+    #[derive(Save, Load)]
+    struct Node(Vec<Box<str>>, #[target] RefCell<Weak<Node>>);
+
+    for (count, strings) in [(4100, 0), (3, 20_000)] {
+        let node = |_| Rc::new(Node(vec!["".into(); strings], RefCell::default()));
+        let nodes: Vec<_> = (0..count).map(node).collect();
+        nodes.windows(2).for_each(|pair| _ = pair[0].1.replace(Rc::downgrade(&pair[1])));
+        assert_within_every_limit::<Vec<Rc<Node>>>(&savegame::to_bytes(&nodes).unwrap());
+    }
+    let bytes: Vec<_> = (0..4100).map(|_| Rc::new(0u8)).collect();
+    assert_within_every_limit::<Vec<Rc<u8>>>(&savegame::to_bytes(&bytes).unwrap());
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Under any limits, a value that saves also loads.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet, LinkedList, VecDeque};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use fastrand::Rng;
 use savegame::{Arena, As, Capture, Compression, ErrorKind, Limits, Load, Loader, Save, Saver};
@@ -104,6 +105,23 @@ fn tiny_values_whose_framing_outweighs_them_load_too() {
 fn values_of_several_blocks_load_too() {
     let value = (vec![7u64; 300_000], "x".repeat(1_500_000), vec![1u8; 2_000_000]);
     assert_loads_at_the_edge(&value, false, &SETTERS[..2]);
+}
+
+#[test]
+fn shared_objects_that_point_forwards_load_too() {
+    #[derive(Save, Load)]
+    struct Node(String, #[target] RefCell<Weak<Node>>);
+
+    impl PartialEq for Node {
+        fn eq(&self, other: &Self) -> bool {
+            self.0 == other.0 && self.1.borrow().strong_count() == other.1.borrow().strong_count()
+        }
+    }
+
+    let nodes = ["a", "b"].map(|name| Rc::new(Node(name.into(), RefCell::default())));
+    nodes[0].1.replace(Rc::downgrade(&nodes[1]));
+    assert_loads_at_the_edge(&nodes, true, &SETTERS);
+    assert_loads_at_the_edge(&(vec![1u8; 2_500_000], nodes), false, &SETTERS[1..2]);
 }
 
 #[test]

@@ -1,9 +1,28 @@
 //! Frames as a fuzzer's input: without checksums, and with a separator in place of their lengths,
 //! so that inserting or deleting bytes leaves the file well framed.
 
-use savegame_test_support::raw::{Frame, ZSTD, take_varint, varint};
+use savegame_test_support::raw::{File, Frame, LAST_BLOCK, ZSTD, take_sized, take_varint, varint};
 
 const SEPARATOR: &[u8] = b"\xf5|\xf5|";
+
+const CONTENT: u64 = 3;
+
+/// A file's frames, after those of the save in its content section, if it has that.
+pub fn of_file(file: File) -> Vec<Frame> {
+    let mut sections = &file.sections[..];
+    let content = take_varint(&mut sections).filter(|&tag| tag == CONTENT).and_then(|_| take_sized(&mut sections));
+    [content.map(|content| File::parse(content).frames).unwrap_or_default(), file.frames].concat()
+}
+
+pub fn to_file(mut frames: Vec<Frame>) -> File {
+    let file = |frames| File { format: 1, sections: Vec::new(), frames };
+    match frames.iter().position(|frame| frame.kind() == LAST_BLOCK) {
+        Some(last) if last + 1 < frames.len() => {
+            file(frames.split_off(last + 1)).with_section(CONTENT, &file(frames).to_bytes())
+        }
+        _ => file(frames),
+    }
+}
 
 pub fn to_input<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> Vec<u8> {
     let parts = frames.into_iter().map(|frame| {

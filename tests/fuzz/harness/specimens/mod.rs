@@ -1,7 +1,14 @@
 //! The types that are fuzzed. They are many and small, so that a mutation often leaves a file whole.
 
+mod linked;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+use std::ffi::CString;
+use std::net::IpAddr;
+use std::num::NonZero;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
+use std::time::{Duration, SystemTime};
 
 use savegame::{Arena, Compression, Load, Loader, Save, Saver, Targeter};
 use savegame_test_support::raw::File;
@@ -26,10 +33,13 @@ impl Specimen {
 /// `Loaded: |count| what is saved`. Add to the end: kept inputs start with a specimen's number.
 macro_rules! specimens {
     ($($loaded:ty: |$count:pat_param| $sample:expr;)*) => {
-        pub const SPECIMENS: &[Specimen] = &[$(Specimen {
-            save: |mut saver, $count| saver.to_bytes(&$sample).unwrap(),
-            load: load_and_check::<$loaded>,
-        }),*];
+        pub const SPECIMENS: &[Specimen] = &[
+            Specimen { save: linked::save_depot, load: linked::load_depot },
+            $(Specimen {
+                save: |mut saver, $count| saver.to_bytes(&$sample).unwrap(),
+                load: load_and_check::<$loaded>,
+            }),*
+        ];
     };
 }
 
@@ -45,6 +55,9 @@ specimens! {
     Vec<Expression>: |count| list(count, |n| expression(n % 5));
     Tree: |count| old_tree(count.ilog2());
     Vec<Player>: |count| list(count, old_player);
+    linked::Family: |count| linked::family(count);
+    Vec<Checked>: |count| list(count, checked);
+    Bridged: |count| Bridged(list(count / 3, note));
 }
 
 fn list<T>(count: u32, make: impl Fn(u32) -> T) -> Vec<T> {
@@ -77,6 +90,32 @@ struct Leaves {
 fn leaves(n: u32) -> Leaves {
     let floats = Floats(n as f32 / 2.0, f64::from(n).sqrt());
     Leaves { flag: n % 2 == 1, letter: '語', wide: (u128::from(n) << 60, -i128::from(n)), size: n as usize, floats }
+}
+
+/// Types that refuse some of what their shapes can hold.
+type Checked = (Duration, SystemTime, NonZero<u8>, RangeInclusive<i8>, CString, IpAddr);
+
+fn checked(n: u32) -> Checked {
+    let time = Duration::new(n.into(), 999_999_999);
+    (time, SystemTime::UNIX_EPOCH - time, NonZero::<u8>::MIN, -1..=n as i8, c"ore".into(), [10, 0, 0, 1].into())
+}
+
+#[derive(Save, Load, Debug, PartialEq)]
+struct Bridged(#[save(serde)] Vec<Note>);
+
+#[derive(serde::Serialize, serde::Deserialize, Debug, PartialEq)]
+enum Note {
+    Blank,
+    Page { text: Option<String>, marks: BTreeMap<u8, (bool, char)> },
+    Fold(Box<Note>, i64),
+}
+
+fn note(n: u32) -> Note {
+    match n % 3 {
+        0 => Note::Fold(Box::new(note(n + 1)), -7),
+        1 => Note::Page { text: Some("go north".into()), marks: [(1, (true, 'x'))].into() },
+        _ => Note::Blank,
+    }
 }
 
 #[derive(Save, Load, Debug, PartialEq)]
