@@ -263,7 +263,7 @@ fn a_store_that_crashed_opens_for_reading_on_a_full_disk() {
 #[test]
 fn taking_out_any_one_sync_is_noticed() {
     let (script, whole) = (script(), SimulatedDisk::new());
-    drop(Run::of(&whole, &script));
+    let _still_open = Run::of(&whole, &script);
     let syncs_before: Vec<u64> =
         (0..=whole.steps()).map(|step| with_fault(&script, step, Fault::Crash).0.syncs()).collect();
     let is_needed = |sync: u64| {

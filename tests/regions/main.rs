@@ -6,6 +6,7 @@ mod dictionaries;
 mod faults;
 mod golden;
 mod maintenance;
+mod malformed;
 mod model;
 mod processes;
 mod records;

@@ -1,5 +1,6 @@
 //! Records that are values.
 
+use savegame::content::{Content, ContentKind};
 use savegame::regions::Maintenance;
 use savegame::storage::SimulatedDisk;
 use savegame::{Compression, ErrorKind, Load, Loader, Save, Saver};
@@ -103,4 +104,29 @@ fn a_damaged_schema_in_an_archive_loses_no_record() {
     spoil(&disk, "region-sz64-x-32-y-32.sav", b"elevation");
     assert_eq!(open(&disk).load::<OldChunk>((0, 0), 1).unwrap().unwrap().elevation, 4);
     assert!(survey(&disk).verify().unwrap()[0].is_damage());
+}
+
+#[test]
+fn content_ids_are_renumbered_as_records_are_read() {
+    struct Block;
+
+    impl ContentKind for Block {
+        const NAME: &str = "block";
+    }
+
+    let disk = SimulatedDisk::new();
+    let open_with_blocks = |names: [&str; 2]| {
+        let mut builder = Content::builder();
+        let ids = names.map(|name| builder.register::<Block>(name));
+        let content = builder.build().unwrap();
+        let options = options(&disk).saver(Saver::new().content(&content));
+        (options.loader(move || Loader::new().content(&content)).open(FOLDER, XY).unwrap(), ids)
+    };
+    let (store, [stone, _]) = open_with_blocks(["stone", "moss"]);
+    (0..9).for_each(|id| store.save((0, 0), id, &stone).unwrap());
+    drop(store);
+    assert_eq!(read(&disk, "region-sz64-x-32-y-32.sav").windows(4).filter(|window| window == b"moss").count(), 1);
+
+    let (store, [_, stone]) = open_with_blocks(["moss", "stone"]);
+    assert_eq!(store.load((0, 0), 8).unwrap(), Some(stone));
 }

@@ -2,6 +2,7 @@
 
 pub mod counting;
 pub mod raw;
+pub mod raw_store;
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};

@@ -7,8 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::archive::{Archive, Identity, LONGEST_DICTIONARY, fresh_stamp, stamp_of_temporary};
 use super::catalog::{CATALOG, Catalog, Table};
+use super::dictionary::Region;
 use super::folder::{Folder, NEW_CATALOG};
-use super::problem::{Problem, unless_damaged};
+use super::problem::{Problem, damaged, unless_damaged};
 use super::shared::{Shared, lock};
 use super::writer::Writer;
 use crate::error::{Error, Result};
@@ -16,7 +17,7 @@ use crate::storage::Open;
 
 impl Writer {
     /// The caller holds the lock. After a clean close, this reads the catalog and nothing else.
-    pub(super) fn open(folder: Folder, dictionary: String, most_handles: usize) -> Result<Self> {
+    pub(super) fn open(folder: Folder, dictionary: String, root: Region, most_handles: usize) -> Result<Self> {
         let Some(file) = folder.open(CATALOG, Open::Write)? else {
             return Self::create(folder, dictionary, most_handles);
         };
@@ -24,6 +25,10 @@ impl Writer {
         let catalog = Catalog::parse(&bytes).map_err(|error| error.in_file(&folder.path.join(CATALOG)))?;
         let Catalog { identity, commit, table, retired, is_clean, problems } = catalog;
         identity.check_dictionary(&dictionary).map_err(|error| error.in_file(&folder.path))?;
+
+        if table.0.last().is_some_and(|archive| !root.contains(archive.region.last())) {
+            return Err(damaged("an archive lies outside the dictionary's world").in_file(&folder.path.join(CATALOG)));
+        }
 
         let needs_recovery = !is_clean || !retired.is_empty() || table.0.iter().any(|it| !it.unwritten.is_empty());
         let shared = Arc::new(Shared::new(folder, identity, commit, table, Open::Write, most_handles));

@@ -43,7 +43,7 @@ impl<D: Dictionary> Store<D> {
 
     pub(super) fn open_with(folder: Folder, dictionary: D, options: Options) -> Result<Self> {
         let held = folder.lock()?;
-        let writer = Writer::open(folder, dictionary.name(), options.most_handles)?;
+        let writer = Writer::open(folder, dictionary.name(), dictionary.root(), options.most_handles)?;
         Ok(Self {
             dictionary,
             shared: Arc::clone(&writer.shared),

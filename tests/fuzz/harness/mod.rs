@@ -1,5 +1,6 @@
 //! The checks behind the fuzz targets. The `files` test suite runs them too.
 
+pub mod archive;
 pub mod header;
 pub mod schema;
 pub mod typed;
@@ -21,6 +22,7 @@ pub struct Target {
 }
 
 pub const TARGETS: &[Target] = &[
+    Target { name: "archive", check: archive::check, seeds: archive::seeds },
     Target { name: "header", check: header::check, seeds: header::seeds },
     Target { name: "schema", check: schema::check, seeds: schema::seeds },
     Target { name: "typed", check: typed::check, seeds: typed::seeds },
