@@ -27,6 +27,8 @@ mod file;
 
 pub mod inspect;
 
+mod sections;
+
 mod ext;
 #[cfg(feature = "objects")]
 pub mod objects;
@@ -45,6 +47,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
 pub use limits::Limits;
 pub use savegame_derive::{Load, Save};
+pub use sections::{LentSections, Sections, SyncSections};
 pub use target::{Arena, Remap, Targeter};
 
 /// The iterators of an [`Arena`].

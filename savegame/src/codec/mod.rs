@@ -36,6 +36,14 @@ pub use writer::Writer;
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
 
+/// A root whose schema depends on its value.
+#[allow(private_interfaces)]
+pub trait RuntimeRoot {
+    /// Appends bytes that are equal only for equal schemas.
+    fn put_key(&self, key: &mut Vec<u8>);
+    fn schema(&self) -> Result<crate::schema::Schema>;
+}
+
 /// A type that can be saved. Derive it: its items are hidden, and change between releases.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved",
@@ -52,6 +60,11 @@ pub trait Save {
 
     #[doc(hidden)]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+
+    /// Calls `visit` if the value's shape is known only at run time.
+    #[doc(hidden)]
+    #[inline]
+    fn __runtime(&self, _visit: &mut dyn FnMut(&dyn RuntimeRoot)) {}
 
     /// Numbers override this with a bulk copy.
     #[doc(hidden)]

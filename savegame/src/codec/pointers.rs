@@ -15,6 +15,10 @@ macro_rules! save_pointee {
                 T::__saved()
             }
 
+            fn __runtime(&self, visit: &mut dyn FnMut(&dyn super::RuntimeRoot)) {
+                T::__runtime(self, visit);
+            }
+
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 $(writer.budget.spend($size(&**self) as u64)?;)?

@@ -24,7 +24,7 @@ pub(crate) trait BlockSink {
 
 /// The state of one save.
 pub struct Writer<'a> {
-    pub(super) plan: &'a SavePlan,
+    pub(crate) plan: &'a SavePlan,
     table: &'a [u32],
     /// Each column of content ids, and the number that its ids must be below.
     id_bounds: &'a [(u32, u32)],
@@ -135,6 +135,17 @@ impl<'a> Writer<'a> {
             self.advance(1)?;
         }
         Ok(())
+    }
+
+    /// Appends rows that were gathered earlier, each chunk to the column given.
+    pub(crate) fn put_chunks<'c>(&mut self, chunks: impl Iterator<Item = (u32, &'c Chunk)>) -> Result<()> {
+        let mut bytes = 0;
+        for (column, chunk) in chunks {
+            self.chunks[column as usize].values.extend_from_slice(&chunk.values);
+            self.chunks[column as usize].text.extend_from_slice(&chunk.text);
+            bytes += chunk.values.len() + chunk.text.len();
+        }
+        self.advance_over(bytes)
     }
 
     /// Counts one element of this size.

@@ -13,7 +13,7 @@ struct Names {
 
 #[derive(Default)]
 struct State {
-    kinds: BTreeMap<&'static str, Names>,
+    kinds: BTreeMap<String, Names>,
     revision: u64,
     /// Counts every request, so that a failed load can tell whether another has come after it.
     requests: u64,
@@ -35,8 +35,10 @@ impl Kept {
         Some(self.state().kinds.get(kind)?.list.get(index)?.name.clone())
     }
 
-    pub(super) fn all(&self, kind: &str) -> Vec<KeptName> {
-        self.state().kinds.get(kind).map(|names| names.list.clone()).unwrap_or_default()
+    pub(super) fn all(&self) -> Vec<(String, Vec<KeptName>)> {
+        let state = self.state();
+        let kinds = state.kinds.iter().filter(|(_, names)| !names.list.is_empty());
+        kinds.map(|(kind, names)| (kind.clone(), names.list.clone())).collect()
     }
 
     pub(super) fn begin(&self) -> Keeping<'_> {
@@ -47,21 +49,21 @@ impl Kept {
 /// The names that one load adds. They go again unless it succeeds.
 pub(crate) struct Keeping<'a> {
     kept: &'a Kept,
-    added: Vec<&'static str>,
+    added: Vec<String>,
     /// What the count is if no other load has asked for a name since this one began.
     requests: u64,
 }
 
 impl Keeping<'_> {
     /// The name's index among the kept names of its kind.
-    pub(super) fn keep(&mut self, kind: &'static str, name: KeptName) -> usize {
+    pub(super) fn keep(&mut self, kind: &str, name: KeptName) -> usize {
         let state = &mut *self.kept.state();
         state.requests += 1;
         self.requests += 1;
-        let Names { list, indices } = state.kinds.entry(kind).or_default();
+        let Names { list, indices } = state.kinds.entry(kind.to_owned()).or_default();
         *indices.entry(name).or_insert_with_key(|name| {
             state.revision += 1;
-            self.added.push(kind);
+            self.added.push(kind.to_owned());
             list.push(name.clone());
             list.len() - 1
         })

@@ -30,6 +30,7 @@
 
 mod builder;
 mod changes;
+mod foreign;
 mod id;
 #[cfg(feature = "json")]
 mod json;
@@ -42,6 +43,7 @@ mod translation;
 
 pub use builder::{ContentBuilder, Missing};
 pub use changes::{ContentChanges, ModChange};
+pub(crate) use foreign::{ForeignIds, no_content};
 pub use id::{ContentKind, Id};
 pub use prune::Prune;
 pub use registry::Content;

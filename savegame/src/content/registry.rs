@@ -9,7 +9,7 @@ use super::builder::Policy;
 use super::kept::Kept;
 use super::migration::Migration;
 use super::stored::{StoredContent, StoredKind};
-use super::{ContentBuilder, ContentChanges, ContentKind, Id};
+use super::{ContentBuilder, ContentChanges, ContentKind, Id, Translation};
 use crate::context::{LoadContext, Version};
 use crate::error::{Error, Result};
 
@@ -71,7 +71,7 @@ impl Content {
         (0..self.registered(T::NAME) as u32).map(Id::new)
     }
 
-    fn registered(&self, kind: &str) -> usize {
+    pub(super) fn registered(&self, kind: &str) -> usize {
         self.0.kinds.get(kind).map_or(0, |kind| kind.names.len())
     }
 
@@ -83,14 +83,15 @@ impl Content {
     /// Every migration counts as applied: a new game starts so, and a load has just run them.
     pub(crate) fn to_stored(&self) -> StoredContent {
         let Registry { kinds, mods, settings, migrations, kept, .. } = &*self.0;
-        let stored = |(&name, kind): (&&str, &Kind)| {
-            (name.to_owned(), StoredKind { names: kind.names.clone(), kept: kept.all(name) })
-        };
+        let registered = |kind: &Kind| StoredKind { names: kind.names.clone(), kept: Vec::new() };
+        let mut stored: BTreeMap<_, _> =
+            kinds.iter().map(|(&name, kind)| (name.to_owned(), registered(kind))).collect();
+        kept.all().into_iter().for_each(|(kind, kept)| stored.entry(kind).or_default().kept = kept);
         StoredContent {
             mods: mods.iter().map(|(name, at)| (name.clone(), (at.major, at.minor, at.patch))).collect(),
             settings: settings.clone(),
             applied: migrations.iter().map(|migration| migration.name.clone()).collect(),
-            kinds: kinds.iter().map(stored).collect(),
+            kinds: stored,
         }
     }
 }
@@ -102,9 +103,13 @@ impl fmt::Debug for Content {
 }
 
 impl<'a> LoadContext<'a> {
+    pub(super) fn translation(&self) -> Option<&'a Translation> {
+        self.content?.downcast_ref()
+    }
+
     /// What was given to [`Loader::content`](crate::Loader::content).
     pub fn content(&self) -> Result<&'a Content> {
-        let content = self.content.and_then(<dyn Any>::downcast_ref);
+        let content = self.translation().map(|translation| &translation.content);
         content.ok_or_else(|| Error::custom("the loader has no content; pass it to `Loader::content`"))
     }
 

@@ -31,7 +31,7 @@ struct KindMap {
 
 /// All that follows from one stored content section, whatever values come with it.
 pub(crate) struct Translation {
-    content: Content,
+    pub(super) content: Content,
     stored: StoredContent,
     kinds: BTreeMap<String, KindMap>,
     /// Indices into the content's migrations.
@@ -62,8 +62,9 @@ impl Translation {
 
         let same_mods = stored.mods.iter().map(|(name, version)| (name, (*version).into()));
         let same_mods = same_mods.eq(today.mods.iter().map(|(name, version)| (name, *version)));
-        let same_names = stored.kinds.iter().map(|(name, kind)| (&**name, &kind.names));
-        let same_names = same_names.eq(today.kinds.iter().map(|(&name, kind)| (name, &kind.names)));
+        let has_any = |(_, names): &(&str, &Vec<String>)| !names.is_empty();
+        let same_names = stored.kinds.iter().map(|(name, kind)| (&**name, &kind.names)).filter(has_any);
+        let same_names = same_names.eq(today.kinds.iter().map(|(&name, kind)| (name, &kind.names)).filter(has_any));
         let is_changed = !(same_mods && same_names && migrations.is_empty() && stored.settings == today.settings);
         let changes = ContentChanges::between(&stored, today);
         Self { content: content.clone(), stored, kinds, pending, changes, is_changed }

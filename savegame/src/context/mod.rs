@@ -79,7 +79,9 @@ pub struct LoadContext<'a> {
     pub(crate) report: LoadReport,
     /// The type of the value being loaded, and its name.
     root: (TypeId, &'static str),
-    /// The loader's `Content`, which a later layer defines.
+    /// The whole save.
+    pub(crate) file: &'a [u8],
+    /// How the save's content translates to the loader's, which a later layer defines.
     pub(crate) content: Option<&'a dyn Any>,
     pub(crate) ids: IdMaps,
     /// How many ids of removed content have been read that nothing has yet been removed for.
@@ -98,6 +100,7 @@ impl<'a> LoadContext<'a> {
             user,
             report,
             root,
+            file: &[],
             content: None,
             ids: IdMaps::default(),
             removed_ids: 0,

@@ -25,6 +25,8 @@ pub struct LoadReport {
     /// Fields that the file's version should have and lacks: `optional` ones, and `since` ones in
     /// a lenient load.
     pub defaulted: Vec<String>,
+    /// The stored [`Sections`](crate::Sections) that nothing claimed, which are kept as they are.
+    pub unclaimed: Vec<String>,
     /// References that were cleared, because what they pointed at was not saved or has no owner left.
     pub dangling: Vec<Dangling>,
     /// The mod and the name of each content migration that ran, in order.
@@ -121,7 +123,7 @@ impl LoadReport {
 
     /// Whether the save loaded exactly as it was stored.
     pub fn is_empty(&self) -> bool {
-        let fields = self.migrated.len() + self.dropped.len() + self.defaulted.len();
+        let fields = self.migrated.len() + self.dropped.len() + self.defaulted.len() + self.unclaimed.len();
         !self.legacy && fields + self.dangling.len() + self.content_migrations.len() + self.content.len() == 0
     }
 }
@@ -139,6 +141,9 @@ impl fmt::Display for LoadReport {
         }
         for path in &self.defaulted {
             writeln!(f, "defaulted {}", path.escape_debug())?;
+        }
+        for name in &self.unclaimed {
+            writeln!(f, "kept unclaimed section {}", name.escape_debug())?;
         }
         for Dangling { path, count } in &self.dangling {
             writeln!(f, "cleared dangling {} ({count})", path.escape_debug())?;

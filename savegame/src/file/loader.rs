@@ -17,7 +17,7 @@ use crate::content::Content;
 use crate::context::{LoadContext, LoadReport, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits};
-use crate::schema::{Layout, LoadPlan, Schema};
+use crate::schema::{Claims, Layout, LoadPlan, Schema};
 use crate::storage::{Disk, Open, Storage};
 use crate::wire::Input;
 
@@ -53,6 +53,7 @@ pub struct Loader {
     game: Option<(String, RangeInclusive<Version>)>,
     limits: Limits,
     lenient: bool,
+    claims: Claims,
     legacy: Parsers,
     user: UserValues,
     names: LoadedNames,
@@ -148,6 +149,12 @@ impl Loader {
         self
     }
 
+    pub(crate) fn claiming(mut self, claims: Claims) -> Self {
+        self.claims = claims;
+        self.plans.clear();
+        self
+    }
+
     /// Gives hooks and adapters a value to use, in place of any earlier one of its type.
     #[must_use]
     pub fn context<C: Any + Send>(mut self, value: C) -> Self {
@@ -230,7 +237,7 @@ impl Loader {
             || translation.is_some_and(|translation| translation.is_changed);
         let report = LoadReport { game_version, content_changed, legacy, ..LoadReport::of(plan) };
         let mut context = LoadContext::new(&mut self.user, report, root.identity());
-        context.content = self.names.content.as_ref().map(|content| content as &dyn Any);
+        (context.file, context.content) = (bytes, translation.map(|translation| translation as &dyn Any));
         self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
             let mut reader = Reader::new(plan, &mut self.streams, budget, file.raw_total, source, context)?;
             stages::run(&mut reader, root, translation)?;
@@ -265,7 +272,7 @@ impl Loader {
             return Ok(index);
         }
         let layout = Layout::new(Schema::decode(schema, &self.limits)?, &self.limits)?;
-        let plan = LoadPlan::new(layout, expected, self.lenient)?;
+        let plan = LoadPlan::new(layout, expected, &self.claims, self.lenient)?;
         let mut same_root = (0..self.plans.len()).filter(|&index| self.plans[index].root == id);
         if let Some(oldest) = same_root.next().filter(|_| same_root.count() + 1 >= PLANS_PER_ROOT) {
             self.plans.remove(oldest);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Loader, Saver};
-use crate::content::{Content, StoredContent, Translation};
+use crate::content::{Content, StoredContent, Translation, no_content};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::schema::{Layout, LoadPlan};
@@ -63,7 +63,7 @@ impl SavedNames {
 /// A loader's content, and how the last section that it met translates to it.
 #[derive(Default)]
 pub(super) struct LoadedNames {
-    pub(super) content: Option<Content>,
+    content: Option<Content>,
     last: Option<(Vec<u8>, Translation)>,
 }
 
@@ -86,11 +86,7 @@ impl LoadedNames {
         let Some((column, _)) = plan.layout.id_columns().find(|&(column, _)| plan.wanted[column as usize]) else {
             return Ok(());
         };
-        let error = Error::new(
-            ErrorKind::MissingContent,
-            "an `Id` is loaded by name; pass the game's content to `Loader::content`",
-        );
-        Err(error.under(plan.layout.path(plan.layout.owner(column))))
+        Err(no_content().under(plan.layout.path(plan.layout.owner(column))))
     }
 
     pub(super) fn translation(&self) -> Option<&Translation> {

@@ -11,18 +11,19 @@ use super::encode::Encoder;
 use super::names::SavedNames;
 use super::output::{Buffered, Fixed, Output};
 use super::{Capture, Compression, Progress};
-use crate::codec::{BlockSink, Save, Writer};
+use crate::codec::{BlockSink, RuntimeRoot, Save, Writer};
 use crate::column::Chunk;
 use crate::content::Content;
 use crate::context::{SaveContext, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::schema::{Handle, SavePlan, Saved};
+use crate::schema::{Handle, SavePlan, Saved, Schema};
 use crate::storage::{Disk, Replacement, Storage};
 
 /// A value without its type, so that the code below is compiled once.
 trait Root {
     fn identity(&self) -> (TypeId, fn() -> Saved);
+    fn runtime(&self, visit: &mut dyn FnMut(&dyn RuntimeRoot));
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
 }
 
@@ -31,17 +32,26 @@ impl<T: Save + ?Sized> Root for &T {
         (typeid::of::<T>(), T::__saved)
     }
 
+    fn runtime(&self, visit: &mut dyn FnMut(&dyn RuntimeRoot)) {
+        T::__runtime(self, visit);
+    }
+
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         T::__save(self, writer, at)
     }
 }
+
+/// Sections come and go, and each set of them has a plan.
+const MOST_PLANS: usize = 64;
 
 /// What turns values into blocks of columns.
 #[derive(Default)]
 struct Gatherer {
     limits: Limits,
     user: UserValues,
-    plans: Vec<(TypeId, Arc<SavePlan>)>,
+    /// Each with its root's type, and the key of a root whose schema depends on its value.
+    plans: Vec<(TypeId, Vec<u8>, Arc<SavePlan>)>,
+    key: Vec<u8>,
     chunks: Vec<Chunk>,
     id_bounds: Vec<(u32, u32)>,
 }
@@ -49,11 +59,18 @@ struct Gatherer {
 impl Gatherer {
     fn plan(&mut self, root: &dyn Root) -> Result<Arc<SavePlan>> {
         let (id, saved) = root.identity();
-        if let Some((_, plan)) = self.plans.iter().find(|(known, _)| *known == id) {
+        self.key.clear();
+        root.runtime(&mut |root| root.put_key(&mut self.key));
+        if let Some((.., plan)) = self.plans.iter().find(|(known, key, _)| *known == id && *key == self.key) {
             return Ok(Arc::clone(plan));
         }
-        let plan = Arc::new(SavePlan::new(saved, &self.limits)?);
-        self.plans.push((id, Arc::clone(&plan)));
+        let mut schema = None;
+        root.runtime(&mut |root| schema = Some(root.schema()));
+        let plan = Arc::new(SavePlan::new(schema.unwrap_or_else(|| Schema::of(saved))?, &self.limits)?);
+        if self.plans.len() == MOST_PLANS {
+            self.plans.remove(0);
+        }
+        self.plans.push((id, self.key.clone(), Arc::clone(&plan)));
         Ok(plan)
     }
 

@@ -17,13 +17,14 @@ mod write;
 pub use determinism::{Determinism, Divergence};
 pub use diff::Difference;
 pub use node::Item;
+pub(crate) use node::{Node, Role};
 pub use save_file::SaveFile;
 pub use value::Value;
 pub use walk::Walk;
+pub(crate) use write::put;
 #[cfg(feature = "cli")]
 pub(crate) use {
-    node::{Node, Printable, Role, is_bridge},
+    node::{Printable, is_bridge},
     select::in_walk as select,
     walk::most_levels,
-    write::put,
 };

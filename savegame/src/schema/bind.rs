@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use super::Handle;
 use super::describe::Table;
@@ -9,10 +10,13 @@ use super::expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedReco
 use super::layout::{Layout, PlaceId};
 use super::mismatch::{self, Owner};
 use super::shape::Kind;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// The handle of a field that the file lacks, and the number of a variant that the game lacks.
 pub const ABSENT: Handle = u32::MAX;
+
+/// The sections that a game has registered, and what each can load.
+pub(crate) type Claims = BTreeMap<Arc<str>, fn() -> Expected>;
 
 /// How a place in the file differs from today's type.
 #[derive(Clone, Copy)]
@@ -40,6 +44,7 @@ pub(crate) struct Route {
 /// | array, tuple | the children's handles |
 /// | struct, variant | stored version, a handle for each expected field |
 /// | enum | version, tag column, variant count, place; today's number and a handle for each variant |
+/// | sections | a handle for each stored one |
 /// | shared pointer | column, table |
 /// | a type stored as an older one | stored version, the older type's handle, whether that is derived |
 pub(crate) struct LoadPlan {
@@ -57,7 +62,7 @@ pub(crate) struct LoadPlan {
 }
 
 impl LoadPlan {
-    pub(crate) fn new(layout: Layout, root: fn() -> Expected, lenient: bool) -> Result<Self> {
+    pub(crate) fn new(layout: Layout, root: fn() -> Expected, claims: &Claims, lenient: bool) -> Result<Self> {
         let mut binder = Binder {
             layout: &layout,
             lenient,
@@ -68,7 +73,7 @@ impl LoadPlan {
             pending: VecDeque::new(),
             differences: Vec::new(),
         };
-        let value = binder.request_value(root())?;
+        let value = binder.request_value(root(), claims)?;
         // A queue, since recursion would put a stored schema in charge of the stack.
         while let Some((route, expected, owner)) = binder.pending.pop_front() {
             let place = binder.routes[route].place;
@@ -120,14 +125,30 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     /// Route 0 is always that of place 0.
-    fn request_value(&mut self, expected: Expected) -> Result<usize> {
-        if self.tables.is_empty() {
-            return self.request(0, expected, None);
-        }
-        self.add_route(0, 0);
-        let value = self.request(self.layout.value(), expected, None)?;
-        self.routes[0].reads.push((0, value as u32));
+    fn request_value(&mut self, expected: Expected, claims: &Claims) -> Result<usize> {
+        let graph = (!self.tables.is_empty()).then(|| self.add_route(0, 0));
+        let value = match expected {
+            Expected::Sections => self.request_sections(claims)?,
+            _ => self.request(self.layout.value(), expected, None)?,
+        };
+        graph.into_iter().for_each(|graph| self.routes[graph].reads.push((0, value as u32)));
         Ok(value)
+    }
+
+    fn request_sections(&mut self, claims: &Claims) -> Result<usize> {
+        let (layout, place) = (self.layout, self.layout.value());
+        let stored = layout.shape(place);
+        if stored.kind != Kind::Struct || stored.version != 1 || layout.place(place).cycle.is_some() {
+            return Err(mismatch::retyped(layout, place, &Expected::Sections, None));
+        }
+        let route = self.add_route(place, stored.fields.len());
+        for (position, (name, &child)) in stored.fields.iter().zip(layout.children(place)).enumerate() {
+            if let Some(expected) = claims.get(&**name) {
+                let child = self.request(child, expected(), None)?;
+                self.link(route, position, position, child);
+            }
+        }
+        Ok(route)
     }
 
     /// Gives a place its route and its entry, and leaves filling them for later.
@@ -187,6 +208,7 @@ impl Binder<'_> {
         mismatch::check_bridge(layout, place, &expected, owner)?;
         match (&expected, stored.kind) {
             (&Expected::Derived(_, derived), _) => return self.bind_derived(route, derived, owner),
+            (Expected::Sections, _) => return Err(Error::new(ErrorKind::Mismatch, mismatch::INNER_SECTIONS)),
             (&Expected::Id(kind), Kind::Id) if stored.name == kind => return Ok(()),
             (&Expected::Strong(table, object), Kind::Strong(number))
             | (&Expected::Weak(table, object), Kind::Weak(number)) => {

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::graft::Source;
 use super::shape::{FIRST_COMPOSITE, Kind, Leaf, Schema, Shape, ShapeId};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -25,6 +26,8 @@ pub enum Description<D: 'static> {
     Id(&'static str),
     Strong(Table, fn() -> Self),
     Weak(Table, fn() -> Self),
+    /// A root whose fields are known only at run time.
+    Sections,
 }
 
 /// The shared objects of one type.
@@ -50,6 +53,7 @@ impl<D> Description<D> {
             Self::Tuple(elements) => (Kind::Tuple, elements.to_vec()),
             Self::Arena(element) => (Kind::Arena, vec![element]),
             Self::Derived(..) | Self::Alias(..) | Self::Id(_) | Self::Strong(..) | Self::Weak(..) => return None,
+            Self::Sections => return None,
         })
     }
 }
@@ -84,24 +88,62 @@ impl Schema {
     pub(crate) fn of(root: fn() -> Saved) -> Result<Self> {
         let mut builder = Builder::default();
         builder.schema.root = builder.add(root());
-        builder.add_tables();
-        // Only a transparent type that is nothing but a pointer to itself gets here.
-        builder
-            .schema
-            .validate()
-            .map_err(|_| Error::new(ErrorKind::Unsavable, "a transparent type holds only itself"))?;
-        Ok(builder.schema)
+        builder.finish()
     }
+
+    /// The schema of a struct whose fields are known only at run time.
+    pub(crate) fn of_fields<'a>(
+        fields: impl Iterator<Item = (&'a str, Field)>,
+        source: Option<Source<'_>>,
+    ) -> Result<Self> {
+        let (names, fields): (Vec<_>, Vec<_>) =
+            fields.map(|(name, field)| (Cow::Owned(name.to_owned()), field)).unzip();
+        let mut builder = Builder::default();
+        let root = Shape { name: Cow::Borrowed("Sections"), fields: names, ..Shape::new(Kind::Struct) };
+        let mut copies = Vec::new();
+        if let Some(source) = source {
+            let stored =
+                fields.iter().filter_map(|field| if let Field::Stored(shape) = *field { Some(shape) } else { None });
+            let tables = source.tables.iter().map(|&table| source.schema.tables()[table as usize]);
+            builder.copied_tables = builder.schema.graft(source, &tables.chain(stored).collect::<Vec<_>>());
+            copies = builder.copied_tables.split_off(source.tables.len());
+        }
+        let mut copies = copies.into_iter();
+        builder.schema.root = builder.add_parent(root, fields, |this, field| match field {
+            Field::Typed(saved) => this.add(saved()),
+            Field::Stored(_) => copies.next().expect("a stored field has a source"),
+        });
+        builder.finish()
+    }
+}
+
+/// Where a run-time field's shape comes from.
+pub(crate) enum Field {
+    Typed(fn() -> Saved),
+    Stored(ShapeId),
 }
 
 #[derive(Default)]
 struct Builder {
     schema: Schema,
     known: BTreeMap<TypeId, ShapeId>,
+    /// The shapes of the tables that were copied from a stored schema, which come first.
+    copied_tables: Vec<ShapeId>,
     tables: Vec<(TypeId, fn() -> Saved)>,
+    has_inner_sections: bool,
 }
 
 impl Builder {
+    fn finish(mut self) -> Result<Schema> {
+        self.add_tables();
+        if self.has_inner_sections {
+            return Err(Error::new(ErrorKind::Unsavable, super::mismatch::INNER_SECTIONS));
+        }
+        // Only a transparent type that is nothing but a pointer to itself fails this.
+        self.schema.validate().map_err(|_| Error::new(ErrorKind::Unsavable, "a transparent type holds only itself"))?;
+        Ok(self.schema)
+    }
+
     fn add(&mut self, saved: Saved) -> ShapeId {
         match saved {
             Saved::Leaf(leaf) => leaf as ShapeId,
@@ -120,6 +162,10 @@ impl Builder {
             Saved::Id(kind) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
             Saved::Strong(table, object) => self.add_pointer(Kind::Strong, table, object),
             Saved::Weak(table, object) => self.add_pointer(Kind::Weak, table, object),
+            Saved::Sections => {
+                self.has_inner_sections = true;
+                self.push(Shape::new(Kind::Tuple))
+            }
             container => {
                 let (kind, children) = container.structure().expect("the rest are containers");
                 self.add_parent(Shape::new(kind), children, |this, child| this.add(child()))
@@ -132,16 +178,17 @@ impl Builder {
             self.tables.push((table.identity, object));
             self.tables.len() - 1
         });
-        self.push(Shape::new(kind(number as u32)))
+        self.push(Shape::new(kind((self.copied_tables.len() + number) as u32)))
     }
 
     /// Describing one table's objects can bring up more tables.
     fn add_tables(&mut self) {
-        let mut children = vec![self.schema.root];
-        while let Some(&(_, object)) = self.tables.get(children.len() - 1) {
+        let mut children = [&[self.schema.root], &self.copied_tables[..]].concat();
+        let first = children.len();
+        while let Some(&(_, object)) = self.tables.get(children.len() - first) {
             children.push(self.add(object()));
         }
-        if !self.tables.is_empty() {
+        if children.len() > 1 {
             self.schema.root = self.push(Shape { children, ..Shape::new(Kind::Graph) });
         }
     }

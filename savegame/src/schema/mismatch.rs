@@ -73,6 +73,7 @@ fn outline(expected: &Expected) -> String {
         Expected::Alias(_, inner) => outline(&inner()),
         Expected::Id(kind) => format!("an `Id` of kind `{kind}`"),
         Expected::Strong(..) => "an `Rc` or an `Arc`".to_owned(),
+        Expected::Sections => "`Sections`".to_owned(),
         Expected::Weak(..) => "a `Weak`".to_owned(),
     }
 }
@@ -100,6 +101,9 @@ fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>
 pub(super) fn retyped(layout: &Layout, place: PlaceId, expected: &Expected, owner: Option<Owner>) -> Error {
     mismatch(retyped_as(layout, place, &outline(expected), owner))
 }
+
+pub(super) const INNER_SECTIONS: &str =
+    "`Sections` has to be the root of a save; put the values around it in sections of their own";
 
 pub(super) fn split_table(layout: &Layout, table: PlaceId) -> Error {
     let object = layout.schema.spell(layout.place(table).shape);

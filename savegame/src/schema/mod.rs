@@ -5,19 +5,22 @@ mod cycles;
 mod describe;
 mod encoding;
 mod expect;
+mod graft;
 mod layout;
 mod mismatch;
 mod save_plan;
 mod shape;
 
 pub use bind::ABSENT;
-pub(crate) use bind::{Difference, LoadPlan};
+pub(crate) use bind::{Claims, Difference, LoadPlan};
+pub(crate) use describe::Field;
 pub use describe::{Description, Saved, SavedBody, SavedRecord, SavedType, Table};
 pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
+pub(crate) use graft::Source;
 pub(crate) use layout::{Element, Layout, PlaceId};
 pub(crate) use save_plan::SavePlan;
 pub use shape::Leaf;
-pub(crate) use shape::{Kind, Schema, Shape, abridge};
+pub(crate) use shape::{Kind, Schema, Shape, ShapeId, abridge};
 
 /// Where a value's columns are: a column number for a leaf, or else the start of an entry in the
 /// plan's table. Only the value's own type knows which.

@@ -1,7 +1,6 @@
 //! Where each value of a type goes when it is saved.
 
 use super::Handle;
-use super::describe::Saved;
 use super::layout::{Layout, PlaceId};
 use super::shape::{Kind, Schema};
 use crate::error::Result;
@@ -25,8 +24,7 @@ pub(crate) struct SavePlan {
 }
 
 impl SavePlan {
-    pub(crate) fn new(root: fn() -> Saved, limits: &Limits) -> Result<Self> {
-        let schema = Schema::of(root)?;
+    pub(crate) fn new(schema: Schema, limits: &Limits) -> Result<Self> {
         let schema_bytes = schema.encode();
         limits.check_schema(schema_bytes.len() as u64)?;
         limits.check_schema_parts(schema.parts())?;

@@ -49,10 +49,12 @@ struct Piece {
     text: Range<usize>,
 }
 
-/// The shared objects that a save has met. An object's id is its index plus one.
+/// The shared objects that a save has met. An object's id is its index plus one, after any reserved.
 #[derive(Default)]
 pub(crate) struct FoundObjects {
     indices: Option<HashMap<(u32, usize), usize>>,
+    /// How many objects were written as bare rows, before these.
+    reserved: usize,
     nodes: Vec<Node>,
     owned: Vec<usize>,
     edges: Vec<Edge>,
@@ -86,6 +88,10 @@ impl Writer<'_> {
         let result = save(self);
         self.objects.access = before;
         result
+    }
+
+    pub(crate) fn reserve_objects(&mut self, count: u32) {
+        self.objects.reserved = count as usize;
     }
 
     pub(crate) fn put_dead_pointer(&mut self, at: Handle) {
@@ -127,7 +133,7 @@ impl Writer<'_> {
             objects.edges.push(Edge { to: index, is_needed: is_strong || objects.access != Access::InCell });
         }
         let too_many = |_| Error::new(ErrorKind::LimitExceeded, "there are more than 2^32 - 1 shared objects");
-        self.put(column, u32::try_from(index + 1).map_err(too_many)?.to_le_bytes());
+        self.put(column, u32::try_from(self.objects.reserved + index + 1).map_err(too_many)?.to_le_bytes());
         Ok(())
     }
 
@@ -156,7 +162,7 @@ impl Writer<'_> {
     pub(in crate::codec) fn put_objects(&mut self) -> Result<bool> {
         let (gathered, pieces) = self.gather_objects()?;
         let order = self.order_objects()?;
-        let FoundObjects { nodes, edges, .. } = take(&mut self.objects);
+        let FoundObjects { reserved, nodes, edges, .. } = take(&mut self.objects);
         let (mut is_built, mut is_awaited) = (vec![false; nodes.len()], vec![false; nodes.len()]);
         for &index in &order {
             for edge in &edges[nodes[index].edges.clone()] {
@@ -166,12 +172,12 @@ impl Writer<'_> {
         }
 
         let first = self.plan.layout.own_columns(0).start;
-        self.put_len::<Bookkeeping>(first, order.len())?;
+        self.put_len::<Bookkeeping>(first, reserved + order.len())?;
         for index in order {
             let node = &nodes[index];
             self.budget.spend((node.size as u64).saturating_mul(1 + u64::from(is_awaited[index])))?;
             self.put(first + 1, node.table.to_le_bytes());
-            self.put(first + 2, (index as u32 + 1).to_le_bytes());
+            self.put(first + 2, ((reserved + index + 1) as u32).to_le_bytes());
             self.put(first + 3, [is_awaited[index].into()]);
             let mut bytes = 0;
             for Piece { column, values, text } in &pieces[node.pieces.clone()] {

@@ -1,0 +1,40 @@
+//! The ids in an unclaimed section, which keep their meaning whatever the game's policy is.
+
+use std::collections::HashMap;
+
+use super::Translation;
+use crate::context::LoadContext;
+use crate::error::{Error, ErrorKind, Result};
+
+pub(crate) struct ForeignIds<'a> {
+    translation: Option<&'a Translation>,
+    has_names: bool,
+    /// For each kind, today's number for each stored one that has been met.
+    known: HashMap<String, HashMap<u32, u32>>,
+}
+
+impl<'a> ForeignIds<'a> {
+    pub(crate) fn new(cx: &LoadContext<'a>, has_names: bool) -> Self {
+        Self { translation: cx.translation(), has_names, known: HashMap::new() }
+    }
+
+    pub(crate) fn translate(&mut self, kind: &str, stored: u32) -> Result<u32> {
+        if let Some(&today) = self.known.get(kind).and_then(|known| known.get(&stored)) {
+            return Ok(today);
+        }
+        let Some(translation) = self.translation.filter(|_| self.has_names) else {
+            return if self.has_names { Err(no_content()) } else { Ok(stored) };
+        };
+        if !self.known.contains_key(kind) {
+            translation.keep_again(kind);
+        }
+        let today = translation.today_or_kept(kind, stored as usize);
+        let today = today.ok_or_else(|| Error::damaged("a content id is not in the name table"))?;
+        self.known.entry(kind.to_owned()).or_default().insert(stored, today);
+        Ok(today)
+    }
+}
+
+pub(crate) fn no_content() -> Error {
+    Error::new(ErrorKind::MissingContent, "an `Id` is loaded by name; pass the game's content to `Loader::content`")
+}

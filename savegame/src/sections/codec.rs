@@ -1,0 +1,149 @@
+//! Loading sections, whose types are known only at run time.
+
+use std::any::{Any, TypeId, type_name};
+use std::sync::Arc;
+
+use super::unclaimed::Unclaimed;
+use super::{Entry, Sections};
+use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::{Error, Result};
+use crate::file::Loader;
+use crate::schema::{ABSENT, Expected, Handle, Saved};
+
+/// What a section's value is held as: `dyn Any`, with or without `Send + Sync`.
+pub trait Erased: 'static {
+    fn as_any(&self) -> &dyn Any;
+    fn as_any_mut(&mut self) -> &mut dyn Any;
+    fn into_any(self: Box<Self>) -> Box<dyn Any>;
+}
+
+/// That it can hold a `T`.
+pub trait Holds<T>: Erased {
+    fn erase(value: T) -> Box<Self>;
+}
+
+macro_rules! erased {
+    ($($bounds:tt)*) => {
+        impl Erased for dyn $($bounds)* {
+            fn as_any(&self) -> &dyn Any {
+                self
+            }
+
+            fn as_any_mut(&mut self) -> &mut dyn Any {
+                self
+            }
+
+            fn into_any(self: Box<Self>) -> Box<dyn Any> {
+                self
+            }
+        }
+
+        impl<T: $($bounds)*> Holds<T> for dyn $($bounds)* {
+            fn erase(value: T) -> Box<Self> {
+                Box::new(value)
+            }
+        }
+    };
+}
+
+erased!(Any);
+erased!(Any + Send + Sync);
+
+/// One section's type, as functions.
+pub(super) struct Codec<V: ?Sized> {
+    pub(super) identity: TypeId,
+    pub(super) type_name: &'static str,
+    pub(super) saved: fn() -> Saved,
+    expected: fn() -> Expected,
+    pub(super) save: fn(&dyn Any, &mut Writer<'_>, Handle) -> Result<()>,
+    load: fn(&mut Reader<'_>, Handle) -> Result<Box<V>>,
+    walk: fn(&mut dyn Any, &mut Walker<'_>),
+}
+
+impl<V: ?Sized> Clone for Codec<V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<V: ?Sized> Copy for Codec<V> {}
+
+impl<V: ?Sized> Codec<V> {
+    pub(super) fn of<T: Save + Load>() -> Self
+    where
+        V: Holds<T>,
+    {
+        const OWN_TYPE: &str = "a section holds the type that it was registered with";
+        Self {
+            identity: TypeId::of::<T>(),
+            type_name: type_name::<T>(),
+            saved: T::__saved,
+            expected: T::__expected,
+            save: |value, writer, at| value.downcast_ref::<T>().expect(OWN_TYPE).__save(writer, at),
+            load: |reader, at| T::__load(reader, at).map(V::erase),
+            walk: |value, walker| value.downcast_mut::<T>().expect(OWN_TYPE).__walk(walker),
+        }
+    }
+}
+
+/// The registrations that a loader keeps among its context's values.
+struct Claims<V: ?Sized>(Vec<(Arc<str>, Codec<V>)>);
+
+impl Loader {
+    /// Loads each stored section that these register as its type. Any other is kept unclaimed.
+    #[must_use]
+    pub fn sections<V: Erased + ?Sized>(self, sections: &Sections<V>) -> Self {
+        let claims = Claims(sections.entries.iter().map(|entry| (Arc::clone(&entry.name), entry.codec)).collect());
+        self.context(claims).claiming(sections.expectations())
+    }
+}
+
+impl<V: Erased + ?Sized> Sections<V> {
+    /// Each registered name, and what it can load.
+    pub(crate) fn expectations(&self) -> crate::schema::Claims {
+        self.entries.iter().map(|entry| (Arc::clone(&entry.name), entry.codec.expected)).collect()
+    }
+}
+
+impl<V: Erased + ?Sized> Load for Sections<V> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __expected() -> Expected {
+        Expected::Sections
+    }
+
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        let mut sections = Self::default();
+        if let Ok(Claims(claims)) = reader.context.get::<Claims<V>>() {
+            let blank = |(name, codec): &(Arc<str>, _)| Entry { name: Arc::clone(name), codec: *codec, value: None };
+            sections.entries = claims.iter().map(blank).collect();
+        }
+        let (layout, mut unclaimed) = (&reader.plan.layout, Vec::new());
+        reader.enter()?;
+        for (position, name) in layout.shape(layout.value()).fields.iter().enumerate() {
+            match (reader.entry(at + position as Handle), sections.find(name)) {
+                (&[ABSENT], _) => unclaimed.push(position),
+                (&[handle], Ok(index)) => {
+                    let entry = &mut sections.entries[index];
+                    entry.value = Some((entry.codec.load)(reader, handle).map_err(|error| error.in_field(name))?);
+                }
+                (_, Err(_)) => {
+                    return Err(Error::custom("the loader has `Sections` and loads `SyncSections`, or the reverse"));
+                }
+            }
+        }
+        reader.leave();
+        if !unclaimed.is_empty() {
+            sections.kept = (0..unclaimed.len()).collect();
+            sections.unclaimed = Some(Arc::new(Unclaimed::read(reader, unclaimed)?));
+            reader.context.report.unclaimed = sections.unclaimed().map(str::to_owned).collect();
+        }
+        Ok(sections)
+    }
+
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        for Entry { codec, value, .. } in &mut self.entries {
+            value.iter_mut().for_each(|value| (codec.walk)(V::as_any_mut(value), walker));
+        }
+    }
+}

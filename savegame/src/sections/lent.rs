@@ -1,0 +1,162 @@
+//! Saving sections, some of whose values may be borrowed from elsewhere.
+
+use std::any::TypeId;
+use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::codec::Erased;
+use super::unclaimed::Unclaimed;
+use super::{Entry, Sections};
+use crate::codec::{Refs, RuntimeRoot, Save, Writer};
+use crate::error::Result;
+use crate::schema::{Field, Handle, Saved, Schema};
+use crate::wire::put_sized;
+
+type SaveFn<'a> = Box<dyn Fn(&mut Writer<'_>, Handle) -> Result<()> + 'a>;
+
+struct Loan<'a> {
+    name: &'a str,
+    identity: TypeId,
+    saved: fn() -> Saved,
+    save: SaveFn<'a>,
+}
+
+/// [`Sections`] and further values that are only to be saved, such as views of an ECS's storage.
+///
+/// ```
+/// use savegame::{Loader, Sections};
+///
+/// let mut sections = Sections::new();
+/// sections.register::<Vec<String>>("names")?;
+/// let name = "Rex".to_owned();
+/// let bytes = savegame::to_bytes(&sections.lend().with("names", vec![&name]))?;
+///
+/// let (loaded, _) = Loader::new().sections(&sections).from_bytes::<Sections>(&bytes)?;
+/// assert_eq!(loaded.get::<Vec<String>>("names").unwrap(), &[name]);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+pub struct LentSections<'a, V: ?Sized> {
+    sections: &'a Sections<V>,
+    /// By name.
+    loans: Vec<Loan<'a>>,
+}
+
+impl<V: Erased + ?Sized> Sections<V> {
+    /// Starts adding borrowed values for one save.
+    pub fn lend(&self) -> LentSections<'_, V> {
+        LentSections { sections: self, loans: Vec::new() }
+    }
+
+    /// The schema of a save in which every registered section has a value.
+    pub(crate) fn full_schema(&self) -> Result<Schema> {
+        Schema::of_fields(self.entries.iter().map(|entry| (&*entry.name, Field::Typed(entry.codec.saved))), None)
+    }
+}
+
+enum Part<'p, V: ?Sized> {
+    Lent(&'p Loan<'p>),
+    Owned(&'p Entry<V>, &'p V),
+    Unclaimed(&'p Unclaimed, usize),
+}
+
+impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
+    /// Saves `value` under this name, in place of any other.
+    #[must_use]
+    pub fn with<T: Save + 'a>(mut self, name: &'a str, value: T) -> Self {
+        let save: SaveFn<'a> = Box::new(move |writer, at| value.__save(writer, at));
+        let loan = Loan { name, identity: typeid::of::<T>(), saved: T::__saved, save };
+        match self.loans.binary_search_by(|loan| loan.name.cmp(name)) {
+            Ok(index) => self.loans[index] = loan,
+            Err(index) => self.loans.insert(index, loan),
+        }
+        self
+    }
+
+    /// Merges the three sorted lists without allocating. Of equal names, the first list's wins.
+    fn parts(&self) -> impl Iterator<Item = (&str, Part<'_, V>)> {
+        let Sections { entries, unclaimed, kept } = self.sections;
+        let mut lent = self.loans.iter().map(|loan| (loan.name, Part::Lent(loan))).peekable();
+        let owned =
+            entries.iter().filter_map(|entry| Some((&*entry.name, Part::Owned(entry, entry.value.as_deref()?))));
+        let kept = unclaimed.iter().flat_map(|all| kept.iter().map(|&at| (all.name(at), Part::Unclaimed(all, at))));
+        let (mut owned, mut kept) = (owned.peekable(), kept.peekable());
+        std::iter::from_fn(move || {
+            let first = [lent.peek(), owned.peek(), kept.peek()].into_iter().flatten().map(|part| part.0).min()?;
+            let is_first = |part: &(&str, _)| part.0 == first;
+            lent.next_if(is_first).or(owned.next_if(is_first)).or(kept.next_if(is_first))
+        })
+    }
+}
+
+impl<V: Erased + ?Sized> RuntimeRoot for LentSections<'_, V> {
+    fn put_key(&self, key: &mut Vec<u8>) {
+        let hash = |identity: TypeId| BuildHasherDefault::<DefaultHasher>::new().hash_one(identity);
+        key.extend(self.sections.unclaimed.as_ref().map_or(0, |unclaimed| unclaimed.serial).to_le_bytes());
+        for (name, part) in self.parts() {
+            put_sized(key, name.as_bytes());
+            key.extend(u64::to_le_bytes(match part {
+                Part::Lent(loan) => hash(loan.identity),
+                Part::Owned(entry, _) => hash(entry.codec.identity),
+                Part::Unclaimed(..) => 0,
+            }));
+        }
+    }
+
+    fn schema(&self) -> Result<Schema> {
+        let fields = self.parts().map(|(name, part)| match part {
+            Part::Lent(loan) => (name, Field::Typed(loan.saved)),
+            Part::Owned(entry, _) => (name, Field::Typed(entry.codec.saved)),
+            Part::Unclaimed(unclaimed, index) => (name, Field::Stored(unclaimed.shape(index))),
+        });
+        Schema::of_fields(fields, self.sections.unclaimed.as_deref().map(Unclaimed::source))
+    }
+}
+
+impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        Saved::Sections
+    }
+
+    fn __runtime(&self, visit: &mut dyn FnMut(&dyn RuntimeRoot)) {
+        visit(self);
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.enter()?;
+        self.sections.unclaimed.iter().try_for_each(|unclaimed| unclaimed.write_objects(writer))?;
+        for (position, (name, part)) in self.parts().enumerate() {
+            let &[handle] = writer.entry(at + position as Handle);
+            let saved = match part {
+                Part::Lent(loan) => (loan.save)(writer, handle),
+                Part::Owned(entry, value) => (entry.codec.save)(value.as_any(), writer, handle),
+                Part::Unclaimed(unclaimed, index) => unclaimed.write(index, writer, position),
+            };
+            saved.map_err(|error| error.in_field(name))?;
+        }
+        writer.leave()
+    }
+}
+
+impl<V: Erased + ?Sized> Save for Sections<V> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        Saved::Sections
+    }
+
+    fn __runtime(&self, visit: &mut dyn FnMut(&dyn RuntimeRoot)) {
+        visit(&self.lend());
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.lend().__save(writer, at)
+    }
+}
+
+impl<V: Erased + ?Sized> fmt::Debug for LentSections<'_, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.parts().map(|(name, _)| name)).finish()
+    }
+}

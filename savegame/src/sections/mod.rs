@@ -1,0 +1,157 @@
+//! Values that are registered at run time under stable names, and saved as one.
+
+mod codec;
+mod lent;
+mod objects;
+mod unclaimed;
+
+use std::any::{Any, TypeId, type_name};
+use std::fmt;
+use std::sync::Arc;
+
+use codec::{Codec, Erased, Holds};
+pub use lent::LentSections;
+use unclaimed::Unclaimed;
+
+use crate::codec::{Load, Save};
+use crate::error::{Error, Result};
+
+/// A game's state as named parts, for a game with no root struct or with mods that bring their own.
+///
+/// It is saved as a struct with a field for each section that has a value, so the order of
+/// registration changes nothing, and references and content ids work across sections. It has to be
+/// the root of its save. A stored section that nothing claims is kept, and written back.
+///
+/// ```
+/// use savegame::{Loader, Sections};
+///
+/// let mut modded = Sections::new();
+/// modded.insert("tick", 900u64)?;
+/// modded.insert("pets", vec!["Rex".to_owned()])?;
+/// let bytes = savegame::to_bytes(&modded)?;
+///
+/// let mut base = Sections::new();
+/// base.register::<u64>("tick")?;
+/// let (mut base, report) = Loader::new().sections(&base).from_bytes::<Sections>(&bytes)?;
+/// assert_eq!(report.unclaimed, ["pets"]);
+/// *base.get_mut::<u64>("tick").unwrap() += 1;
+///
+/// let (modded, _) = Loader::new().sections(&modded).from_bytes::<Sections>(&savegame::to_bytes(&base)?)?;
+/// assert_eq!(modded.get::<Vec<String>>("pets").unwrap(), &["Rex"]);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+pub struct Sections<V: ?Sized = dyn Any> {
+    /// By name.
+    entries: Vec<Entry<V>>,
+    unclaimed: Option<Arc<Unclaimed>>,
+    /// The unclaimed sections that are still written back, as indices.
+    kept: Vec<usize>,
+}
+
+/// [`Sections`] that can cross threads, as a background load needs. Make them with `default()`.
+pub type SyncSections = Sections<dyn Any + Send + Sync>;
+
+struct Entry<V: ?Sized> {
+    name: Arc<str>,
+    codec: Codec<V>,
+    value: Option<Box<V>>,
+}
+
+impl Sections {
+    /// No sections.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl<V: Erased + ?Sized> Sections<V> {
+    fn find(&self, name: &str) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| (*entry.name).cmp(name))
+    }
+
+    fn claim<T: Save + Load>(&mut self, name: &str) -> Result<&mut Entry<V>>
+    where
+        V: Holds<T>,
+    {
+        let index = self.find(name).unwrap_or_else(|index| {
+            self.entries.insert(index, Entry { name: name.into(), codec: Codec::of::<T>(), value: None });
+            index
+        });
+        let entry = &mut self.entries[index];
+        if entry.codec.identity != TypeId::of::<T>() {
+            let (old, new) = (entry.codec.type_name, type_name::<T>());
+            return Err(Error::invalid(format_args!(
+                "the section `{name}` is a `{old}`; give this `{new}` another name"
+            )));
+        }
+        Ok(entry)
+    }
+
+    /// Claims a name for a type, for [`Loader::sections`](crate::Loader::sections). It is an error
+    /// if another type has the name.
+    pub fn register<T: Save + Load>(&mut self, name: &str) -> Result<()>
+    where
+        V: Holds<T>,
+    {
+        self.claim::<T>(name).map(drop)
+    }
+
+    /// Registers a section and sets its value, in place of any earlier or unclaimed one.
+    pub fn insert<T: Save + Load>(&mut self, name: &str, value: T) -> Result<()>
+    where
+        V: Holds<T>,
+    {
+        self.claim::<T>(name)?.value = Some(V::erase(value));
+        self.discard_unclaimed(name);
+        Ok(())
+    }
+
+    /// The section's value, if it has one of this type.
+    pub fn get<T: Any>(&self, name: &str) -> Option<&T> {
+        self.entries[self.find(name).ok()?].value.as_deref()?.as_any().downcast_ref()
+    }
+
+    /// The section's value, if it has one of this type.
+    pub fn get_mut<T: Any>(&mut self, name: &str) -> Option<&mut T> {
+        let index = self.find(name).ok()?;
+        self.entries[index].value.as_deref_mut()?.as_any_mut().downcast_mut()
+    }
+
+    /// Takes the section's value out, if it has one of this type. The name stays registered.
+    pub fn remove<T: Any>(&mut self, name: &str) -> Option<T> {
+        let index = self.find(name).ok()?;
+        let value = self.entries[index].value.take_if(|value| V::as_any(value).is::<T>())?;
+        value.into_any().downcast().ok().map(|value| *value)
+    }
+
+    /// The registered names, in alphabetical order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| &*entry.name)
+    }
+
+    /// The names of the stored sections that nothing claimed when these were loaded.
+    pub fn unclaimed(&self) -> impl Iterator<Item = &str> {
+        self.unclaimed.iter().flat_map(|unclaimed| self.kept.iter().map(|&index| unclaimed.name(index)))
+    }
+
+    /// Stops writing an unclaimed section back.
+    pub fn discard_unclaimed(&mut self, name: &str) {
+        if let Some(unclaimed) = &self.unclaimed {
+            self.kept.retain(|&index| unclaimed.name(index) != name);
+        }
+        self.unclaimed.take_if(|_| self.kept.is_empty());
+    }
+}
+
+impl<V: ?Sized> Default for Sections<V> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), unclaimed: None, kept: Vec::new() }
+    }
+}
+
+impl<V: Erased + ?Sized> fmt::Debug for Sections<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let registered = self.entries.iter().map(|entry| (&*entry.name, entry.codec.type_name));
+        f.debug_map().entries(registered).entries(self.unclaimed().map(|name| (name, "unclaimed"))).finish()
+    }
+}

@@ -1,0 +1,177 @@
+//! Sections that nothing claims, held as their columns until they are written back.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::objects::Ownership;
+use crate::codec::{BlockSink, Reader, Writer};
+use crate::column::Chunk;
+use crate::content::ForeignIds;
+use crate::context::LoadContext;
+use crate::error::{Error, Result};
+use crate::file::Outline;
+use crate::inspect::{Node, Role, SaveFile, Walk, put};
+use crate::schema::{Kind, Layout, Leaf, PlaceId, ShapeId, Source};
+
+/// Each column's rows, a block at a time.
+#[derive(Default)]
+struct Blocks(Vec<BTreeMap<u32, Chunk>>);
+
+impl BlockSink for Blocks {
+    fn accept(&mut self, chunks: &mut [Chunk], _raw_size: u64, _last: bool) -> Result<()> {
+        let filled = (0..).zip(chunks).filter(|(_, chunk)| !chunk.values.is_empty());
+        self.0.push(filled.map(|(column, chunk)| (column, std::mem::take(chunk))).collect());
+        Ok(())
+    }
+}
+
+pub(super) struct Unclaimed {
+    /// Tells these from any others, in a saver's cache of plans.
+    pub(super) serial: u64,
+    outline: Arc<Outline>,
+    /// Their positions among the stored sections, by name.
+    positions: Vec<usize>,
+    /// The stored tables that they point into. These come first in the next save.
+    tables: Vec<u32>,
+    objects: u32,
+    blocks: Blocks,
+}
+
+impl Unclaimed {
+    /// Reads the file a second time, without types. Their ids become today's on the way.
+    pub(super) fn read(reader: &mut Reader<'_>, mut positions: Vec<usize>) -> Result<Self> {
+        static LOADS: AtomicU32 = AtomicU32::new(0);
+        let file = SaveFile::from_bytes(reader.context.file, reader.budget.limits)?;
+        let outline = Arc::clone(&file.0.outline);
+        let layout = outline.layout();
+        let (root, sections) = (layout.shape(layout.value()), layout.children(layout.value()));
+        let mut is_unclaimed = vec![false; sections.len()];
+        positions.iter().for_each(|&position| is_unclaimed[position] = true);
+        positions.sort_by_key(|&position| &root.fields[position]);
+
+        let tables = layout.schema.tables_under(positions.iter().map(|&position| root.children[position]));
+        let ownership = match tables.is_empty() {
+            true => Ownership::default(),
+            false => Ownership::find(file.walk(), |position| is_unclaimed[position], &mut reader.budget)?,
+        };
+        let ids = ForeignIds::new(&reader.context, outline.content.is_some());
+        let mut copier = Copier { layout, tables: &tables, ownership: &ownership, ids, cx: &mut reader.context };
+        let mut blocks = Blocks::default();
+        outline.gather(&mut blocks, |writer| copier.copy(file.walk(), &is_unclaimed, writer))?;
+        let serial = 1 + u64::from(LOADS.fetch_add(1, Ordering::Relaxed));
+        Ok(Self { serial, objects: ownership.kept.len() as u32, outline, positions, tables, blocks })
+    }
+
+    fn place(&self, index: usize) -> PlaceId {
+        let layout = self.outline.layout();
+        layout.children(layout.value())[self.positions[index]]
+    }
+
+    pub(super) fn name(&self, index: usize) -> &str {
+        let layout = self.outline.layout();
+        &layout.shape(layout.value()).fields[self.positions[index]]
+    }
+
+    pub(super) fn shape(&self, index: usize) -> ShapeId {
+        self.outline.layout().place(self.place(index)).shape
+    }
+
+    pub(super) fn source(&self) -> Source<'_> {
+        Source { schema: &self.outline.layout().schema, tables: &self.tables }
+    }
+
+    /// Writes one section as the one at `position` of the writer's root.
+    pub(super) fn write(&self, index: usize, writer: &mut Writer<'_>, position: usize) -> Result<()> {
+        let today = &writer.plan.layout;
+        let first = today.reach(today.children(today.value())[position]).start;
+        self.write_columns(self.outline.layout().reach(self.place(index)), first, writer)
+    }
+
+    /// Writes the shared objects that the sections own, before any other has an id.
+    pub(super) fn write_objects(&self, writer: &mut Writer<'_>) -> Result<()> {
+        if self.tables.is_empty() {
+            return Ok(());
+        }
+        let (stored, today) = (self.outline.layout(), &writer.plan.layout);
+        writer.reserve_objects(self.objects);
+        let directory = stored.own_columns(0);
+        self.write_columns(directory.start + 1..directory.end, today.own_columns(0).start + 1, writer)?;
+        self.tables.iter().zip(today.tables()).try_for_each(|(&table, &place)| {
+            self.write_columns(stored.reach(stored.tables()[table as usize]), today.reach(place).start, writer)
+        })
+    }
+
+    /// One shape expands to the same columns wherever it is.
+    fn write_columns(&self, columns: Range<u32>, first: u32, writer: &mut Writer<'_>) -> Result<()> {
+        self.blocks.0.iter().try_for_each(|block| {
+            writer
+                .put_chunks(block.range(columns.clone()).map(|(column, chunk)| (column - columns.start + first, chunk)))
+        })
+    }
+}
+
+struct Copier<'c, 'a> {
+    layout: &'c Layout,
+    tables: &'c [u32],
+    ownership: &'c Ownership,
+    ids: ForeignIds<'a>,
+    cx: &'c mut LoadContext<'a>,
+}
+
+impl Copier<'_, '_> {
+    fn copy(&mut self, mut walk: Walk<'_>, is_unclaimed: &[bool], writer: &mut Writer<'_>) -> Result<()> {
+        let (layout, mut places) = (self.layout, Vec::new());
+        let section_depth = 1 + usize::from(layout.value() != 0);
+        let mut is_in_object = false;
+        while let Some(mut node) = walk.next_node()? {
+            places.truncate(walk.depth());
+            let parent = places.last().copied().unwrap_or(0);
+            places.push(node.place);
+            let is_kept = match node.role {
+                Role::Object { .. } if self.tables.is_empty() => break,
+                Role::Object { table, is_awaited } => {
+                    is_in_object = true;
+                    let kept = self.ownership.kept.get(&node.index).zip(self.tables.binary_search(&table).ok());
+                    kept.map(|(&id, table)| {
+                        (node.index, node.role) = (id, Role::Object { table: table as u32, is_awaited })
+                    })
+                    .is_some()
+                }
+                _ if is_in_object || walk.depth() > section_depth => true,
+                _ if walk.depth() == section_depth => is_unclaimed[node.index as usize],
+                _ => continue,
+            };
+            if is_kept {
+                self.translate(&mut node, is_in_object).map_err(|error| error.under(walk.path()))?;
+                put(writer, layout, parent, &node, walk.text())?;
+            } else {
+                walk.skip()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn translate(&mut self, node: &mut Node, is_in_object: bool) -> Result<()> {
+        let (shape, stored) = (self.layout.shape(node.place), node.rows[0] as u32);
+        let object = self.ownership.kept.get(&stored).copied();
+        let (today, is_cut) = match shape.kind {
+            _ if node.is_vacant() => return Ok(()),
+            Kind::Id => (self.ids.translate(&shape.name, stored)?, false),
+            // An object with owners on both sides is copied, as a strong pointer cannot be cleared.
+            Kind::Strong(_) => {
+                let object = object.ok_or_else(|| Error::damaged("a pointer leads to no shared object"))?;
+                (object, !is_in_object && self.ownership.claimed.contains(&stored))
+            }
+            Kind::Weak(_) => (object.unwrap_or(0), object.is_none() && stored != 0),
+            Kind::Leaf(Leaf::Entity) => (0, stored != 0),
+            _ => return Ok(()),
+        };
+        node.rows[0] = today.into();
+        if is_cut {
+            self.cx.note_dangling(node.place);
+        }
+        Ok(())
+    }
+}
