@@ -14,6 +14,7 @@ pages! {
     evolution => "docs/evolution.md",
     content => "docs/content.md",
     load_order => "docs/load-order.md",
+    sections => "docs/sections.md",
     references => "docs/references.md",
     objects => "docs/objects.md",
     serde_bridge => "docs/serde.md",

@@ -39,7 +39,7 @@ fn an_object_that_loses_its_last_owner_dies_and_is_reported() {
     let old = OldShop { wish: Rc::downgrade(&hat), window: hat, shelf: vec![], till: Rc::default() };
     let (shop, report) = Loader::new().from_bytes::<Shop>(&savegame::to_bytes(&old).unwrap()).unwrap();
     assert!(shop.wish.upgrade().is_none());
-    assert_eq!((&*report.dangling[0].path, report.dangling[0].count), ("<shared String>[]", 1));
+    assert_eq!((&*report.dangling[0].path, report.dangling[0].count), ("wish", 1));
 }
 
 #[derive(Save, Default)]

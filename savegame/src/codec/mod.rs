@@ -37,7 +37,6 @@ use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
 
 /// A root whose schema depends on its value.
-#[allow(private_interfaces)]
 pub trait RuntimeRoot {
     /// Appends bytes that are equal only for equal schemas.
     fn put_key(&self, key: &mut Vec<u8>);

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Translation;
 use crate::context::LoadContext;
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Budget;
 
 pub(crate) struct ForeignIds<'a> {
     translation: Option<&'a Translation>,
@@ -15,21 +16,20 @@ pub(crate) struct ForeignIds<'a> {
 
 impl<'a> ForeignIds<'a> {
     pub(crate) fn new(cx: &LoadContext<'a>, has_names: bool) -> Self {
-        Self { translation: cx.translation(), has_names, known: HashMap::new() }
+        Self { translation: cx.translation().filter(|_| !cx.report.legacy), has_names, known: HashMap::new() }
     }
 
-    pub(crate) fn translate(&mut self, kind: &str, stored: u32) -> Result<u32> {
+    pub(crate) fn translate(&mut self, kind: &str, stored: u32, budget: &mut Budget) -> Result<u32> {
         if let Some(&today) = self.known.get(kind).and_then(|known| known.get(&stored)) {
             return Ok(today);
         }
-        let Some(translation) = self.translation.filter(|_| self.has_names) else {
+        let Some(translation) = self.translation else {
             return if self.has_names { Err(no_content()) } else { Ok(stored) };
         };
         if !self.known.contains_key(kind) {
-            translation.keep_again(kind);
+            translation.keep_again(kind, budget)?;
         }
-        let today = translation.today_or_kept(kind, stored as usize);
-        let today = today.ok_or_else(|| Error::damaged("a content id is not in the name table"))?;
+        let today = translation.today_or_kept(kind, stored as usize, budget)?;
         self.known.entry(kind.to_owned()).or_default().insert(stored, today);
         Ok(today)
     }

@@ -10,7 +10,7 @@ use super::migration::Migration;
 use super::stored::{KeptName, MigrationName, StoredContent, StoredKind};
 use super::{Content, ContentChanges};
 use crate::codec::Reader;
-use crate::context::{Affected, IdMaps, LoadContext, Outcome, REMOVED};
+use crate::context::{Affected, IdMaps, LoadContext, Outcome, REMOVED, unnamed_id};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Budget;
 
@@ -115,7 +115,7 @@ impl Translation {
     ) -> Result<Arc<[u32]>> {
         let (map, stored, today) =
             (&self.kinds[kind], &self.stored.kinds[kind], self.content.0.kinds.get_key_value(kind));
-        let (mut numbers, absent) = (map.numbers.to_vec(), self.of_absent_mods(&self.stored.applied));
+        let mut numbers = map.numbers.to_vec();
         for Special { stored: id, name } in &map.special {
             let (count, was_kept) = (uses[*id], stored.kept(*id));
             let policy = today.map_or(Policy::Fail, |(_, today)| *today.policies.get(name).unwrap_or(&today.policy));
@@ -123,11 +123,7 @@ impl Translation {
                 _ if numbers[*id] != REMOVED => Outcome::Renamed(name.clone()),
                 // Keeping the unused ones too gives every player who loads this save the same numbers.
                 (Policy::Keep, Some((kind, today))) if count > 0 || was_kept.is_some() => {
-                    // Each name has a copy of the list, and a file chooses how many there are of both.
-                    budget.spend_on_nodes::<[MigrationName; 2]>(absent.len())?;
-                    budget.spend(absent.iter().map(|name| 2 * (name.0.len() + name.1.len()) as u64).sum())?;
-                    let earlier = was_kept.map(|kept| self.of_absent_mods(&kept.applied)).unwrap_or_default();
-                    let kept = KeptName { name: name.clone(), applied: &absent | &earlier };
+                    let kept = self.kept_name(name, was_kept, budget)?;
                     numbers[*id] = (today.names.len() + keeping.keep(kind, kept)) as u32;
                     Outcome::Kept
                 }
@@ -146,6 +142,34 @@ impl Translation {
             affected.extend((count > 0).then(|| Affected { kind: kind.to_owned(), name, outcome, count }));
         }
         Ok(numbers.into())
+    }
+
+    fn kept_name(&self, name: &str, was_kept: Option<&KeptName>, budget: &mut Budget) -> Result<KeptName> {
+        // Each name has a copy of the list, and a file chooses how many there are of both.
+        let applied = &self.stored.applied;
+        budget.spend_on_nodes::<[MigrationName; 2]>(applied.len())?;
+        budget.spend(applied.iter().map(|name| 2 * (name.0.len() + name.1.len()) as u64).sum())?;
+        let earlier = was_kept.map(|kept| self.of_absent_mods(&kept.applied)).unwrap_or_default();
+        Ok(KeptName { name: name.to_owned(), applied: &self.of_absent_mods(applied) | &earlier })
+    }
+
+    /// Today's number for a stored id, keeping its name if need be.
+    pub(super) fn today_or_kept(&self, kind: &str, id: usize, budget: &mut Budget) -> Result<u32> {
+        let map = self.kinds.get(kind).filter(|map| id < map.numbers.len()).ok_or_else(unnamed_id)?;
+        if map.numbers[id] != REMOVED {
+            return Ok(map.numbers[id]);
+        }
+        let name = &map.special[map.special.partition_point(|special| special.stored < id)].name;
+        let mut keeping = self.content.0.kept.begin();
+        let index = keeping.keep(kind, self.kept_name(name, self.stored.kinds[kind].kept(id), budget)?);
+        keeping.commit();
+        Ok((self.content.registered(kind) + index) as u32)
+    }
+
+    /// Keeps what the save had kept, so that every player who loads it has the same numbers.
+    pub(super) fn keep_again(&self, kind: &str, budget: &mut Budget) -> Result<()> {
+        let mut ids = self.stored.kinds.get(kind).map_or(0..0, |stored| stored.names.len()..stored.len());
+        ids.try_for_each(|id| self.today_or_kept(kind, id, budget).map(drop))
     }
 
     fn of_absent_mods(&self, applied: &BTreeSet<MigrationName>) -> BTreeSet<MigrationName> {

@@ -12,11 +12,16 @@ pub(crate) const REMOVED: u32 = u32::MAX;
 #[derive(Default)]
 pub(crate) struct IdMaps(pub(crate) Vec<Option<Arc<[u32]>>>);
 
+#[cold]
+pub(crate) fn unnamed_id() -> Error {
+    Error::damaged("a content id is not in the name table")
+}
+
 impl LoadContext<'_> {
     #[inline]
     pub(crate) fn translate_id(&mut self, column: u32, stored: u32) -> Result<u32> {
         let Some(Some(map)) = self.ids.0.get(column as usize) else { return Ok(stored) };
-        let today = *map.get(stored as usize).ok_or_else(|| Error::damaged("a content id is not in the name table"))?;
+        let today = *map.get(stored as usize).ok_or_else(unnamed_id)?;
         if today == REMOVED {
             self.removed_ids = self.removed_ids.saturating_add(1);
             self.last_removed_id = (column, stored);

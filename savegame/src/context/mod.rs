@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use arenas::OpenArena;
 pub use deferred::Stage;
-pub(crate) use ids::{IdMaps, REMOVED};
+pub(crate) use ids::{IdMaps, REMOVED, unnamed_id};
 pub use report::{Affected, Dangling, LoadReport, Migrated, Outcome};
 pub use version::Version;
 

@@ -39,7 +39,7 @@ pub struct LoadReport {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Dangling {
-    /// Where they are, or for objects that lost their last owner, the table of those.
+    /// Where they are, as in `players[].rival`.
     pub path: String,
     /// How many there are.
     pub count: u64,

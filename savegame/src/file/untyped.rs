@@ -50,7 +50,7 @@ impl Outline {
         Ok(sink.finish(&self.plan))
     }
 
-    pub(super) fn gather(
+    pub(crate) fn gather(
         &self,
         sink: &mut dyn BlockSink,
         write: impl FnOnce(&mut Writer<'_>) -> Result<()>,

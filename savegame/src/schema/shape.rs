@@ -93,7 +93,7 @@ impl Kind {
 pub(crate) type Name = Cow<'static, str>;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Shape {
+pub struct Shape {
     pub(crate) kind: Kind,
     pub(crate) children: Vec<ShapeId>,
     /// Of a struct, an enum, a variant or a kind of content.
@@ -123,7 +123,7 @@ static LEAVES: [Shape; Leaf::ALL.len()] = {
 };
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Schema {
+pub struct Schema {
     pub(crate) root: ShapeId,
     pub(crate) composites: Vec<Shape>,
 }

@@ -9,7 +9,6 @@ use super::objects::Ownership;
 use crate::codec::{BlockSink, Reader, Writer};
 use crate::column::Chunk;
 use crate::content::ForeignIds;
-use crate::context::LoadContext;
 use crate::error::{Error, Result};
 use crate::file::Outline;
 use crate::inspect::{Node, Role, SaveFile, Walk, put};
@@ -57,7 +56,7 @@ impl Unclaimed {
             false => Ownership::find(file.walk(), |position| is_unclaimed[position], &mut reader.budget)?,
         };
         let ids = ForeignIds::new(&reader.context, outline.content.is_some());
-        let mut copier = Copier { layout, tables: &tables, ownership: &ownership, ids, cx: &mut reader.context };
+        let mut copier = Copier { layout, tables: &tables, ownership: &ownership, ids, reader };
         let mut blocks = Blocks::default();
         outline.gather(&mut blocks, |writer| copier.copy(file.walk(), &is_unclaimed, writer))?;
         let serial = 1 + u64::from(LOADS.fetch_add(1, Ordering::Relaxed));
@@ -117,7 +116,7 @@ struct Copier<'c, 'a> {
     tables: &'c [u32],
     ownership: &'c Ownership,
     ids: ForeignIds<'a>,
-    cx: &'c mut LoadContext<'a>,
+    reader: &'c mut Reader<'a>,
 }
 
 impl Copier<'_, '_> {
@@ -158,7 +157,7 @@ impl Copier<'_, '_> {
         let object = self.ownership.kept.get(&stored).copied();
         let (today, is_cut) = match shape.kind {
             _ if node.is_vacant() => return Ok(()),
-            Kind::Id => (self.ids.translate(&shape.name, stored)?, false),
+            Kind::Id => (self.ids.translate(&shape.name, stored, &mut self.reader.budget)?, false),
             // An object with owners on both sides is copied, as a strong pointer cannot be cleared.
             Kind::Strong(_) => {
                 let object = object.ok_or_else(|| Error::damaged("a pointer leads to no shared object"))?;
@@ -170,7 +169,7 @@ impl Copier<'_, '_> {
         };
         node.rows[0] = today.into();
         if is_cut {
-            self.cx.note_dangling(node.place);
+            self.reader.context.note_dangling(node.place);
         }
         Ok(())
     }

@@ -38,7 +38,7 @@ macro_rules! strong {
             }
 
             fn is_orphan(&self) -> bool {
-                Self::strong_count(self) == 1 && Self::weak_count(self) > 0
+                Self::strong_count(self) == 1
             }
         }
 

@@ -8,7 +8,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::mem::take;
 
-use super::Bookkeeping;
+use super::{Bookkeeping, WeakBookkeeping};
 use crate::codec::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Handle;
@@ -16,18 +16,20 @@ use crate::schema::Handle;
 /// A strong pointer, without its type.
 pub(crate) trait LoadedObject: Any {
     fn walk(&self, walker: &mut Walker<'_>);
-    /// Whether only `Weak`s and this pointer lead to the object.
+    /// Whether this is the only strong pointer to the object.
     fn is_orphan(&self) -> bool;
 }
 
 /// A dead `Weak`, and its address.
 type Placeholder = (usize, Box<dyn Any>);
 
+/// Builds an object, and fills each of the slots given with a placeholder.
+type Build = fn(&mut Reader<'_>, Handle, &mut [Option<Placeholder>]) -> Result<Box<dyn LoadedObject>>;
+
 /// Builds one table's objects.
 pub(crate) struct ObjectLoader {
     pub(crate) size: usize,
-    /// Also fills each of the slots given with a placeholder.
-    pub(crate) load: fn(&mut Reader<'_>, Handle, &mut [Option<Placeholder>]) -> Result<Box<dyn LoadedObject>>,
+    pub(crate) load: Build,
 }
 
 /// What a stored pointer leads to.
@@ -51,6 +53,15 @@ struct Entry {
 pub(crate) struct BuiltObjects {
     entries: Vec<Entry>,
     positions: Option<HashMap<u32, usize>>,
+    /// The position of the object being built, or none while the value is.
+    building: Option<u32>,
+    weaks: Vec<LoadedWeak>,
+}
+
+struct LoadedWeak {
+    holder: Option<u32>,
+    target: u32,
+    column: u32,
 }
 
 impl BuiltObjects {
@@ -80,6 +91,10 @@ impl<'a> Reader<'a> {
             }
             return if is_strong { Err(misplaced()) } else { Ok(Target::Dead) };
         };
+        if !is_strong {
+            self.budget.spend_on::<WeakBookkeeping>(1)?;
+            self.objects.weaks.push(LoadedWeak { holder: self.objects.building, target: position as u32, column });
+        }
         match &self.objects.entries[position] {
             entry if entry.table != table as usize => Err(misplaced()),
             Entry { object: Some(object), has_removed_content, .. } => {
@@ -109,11 +124,17 @@ impl<'a> Reader<'a> {
         if is_any_awaited { self.replace_placeholders() } else { Ok(()) }
     }
 
-    /// Leaves each object to its owners. One that has none any more dies, and is reported.
+    /// Leaves each object to its owners. One that has none any more dies, and the `Weak`s that
+    /// outlive it are reported.
     pub(crate) fn release_objects(&mut self) {
-        for entry in take(&mut self.objects).entries.iter_mut().rev() {
-            if entry.object.take().is_some_and(|object| object.is_orphan()) {
-                self.context.note_dangling(self.plan.layout.tables()[entry.table]);
+        let mut objects = take(&mut self.objects);
+        let mut has_died = vec![false; objects.entries.len()];
+        for (entry, has_died) in objects.entries.iter_mut().zip(&mut has_died).rev() {
+            *has_died = entry.object.take().is_some_and(|object| object.is_orphan());
+        }
+        for &LoadedWeak { holder, target, column } in &objects.weaks {
+            if has_died[target as usize] && holder.is_none_or(|holder| !has_died[holder as usize]) {
+                self.context.note_dangling(self.plan.layout.owner(column));
             }
         }
     }
@@ -146,7 +167,9 @@ impl<'a> Reader<'a> {
         let Entry { table, id, .. } = self.objects.entries[position];
         let Some((loader, at)) = self.loader(table) else { return Ok(()) };
         let path = |error: Error| error.under(self.plan.layout.step(0, 1 + table, &format!("[{id}]")));
+        self.objects.building = Some(position as u32);
         let object = (loader.load)(self, at, placeholders).map_err(path)?;
+        self.objects.building = None;
         let entry = &mut self.objects.entries[position];
         (entry.object, entry.has_removed_content) = (Some(object), self.context.forgive_removed_ids(0));
         Ok(())
@@ -177,6 +200,7 @@ impl<'a> Reader<'a> {
         });
         self.context.start_over();
         self.objects.release();
+        self.objects.weaks.clear();
         result
     }
 

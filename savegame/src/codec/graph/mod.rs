@@ -10,3 +10,6 @@ pub(crate) use saving::{FoundObjects, SavedObject};
 
 /// What a load spends on keeping track of one object.
 type Bookkeeping = [u8; 160];
+
+/// The same for one `Weak`.
+type WeakBookkeeping = [u8; 48];

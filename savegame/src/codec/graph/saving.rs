@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::mem::{replace, take};
 use std::ops::Range;
 
-use super::Bookkeeping;
 use super::order::needs_first;
+use super::{Bookkeeping, WeakBookkeeping};
 use crate::codec::{Refs, Writer};
 use crate::column::Chunk;
 use crate::error::{Error, ErrorKind, Result};
@@ -132,6 +132,7 @@ impl Writer<'_> {
             }
             objects.edges.push(Edge { to: index, is_needed: is_strong || objects.access != Access::InCell });
         }
+        self.budget.spend_on::<WeakBookkeeping>(usize::from(!is_strong))?;
         let too_many = |_| Error::new(ErrorKind::LimitExceeded, "there are more than 2^32 - 1 shared objects");
         self.put(column, u32::try_from(self.objects.reserved + index + 1).map_err(too_many)?.to_le_bytes());
         Ok(())
