@@ -44,7 +44,7 @@ fn a_background_save_is_of_the_state_at_its_start_and_touches_no_disk_until_its_
 fn a_background_save_writes_the_same_file_as_a_blocking_one() {
     let write = |in_background| {
         let (disk, state) = (SimulatedDisk::new(), vec![7u32; 600_000]);
-        let mut saver = Saver::new().game("hollow", 3).compression(Compression::None);
+        let mut saver = Saver::new().game("hollow", 1).compression(Compression::None);
         saver.set_metadata("from the saver").unwrap();
         let mut slots = open(&disk).saver(saver);
         match in_background {

@@ -1,13 +1,10 @@
 //! A game that goes on after its disk has failed, and two games on one folder.
 
-use std::ffi::OsString;
-use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
 use savegame::ErrorKind;
 use savegame::slots::{Slots, Status};
-use savegame::storage::{Fault, Memory, Open, SimulatedDisk, Storage, StorageFile};
+use savegame::storage::{Fault, SimulatedDisk};
 use savegame_test_support::assert_mentions;
 
 use crate::common::*;
@@ -129,67 +126,4 @@ fn a_read_only_handle_works_beside_the_game_and_writes_nothing() {
     }
     assert_eq!(files(&disk), before);
     assert_eq!(Slots::open_read_only(Arc::new(disk), "elsewhere").unwrap_err().kind(), ErrorKind::NotFound);
-}
-
-/// A storage like Android's, whose files cannot be locked.
-struct WithoutLocks<T>(T);
-
-impl Storage for WithoutLocks<Memory> {
-    fn open(&self, path: &Path, how: Open) -> io::Result<Box<dyn StorageFile>> {
-        Ok(Box::new(WithoutLocks(self.0.open(path, how)?)))
-    }
-
-    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.0.rename(from, to)
-    }
-
-    fn remove(&self, path: &Path) -> io::Result<()> {
-        self.0.remove(path)
-    }
-
-    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
-        self.0.list(folder)
-    }
-
-    fn create_folder(&self, folder: &Path) -> io::Result<()> {
-        self.0.create_folder(folder)
-    }
-
-    fn sync_folder(&self, folder: &Path) -> io::Result<()> {
-        self.0.sync_folder(folder)
-    }
-}
-
-impl StorageFile for WithoutLocks<Box<dyn StorageFile>> {
-    fn size(&self) -> io::Result<u64> {
-        self.0.size()
-    }
-
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.0.read_at(offset, buffer)
-    }
-
-    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        self.0.write_at(offset, bytes)
-    }
-
-    fn truncate(&self, size: u64) -> io::Result<()> {
-        self.0.truncate(size)
-    }
-
-    fn sync(&self) -> io::Result<()> {
-        self.0.sync()
-    }
-
-    fn try_lock(&self) -> io::Result<bool> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-}
-
-#[test]
-fn slots_work_where_files_cannot_be_locked() {
-    let mut slots = Slots::open_in(Arc::new(WithoutLocks(Memory::new())), FOLDER).unwrap();
-    save_turns(&mut slots, "hero", 1..4);
-    slots.copy("hero", "Twin").unwrap();
-    assert_eq!((turn_in(&mut slots, "hero"), turn_in(&mut slots, "Twin")), (Some(3), Some(3)));
 }

@@ -8,6 +8,7 @@ mod format;
 mod killed;
 mod listing;
 mod managing;
+mod meddling;
 mod names;
 mod plain;
 mod records;

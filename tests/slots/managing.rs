@@ -189,3 +189,12 @@ fn content_ids_are_renumbered_after_a_background_save_and_a_renaming() {
     slots.rename("hero", "other").unwrap();
     assert_eq!(slots.load::<Vec<Id<Item>>>("other").unwrap().value, [plate]);
 }
+
+#[test]
+fn a_save_that_the_games_own_loader_would_refuse_is_not_written() {
+    let disk = SimulatedDisk::new();
+    let error = open(&disk).saver(Saver::new().game("hollow", 2)).autosave(&world(1), details()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsavable);
+    assert_mentions(&error, &["version 2.0.0", "`Loader::game`"]);
+    assert!(file_names(&disk).is_empty());
+}

@@ -15,9 +15,11 @@ use super::folder::{Fingerprint, Folder};
 use super::label::Label;
 use super::names::{Files, Index, LONGEST_NAME, Place};
 use super::{Details, Status};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Header, Sealed};
 use crate::storage::{Open, Replacement};
+
+const ATTEMPTS: usize = 3;
 
 /// A save that is on the disk, and what had to make way for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +43,23 @@ pub(super) enum Target {
 impl Folder {
     /// `last_chance` may cancel, just before the slot first changes.
     pub(super) fn save(
+        &mut self,
+        target: Target,
+        save: Sealed,
+        details: Details,
+        last_chance: &dyn Fn() -> Result<()>,
+    ) -> Result<Saved> {
+        if let Err(refusal) = self.loader.check_game(save.header.game().zip(save.header.game_version())) {
+            let fix = "give `Saver::game` and `Loader::game` the same name and current version";
+            return Err(Error::new(
+                ErrorKind::Unsavable,
+                format_args!("the loader would refuse this save ({refusal}); {fix}"),
+            ));
+        }
+        self.commit(target, save, details, last_chance)
+    }
+
+    pub(super) fn commit(
         &mut self,
         target: Target,
         mut save: Sealed,
@@ -86,40 +105,60 @@ impl Folder {
     }
 
     fn replace(&mut self, stem: &str, file: Replacement<'_>, save: &Sealed, saved: &mut Saved) -> Result<()> {
-        // Listed afresh, to leave another program as little time as possible to go unnoticed.
-        let index = self.index()?;
-        let mut files = index.get(stem).cloned().unwrap_or_default();
-        let was_current = files.head() == Some(Place::Current);
-        if let Some(head) = files.head() {
-            let mut is_fit = files.marks.is_empty() && !matches!(head, Place::Kept(_));
-            match self.read_sealed(&self.path_of(stem, head)) {
-                Ok((old, old_fingerprint)) => {
-                    is_fit &= self.supersedes(&save.header, &old.header) && !old.has_later_types_than(save);
-                    if !self.seen.get(stem).is_some_and(|seen| seen.contains(&old_fingerprint)) {
-                        let conflict = self.keep_conflict(&index, &saved.name, old)?;
-                        self.conflicts.insert(stem.to_owned(), conflict);
-                    }
-                }
-                Err(_) => is_fit = false,
-            }
-            self.make_way(stem, &mut files, is_fit)?;
-            saved.set_aside = (!is_fit).then(|| self.path_of(stem, files.saves[0]));
-        }
-
         let fingerprint = Fingerprint::of(save.bytes());
         // If the last sync fails, the slot may turn out to hold either save.
         self.seen.entry(stem.to_owned()).or_default().push(fingerprint);
-        let synced = if files.saves.is_empty() { Ok(()) } else { self.sync() };
-        if let Err(error) = synced.and_then(|()| self.unmark(stem, &files)).and_then(|()| file.publish()) {
-            if was_current {
-                self.put_back(stem, files.saves[0]);
-            }
-            return Err(error);
-        }
+        let published = self.vacate(stem, save, saved).and_then(|files| file.publish().map(|()| files));
+        let files = published.inspect_err(|_| self.put_back(stem))?;
         self.seen.insert(stem.to_owned(), vec![fingerprint]);
         saved.conflict = self.conflicts.remove(stem);
         self.prune(stem, &files, &save.header);
         Ok(())
+    }
+
+    /// Frees the slot's file name, and starts again if another program writes to it meanwhile.
+    fn vacate(&mut self, stem: &str, save: &Sealed, saved: &mut Saved) -> Result<Files> {
+        for _ in 0..ATTEMPTS {
+            let index = self.index()?;
+            let mut files = index.get(stem).cloned().unwrap_or_default();
+            let mut fit = None;
+            if files.head().is_some() {
+                fit = self.examine(&index, stem, &saved.name, save)?;
+                self.make_way(stem, &mut files, fit.is_some())?;
+                if fit.is_none() {
+                    saved.set_aside = Some(self.path_of(stem, files.saves[0]));
+                }
+                self.sync()?;
+            }
+            self.unmark(stem, &files)?;
+            let moved = fit.and_then(|_| self.fingerprint(&self.path_of(stem, files.saves[0])).ok());
+            if moved == fit && self.is_vacant(stem)? {
+                return Ok(files);
+            }
+        }
+        Err(Error::new(ErrorKind::Io, "another program keeps replacing this slot; save to another"))
+    }
+
+    /// The head's fingerprint, if it is fit to be rotated out some day. A conflict is copied first.
+    fn examine(&mut self, index: &Index, stem: &str, name: &str, save: &Sealed) -> Result<Option<Fingerprint>> {
+        let (head, is_marked) = (index[stem].saves[0], !index[stem].marks.is_empty());
+        let Ok((old, fingerprint)) = self.read_sealed(&self.path_of(stem, head)) else { return Ok(None) };
+        let is_fit = !is_marked
+            && !matches!(head, Place::Kept(_))
+            && self.supersedes(&save.header, &old.header)
+            && !old.has_later_types_than(save);
+        if !self.seen.get(stem).is_some_and(|seen| seen.contains(&fingerprint)) {
+            let conflict = self.keep_conflict(index, name, old)?;
+            self.conflicts.insert(stem.to_owned(), conflict);
+        }
+        Ok(is_fit.then_some(fingerprint))
+    }
+
+    fn is_vacant(&self, stem: &str) -> Result<bool> {
+        match self.storage.open(&self.path_of(stem, Place::Current), Open::Read) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(true),
+            opened => opened.map(|_| false).map_err(self.failure("check the slot")),
+        }
     }
 
     /// Whether `old` is a save that this build can load and has moved on from.
@@ -148,12 +187,9 @@ impl Folder {
     }
 
     /// Gives a backup its usual name again after a failed save. The slot loads from it either way.
-    fn put_back(&self, stem: &str, place: Place) {
-        let current = self.path_of(stem, Place::Current);
-        if matches!(place, Place::Backup(_))
-            && self.storage.open(&current, Open::Read).is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
-        {
-            let _ = self.storage.rename(&self.path_of(stem, place), &current);
+    fn put_back(&self, stem: &str) {
+        if let Some(head @ Place::Backup(_)) = self.index().ok().and_then(|index| index.get(stem)?.head()) {
+            let _ = self.storage.rename(&self.path_of(stem, head), &self.path_of(stem, Place::Current));
         }
     }
 

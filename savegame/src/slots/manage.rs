@@ -70,7 +70,7 @@ impl Folder {
     pub(super) fn restore(&mut self, path: &Path, name: &str) -> Result<Saved> {
         let (save, _) = self.read_sealed(path)?;
         let label = Label::of(&save.header).map_err(|error| error.in_file(path))?.unwrap_or_default();
-        self.save(Target::Named(name.to_owned()), save, Details { label, metadata: None }, &|| Ok(()))
+        self.commit(Target::Named(name.to_owned()), save, Details { label, metadata: None }, &|| Ok(()))
     }
 
     fn unused_stem(&mut self, index: &Index, name: &str) -> Result<String> {
