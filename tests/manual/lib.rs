@@ -19,4 +19,5 @@ pages! {
     objects => "docs/objects.md",
     serde_bridge => "docs/serde.md",
     types => "docs/types.md",
+    slots => "docs/slots.md",
 }
