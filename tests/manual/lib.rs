@@ -16,6 +16,7 @@ pages! {
     load_order => "docs/load-order.md",
     sections => "docs/sections.md",
     references => "docs/references.md",
+    regions => "docs/regions.md",
     objects => "docs/objects.md",
     serde_bridge => "docs/serde.md",
     types => "docs/types.md",
