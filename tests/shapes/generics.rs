@@ -200,3 +200,25 @@ fn a_shared_parameter_needs_no_written_bound() {
     let [first, second] = reload::<[Node<char>; 2]>(&nodes);
     assert!(Rc::ptr_eq(&first.value, &second.value) && first.parent.upgrade().is_none());
 }
+
+#[test]
+fn ids_and_object_references_ask_nothing_of_their_parameter() {
+    use savegame::content::{Content, ContentKind, Id};
+    use savegame::objects::SafeRef;
+
+    struct Item;
+    impl ContentKind for Item {
+        const NAME: &'static str = "item";
+    }
+    #[derive(Save, Load)]
+    struct Chest<K: ContentKind, T> {
+        items: Vec<Id<K>>,
+        owners: Vec<SafeRef<T>>,
+    }
+    let mut content = Content::builder();
+    let chest = Chest::<Item, Instant> { items: vec![content.register("plate")], owners: Vec::new() };
+    let content = content.build().unwrap();
+    let bytes = savegame::Saver::new().content(&content).to_bytes(&chest).unwrap();
+    let (loaded, _) = savegame::Loader::new().content(&content).from_bytes::<Chest<Item, Instant>>(&bytes).unwrap();
+    assert_eq!(loaded.items, chest.items);
+}

@@ -203,6 +203,7 @@ impl Parser<'_> {
             let advice = match &*spelt {
                 "default" => "for a new field write `#[since(N)]` or `#[since(N, default = ...)]`; for one that any file may lack, `#[save(optional)]`".to_owned(),
                 "rename" | "alias" => "a field is stored under its own name; after renaming it, write `#[until(N, name = \"old\")]`".to_owned(),
+                "serde" => "to store a whole type through serde, write `#[save(with = savegame::Serde)]`".to_owned(),
                 "version" => "a type's version is the highest number in its attributes; remove `version`".to_owned(),
                 "since" | "until" | "removed" | "migrate" | "target" => format!("`{spelt}` is an attribute of its own: write `{}`", example(&spelt, site).unwrap_or_default()),
                 _ if others.contains(&&*spelt) => format!("`{spelt}` goes on {}", if site == Site::Field { "the type" } else { "a field" }),

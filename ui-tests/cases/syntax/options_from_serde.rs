@@ -1,7 +1,7 @@
 use savegame::{Load, Save};
 
 #[derive(Save, Load)]
-#[save(version = 2)]
+#[save(version = 2, serde)]
 struct Player {
     #[save(default)]
     mana: u32,
