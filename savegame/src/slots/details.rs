@@ -49,7 +49,7 @@ impl Details {
         self
     }
 
-    /// Sets the time of the save, in place of the system clock's. It never affects the order of slots.
+    /// Sets the time of the save, in place of the system clock's. One before 1970 is not recorded.
     pub fn time(mut self, time: SystemTime) -> Self {
         self.label.time = Some(time);
         self
