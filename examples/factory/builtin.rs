@@ -1,45 +1,53 @@
-//! A factory of the example's own: rows of assemblers between belts, powered and wired.
+//! A factory of the example's own: production lines of two rows, where the first row feeds the second.
 
-use crate::blueprint::{Blueprint, Condition, Connector, Control, Entity, Position, Signal, Wire};
+use crate::blueprint::{Blueprint, Connector, Entity, Position, Wire};
 
-const ROWS: i32 = 60;
-const RECIPES: [&str; 5] = ["iron-gear-wheel", "copper-cable", "electronic-circuit", "pipe", "engine-unit"];
+const LINES: i32 = 40;
+/// The recipes of a line's rows. A row without one is of furnaces.
+const CHAINS: [[Option<&str>; 2]; 3] = [
+    [None, Some("iron-gear-wheel")],
+    [Some("copper-cable"), Some("electronic-circuit")],
+    [Some("iron-gear-wheel"), Some("automation-science-pack")],
+];
 const EAST: u8 = 4;
 
 pub fn blueprint() -> Blueprint {
+    lines(LINES)
+}
+
+pub fn lines(count: i32) -> Blueprint {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut plan = Blueprint { label: "Assembly rows".into(), ..Blueprint::default() };
-    let mut row_above = None;
-    for y in (0..ROWS).map(|row| row * 8) {
-        let recipe = RECIPES[random.usize(..RECIPES.len())];
+    let mut plan = Blueprint { label: "Production lines".into(), ..Blueprint::default() };
+    for (line, chain) in (0..count).zip(CHAINS.iter().cycle()) {
+        let (top, width) = (line * 16, 4 * random.i32(8..16));
+        for (x, y) in [top, top + 6, top + 12].into_iter().flat_map(|y| (0..width).map(move |x| (x, y))) {
+            place(&mut plan, "transport-belt", x, y, Entity { direction: EAST, ..Entity::default() });
+        }
         let mut last_pole = None;
-        for x in (0..random.i32(10..40)).map(|cell| cell * 4) {
-            let pole = cell(&mut plan, x, y, recipe, &mut random);
-            let neighbour = last_pole.replace(pole).or_else(|| row_above.replace(pole));
-            for connector in [Connector::Copper, Connector::Red] {
-                neighbour.inspect(|&neighbour| connect(&mut plan, pole, neighbour, connector));
+        for x in (0..width).step_by(4) {
+            for (y, &recipe) in [top, top + 6].into_iter().zip(chain) {
+                let pole = cell(&mut plan, x, y, recipe);
+                last_pole.replace(pole).inspect(|&last| connect(&mut plan, pole, last, Connector::Copper));
             }
+            // The products are collected below the last belt.
+            let collector = place(&mut plan, "stack-inserter", x + 3, top + 13, Entity::default());
+            let chest = place(&mut plan, "iron-chest", x + 3, top + 14, Entity::default());
+            let pole = place(&mut plan, "small-electric-pole", x + 2, top + 13, Entity::default());
+            connect(&mut plan, collector, chest, Connector::Red);
+            last_pole.inspect(|&last| connect(&mut plan, pole, last, Connector::Copper));
         }
     }
     plan
 }
 
-/// Builds one assembler and what serves it, and returns its pole.
-fn cell(plan: &mut Blueprint, x: i32, y: i32, recipe: &str, random: &mut fastrand::Rng) -> usize {
-    for (dx, dy) in (0..4).flat_map(|dx| [(dx, 0), (dx, 6)]) {
-        place(plan, "transport-belt", x + dx, y + dy, Entity { direction: EAST, ..Entity::default() });
-    }
-    let items = [("speed-module".to_owned(), random.u32(1..=2))].into();
-    let assembler = Entity { recipe: Some(recipe.into()), items, ..Entity::default() };
-    place(plan, "assembling-machine-2", x + 1, y + 3, assembler);
-    place(plan, "inserter", x + 1, y + 1, Entity::default());
-
-    let first_signal = Some(Signal { kind: "item".into(), name: recipe.into(), quality: None });
-    let condition = Some(Condition { first_signal, constant: 100 * random.i32(1..20), ..Condition::default() });
-    let limited = Entity { control: Some(Control { condition, ..Control::default() }), ..Entity::default() };
-    let unloader = place(plan, "fast-inserter", x + 1, y + 5, limited);
+/// Builds a crafter between the belts at `y` and `y + 6`, and returns its pole.
+fn cell(plan: &mut Blueprint, x: i32, y: i32, recipe: Option<&str>) -> usize {
+    let name = if recipe.is_some() { "assembling-machine-2" } else { "electric-furnace" };
+    place(plan, "fast-inserter", x + 1, y + 1, Entity::default());
+    place(plan, name, x + 1, y + 3, Entity { recipe: recipe.map(Into::into), ..Entity::default() });
+    let unloader = place(plan, "inserter", x + 1, y + 5, Entity::default());
     let pole = place(plan, "medium-electric-pole", x + 3, y + 3, Entity::default());
-    connect(plan, unloader, pole, Connector::Red);
+    connect(plan, unloader, pole, Connector::Green);
     pole
 }
 

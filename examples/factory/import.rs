@@ -5,24 +5,25 @@ use std::collections::HashMap;
 use savegame::{Arena, Targeter};
 
 use crate::blueprint::{self as source, Blueprint};
-use crate::world::*;
+use crate::game::*;
 
-pub fn world(blueprints: &[Blueprint]) -> Result<World, String> {
-    let mut importer = Importer::default();
+/// `rules` are those of `catalog::of(blueprints)`.
+pub fn world(blueprints: &[Blueprint], rules: &Rules) -> Result<World, String> {
+    let mut importer = Importer { rules, names: Vec::new(), numbers: HashMap::new() };
     let surfaces = blueprints.iter().map(|blueprint| importer.surface(blueprint)).collect();
     match importer.names.len() <= 1 << u16::BITS {
-        true => Ok(World { names: importer.names, surfaces }),
+        true => Ok(World { names: importer.names, surfaces, ..World::default() }),
         false => Err(format!("it uses {} different names, and this game numbers 65536", importer.names.len())),
     }
 }
 
-#[derive(Default)]
-struct Importer {
+struct Importer<'a> {
+    rules: &'a Rules,
     names: Vec<String>,
     numbers: HashMap<String, Name>,
 }
 
-impl Importer {
+impl Importer<'_> {
     fn name(&mut self, text: &str) -> Name {
         *self.numbers.entry(text.to_owned()).or_insert_with(|| {
             self.names.push(text.to_owned());
@@ -55,12 +56,16 @@ impl Importer {
         };
         let schedules = blueprint.schedules.iter().map(schedule).collect();
         let properties = self.properties(&blueprint.properties);
-        Surface { label: blueprint.label.clone(), entities, tiles, schedules, properties }
+        let label = blueprint.label.clone();
+        let mut surface = Surface { label, entities, tiles, schedules, properties, ..Surface::default() };
+        surface.reconnect(self.rules);
+        surface.plan_supplies(self.rules);
+        surface
     }
 
     fn entity(&mut self, entity: &source::Entity) -> Entity {
         let settings = Settings {
-            filters: entity.filters.iter().map(|filter| (filter.index, self.name(&filter.name))).collect(),
+            filters: entity.filters.iter().map(|filter| (filter.index, self.rules.id(&filter.name))).collect(),
             pickup: entity.pickup.map(|offset| (offset.x, offset.y)),
             drop: entity.drop.map(|offset| (offset.x, offset.y)),
             input_priority: entity.input_priority.map(side),
@@ -69,17 +74,16 @@ impl Importer {
             station: entity.station.clone(),
             properties: self.properties(&entity.properties),
         };
+        let prototype = self.rules.id(&entity.name);
+        let recipe = entity.recipe.as_deref().map(|recipe| self.rules.id(recipe));
+        let stacks = entity.items.iter().map(|(item, &count)| Stack { item: self.rules.id(item), count }).collect();
         Entity {
-            prototype: self.name(&entity.name),
-            position: position(entity.position),
-            direction: entity.direction,
-            recipe: self.maybe_name(&entity.recipe),
             end: entity.end.map(|end| if end == source::End::Input { End::Input } else { End::Output }),
             bar: entity.bar,
-            items: entity.items.iter().map(|(item, &count)| Stack { item: self.name(item), count }).collect(),
-            wires: Vec::new(),
+            modules: Inventory { stacks },
             control: entity.control.as_ref().map(|control| Box::new(self.control(control))),
             settings: (settings != Settings::default()).then(|| Box::new(settings)),
+            ..Entity::new(prototype, position(entity.position), entity.direction, recipe, self.rules)
         }
     }
 

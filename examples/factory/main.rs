@@ -1,37 +1,55 @@
-//! Imports a Factorio blueprint into an arena of entities, saves it, loads it and compares the two.
+//! Runs a Factorio blueprint as a small simulation, and proves that saving it changes nothing: not
+//! when it is reloaded, not for a player who joins, and no more than it must when a mod is updated.
 //!
 //! ```text
 //! cargo run --release --example factory
 //! cargo run --release --example factory -- BLUEPRINT.json --out factory.sav
+//! cargo run --release --example factory -- BLUEPRINT.json --ticks 1000 --reload-every 50
 //! ```
+//!
+//! Start with `game/world.rs`. `README.md` says how raw materials enter, and what is simplified.
 
 mod blueprint;
 mod builtin;
+mod catalog;
+mod checks;
+mod game;
 mod import;
 #[cfg(test)]
 mod tests;
-mod world;
 
-use std::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::Parser;
+use savegame::content::Content;
 
-use world::{Connector, World};
+use blueprint::Blueprint;
+use checks::update::Update;
+use game::{Connector, Rules, Totals, World};
 
-/// Imports a Factorio blueprint, saves it, loads it, and fails unless the two are equal.
+type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
+/// Imports a Factorio blueprint and runs it through reloads, a joining player and a mod update. Fails
+/// if a save changes anything.
 #[derive(Parser)]
 #[command(name = "factory")]
 struct Arguments {
     /// A blueprint or a book: a file of JSON or of an exported string, the string itself, or `-` for
     /// standard input. Without it, the example builds a factory of its own.
     blueprint: Option<PathBuf>,
-    /// Keeps the save in this file. Without it, the save is made in memory.
+    /// Keeps the save of the imported factory in this file. Without it, the save is made in memory.
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// How many ticks to simulate. With 0, the factory is only imported, saved and loaded.
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    ticks: u32,
+    /// Saves and loads the game every N ticks, or never with 0.
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    reload_every: u32,
 }
 
 fn main() -> ExitCode {
@@ -44,34 +62,66 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<(), Box<dyn Error>> {
-    let world = match &arguments.blueprint {
-        Some(source) => import_from(source, arguments.out.as_deref())?,
-        None => import::world(&[builtin::blueprint()])?,
+fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
+    let Arguments { ticks, reload_every, .. } = *arguments;
+    let blueprints = match &arguments.blueprint {
+        Some(source) => read(source, arguments.out.as_deref())?,
+        None => vec![builtin::blueprint()],
     };
+    let rules = Rules::new(catalog::of(&blueprints), Content::builder())?;
+    let world = import::world(&blueprints, &rules)?;
     print_counts(&world, out)?;
+    save_and_load(&world, &rules, arguments.out.as_deref(), out)?;
+    if ticks == 0 {
+        return Ok(());
+    }
 
+    let new_world = || import::world(&blueprints, &rules).expect("it has been imported once");
+    let (played, reloads) = checks::reload::check(new_world, &rules, World::step, ticks, reload_every)?;
+    let Totals { supplied, moved, belt_steps, crafted, .. } = played.totals;
+    writeln!(out, "\nticks: {ticks}\nreloads: {reloads}\nsupplied: {supplied} raw items")?;
+    writeln!(out, "moved: {moved} items by inserters, and {belt_steps} steps along belts\ncrafted: {crafted} items")?;
+    writeln!(out, "digest: {:032x}", savegame::digest(&played)?)?;
+    if reloads > 0 {
+        writeln!(out, "A run without reloads ends in the same digest.")?;
+    }
+
+    let checks::join::Joined { at_tick, inputs } = checks::join::check(world, &rules, World::step, ticks)?;
+    writeln!(out, "\nA second game joins at tick {at_tick}, is fed the same {inputs} inputs, and stays in step.")?;
+
+    let update = Update::of(&played, &rules)?;
+    let (report, references) = update.check(&played, &rules, World::step)?;
+    writeln!(out, "\nA mod update {}:", update.notes.join(", "))?;
+    report.to_string().lines().try_for_each(|line| writeln!(out, "  {line}"))?;
+    let checks::update::References { kept, stale } = references;
+    writeln!(out, "{kept} references lead where they did, {stale} to removed entities are dead, and none is wrong.")?;
+    Ok(writeln!(out, "Saving and loading the result again changes nothing.")?)
+}
+
+fn save_and_load(world: &World, rules: &Arc<Rules>, path: Option<&Path>, out: &mut dyn Write) -> Result<()> {
+    let (mut saver, mut loader) = (rules.saver(), rules.loader());
     let start = Instant::now();
-    let (size, saved, loaded): (u64, Instant, World) = match &arguments.out {
+    let (size, saved, (loaded, _)): (u64, Instant, (World, _)) = match path {
         Some(path) => {
-            savegame::save(path, &world)?;
-            (path.metadata()?.len(), Instant::now(), savegame::load(path)?)
+            saver.save(path, world)?;
+            (path.metadata()?.len(), Instant::now(), loader.load(path)?)
         }
         None => {
-            let bytes = savegame::to_bytes(&world)?;
-            (bytes.len() as u64, Instant::now(), savegame::from_bytes(&bytes)?)
+            let bytes = saver.to_bytes(world)?;
+            (bytes.len() as u64, Instant::now(), loader.from_bytes(&bytes)?)
         }
     };
     let (save_time, load_time) = (saved - start, saved.elapsed());
-    let place = arguments.out.as_ref().map_or("in memory".into(), |path| format!("synced to {}", path.display()));
-    writeln!(out, "size: {size} bytes\nsave: {save_time:.2?} ({place})\nload: {load_time:.2?}")?;
-    if loaded != world {
+    let place = path.map_or("in memory".into(), |path| format!("synced to {}", path.display()));
+    writeln!(out, "size: {size} bytes\nsave: {save_time:.2?} ({place})\nload: {load_time:.2?} (with setup)")?;
+    // This compares what setup rebuilt, too.
+    if loaded != *world {
         return Err("the loaded factory differs from the saved one".into());
     }
     Ok(writeln!(out, "The loaded factory equals the saved one.")?)
 }
 
-fn import_from(source: &Path, save: Option<&Path>) -> Result<World, String> {
+fn read(source: &Path, save: Option<&Path>) -> Result<Vec<Blueprint>, String> {
     if let Some(Ok(save)) = save.map(Path::canonicalize)
         && source.canonicalize().is_ok_and(|source| source == save)
     {
@@ -86,17 +136,16 @@ fn import_from(source: &Path, save: Option<&Path>) -> Result<World, String> {
         _ => (source.display().to_string(), std::fs::read_to_string(source)),
     };
     let text = text.map_err(|error| format!("cannot read {name}: {error}"))?;
-    let world = blueprint::parse(&text).and_then(|blueprints| import::world(&blueprints));
-    world.map_err(|problem| format!("cannot import {name}: {problem}"))
+    blueprint::parse(&text).map_err(|problem| format!("cannot import {name}: {problem}"))
 }
 
 /// A reference is one end of a wire, or a schedule's locomotive. Before version 2 of the game, a
 /// power switch's cables are listed at one end only, so they are counted apart.
 fn print_counts(world: &World, out: &mut dyn Write) -> std::io::Result<()> {
-    let entities = || world.surfaces.iter().flat_map(|surface| surface.entities.values());
+    let entities = || world.surfaces.values().flat_map(|surface| surface.entities.values());
     let wires = || entities().flat_map(|entity| &entity.wires);
     let cables = wires().filter(|wire| matches!(wire.from, Connector::SwitchLeft | Connector::SwitchRight)).count();
-    let schedules = world.surfaces.iter().flat_map(|surface| &surface.schedules);
+    let schedules = world.surfaces.values().flat_map(|surface| &surface.schedules);
     let locomotives: usize = schedules.map(|schedule| schedule.locomotives.len()).sum();
     writeln!(out, "blueprints: {}", world.surfaces.len())?;
     writeln!(out, "entities: {}", entities().count())?;
@@ -104,5 +153,5 @@ fn print_counts(world: &World, out: &mut dyn Write) -> std::io::Result<()> {
     if cables > 0 {
         writeln!(out, "power switch cables: {cables}")?;
     }
-    writeln!(out, "tiles: {}", world.surfaces.iter().map(|surface| surface.tiles.len()).sum::<usize>())
+    writeln!(out, "tiles: {}", world.surfaces.values().map(|surface| surface.tiles.len()).sum::<usize>())
 }

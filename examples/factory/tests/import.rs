@@ -1,20 +1,15 @@
+//! Reading blueprints.
+
 use base64::Engine;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::world::{Combinator, Operand, Setting};
+use crate::game::{Combinator, Operand, Setting};
 
 const VERSION_2: u64 = 2 << 48;
 
-fn factory(arguments: &[&str]) -> Result<String, String> {
-    let mut printed = Vec::new();
-    let arguments = Arguments::parse_from(["factory"].iter().chain(arguments));
-    run(&arguments, &mut printed).map_err(|error| error.to_string())?;
-    Ok(String::from_utf8(printed).unwrap())
-}
-
-fn import(json: &Value) -> World {
-    import::world(&blueprint::parse(&json.to_string()).unwrap()).unwrap()
+fn import(json: &Value) -> (World, Arc<Rules>) {
+    game(&blueprint::parse(&json.to_string()).unwrap())
 }
 
 fn exported(json: &Value) -> String {
@@ -43,38 +38,23 @@ fn numbered_poles() -> Value {
 fn the_built_in_factory_is_saved_to_the_file_given() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("factory.sav");
-    let printed = factory(&["--out", path.to_str().unwrap()]).unwrap();
+    let printed = factory(&["--ticks", "0", "--out", path.to_str().unwrap()]).unwrap();
     assert!(printed.contains(&format!("size: {} bytes", path.metadata().unwrap().len())), "{printed}");
-    assert!(savegame::load::<World>(path).unwrap().surfaces[0].entities.len() > 10_000);
-}
-
-#[test]
-fn real_factories_have_their_published_counts() {
-    let counts = [
-        ("processors", 23406, 5886, 0),
-        ("metallurgy", 10624, 11968, 6),
-        ("smelter-1.1", 9982, 3876, 13416),
-        ("smelter-2.0", 9985, 3936, 13416),
-    ];
-    for (name, entities, references, tiles) in counts {
-        let Some(path) = savegame_test_support::real_data(&format!("factorio/{name}.json")) else { return };
-        let printed = factory(&[path.to_str().unwrap()]).unwrap();
-        let expected = format!("entities: {entities}\nreferences: {references}\ntiles: {tiles}\n");
-        assert!(printed.contains(&expected), "{printed}");
-    }
+    let (world, rules) = game(&[builtin::blueprint()]);
+    assert!(rules.loader().load::<World>(path).unwrap().0 == world);
 }
 
 #[test]
 fn every_style_of_reference_gives_the_same_wires() {
-    let world = import(&numbered_poles());
-    let poles: Vec<_> = world.surfaces[0].entities.iter().collect();
+    let (world, _) = import(&numbered_poles());
+    let poles: Vec<_> = surface(&world).entities.iter().collect();
     assert_eq!((poles[0].1.wires[0].target, poles[1].1.wires[0].target), (poles[1].0, poles[0].0));
     for style in [
         two_poles(json!({"neighbours": ["2.5,0"]}), json!({"neighbours": ["-2.5,0"]}), json!({})),
         two_poles(json!({}), json!({}), json!({"wires": [["0,0", 5, "2.5,0", 5]]})),
         two_poles(json!({"entity_number": 1}), json!({"entity_number": 2}), json!({"wires": [[1, 5, 2, 5]]})),
     ] {
-        assert_eq!(import(&style), world);
+        assert_eq!(import(&style).0, world);
     }
 }
 
@@ -89,10 +69,10 @@ fn an_exported_book_imports_every_blueprint_in_it() {
 #[test]
 fn a_schedule_finds_the_locomotive_and_not_the_rail_under_it() {
     let entities = [entity("straight-rail", 1.0, json!({})), entity("locomotive", 1.0, json!({}))];
-    let world = import(&json!({"blueprint": {"entities": entities, "schedules": [{"locomotives": ["0,0"]}]}}));
-    let surface = &world.surfaces[0];
+    let (world, rules) = import(&json!({"blueprint": {"entities": entities, "schedules": [{"locomotives": ["0,0"]}]}}));
+    let surface = surface(&world);
     let prototype = surface.entities[surface.schedules[0].locomotives[0]].prototype;
-    assert_eq!(world.names[usize::from(prototype.0)], "locomotive");
+    assert_eq!(rules.name(prototype), "locomotive");
 }
 
 #[test]
@@ -102,8 +82,9 @@ fn both_formats_of_a_combinator_import_alike() {
     let new = json!({"conditions": [{"first_signal": signal, "constant": 7}], "outputs": [{"signal": signal}]});
     let [old, new] = [(old, 2, 1 << 48), (new, 4, VERSION_2)].map(|(conditions, direction, version)| {
         let rest = json!({"direction": direction, "control_behavior": {"decider_conditions": conditions}});
-        let world = import(&json!({"blueprint": {"version": version, "entities": [entity("decider", 0.5, rest)]}}));
-        world.surfaces.into_iter().next().unwrap().entities
+        let (mut world, _) =
+            import(&json!({"blueprint": {"version": version, "entities": [entity("decider", 0.5, rest)]}}));
+        std::mem::take(&mut surface_mut(&mut world).entities)
     });
     assert_eq!(old, new);
     let control = new.values().next().unwrap().control.as_ref().unwrap();
@@ -114,8 +95,8 @@ fn both_formats_of_a_combinator_import_alike() {
 #[test]
 fn keys_without_a_field_are_kept() {
     let rest = json!({"color": {"hue": 3}, "orientation": 0.25});
-    let world = import(&json!({"blueprint": {"entities": [entity("modded", 0.5, rest)]}}));
-    let settings = world.surfaces[0].entities.values().next().unwrap().settings.as_ref().unwrap();
+    let (world, _) = import(&json!({"blueprint": {"entities": [entity("modded", 0.5, rest)]}}));
+    let settings = surface(&world).entities.values().next().unwrap().settings.as_ref().unwrap();
     let kept: Vec<_> =
         settings.properties.iter().map(|kept| (&*world.names[usize::from(kept.key.0)], &kept.value)).collect();
     assert_eq!(kept, [("color", &Setting::Json(r#"{"hue":3}"#.into())), ("orientation", &Setting::Number(0.25))]);

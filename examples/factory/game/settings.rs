@@ -1,75 +1,14 @@
-//! The game's state. These derives and marks are all that saving it takes.
+//! What blueprints say and the simulation leaves alone: wires, filters and circuit settings.
 
-use savegame::{Arena, Load, Save, Targeter};
+use savegame::content::{Id, Prune};
+use savegame::{Load, Save, Targeter};
 
-#[derive(Debug, Default, PartialEq, Save, Load)]
-pub struct World {
-    /// The text of each `Name`.
-    pub names: Vec<String>,
-    /// One for each blueprint that was imported.
-    pub surfaces: Vec<Surface>,
-}
+use super::{Entity, Item};
 
-#[derive(Debug, PartialEq, Save, Load)]
-pub struct Surface {
-    pub label: String,
-    pub entities: Arena<Entity>,
-    pub tiles: Vec<Tile>,
-    pub schedules: Vec<Schedule>,
-    pub properties: Vec<Property>,
-}
-
-/// An entity, item, recipe, signal or setting, by its place in `World::names`.
+/// A tile, a signal or a setting, by its place in `World::names`.
 #[derive(Clone, Copy, Debug, PartialEq, Save, Load)]
 #[save(transparent)]
 pub struct Name(pub u16);
-
-/// In 256ths of a tile.
-#[derive(Clone, Copy, Debug, PartialEq, Save, Load)]
-pub struct Position {
-    pub x: i32,
-    pub y: i32,
-}
-
-#[derive(Debug, PartialEq, Save, Load)]
-pub struct Tile {
-    pub name: Name,
-    pub position: Position,
-}
-
-#[derive(Debug, PartialEq, Save, Load)]
-pub struct Schedule {
-    #[target]
-    pub locomotives: Vec<Targeter<Entity>>,
-    pub properties: Vec<Property>,
-}
-
-#[derive(Debug, PartialEq, Save, Load)]
-pub struct Entity {
-    pub prototype: Name,
-    pub position: Position,
-    /// In sixteenths of a turn, clockwise from north.
-    pub direction: u8,
-    pub recipe: Option<Name>,
-    pub end: Option<End>,
-    pub bar: Option<u16>,
-    pub items: Vec<Stack>,
-    pub wires: Vec<Wire>,
-    pub control: Option<Box<Control>>,
-    pub settings: Option<Box<Settings>>,
-}
-
-#[derive(Debug, PartialEq, Save, Load)]
-pub enum End {
-    Input,
-    Output,
-}
-
-#[derive(Debug, PartialEq, Save, Load)]
-pub struct Stack {
-    pub item: Name,
-    pub count: u32,
-}
 
 #[derive(Debug, PartialEq, Save, Load)]
 pub struct Wire {
@@ -95,7 +34,8 @@ pub enum Connector {
 #[derive(Debug, Default, PartialEq, Save, Load)]
 pub struct Settings {
     /// Slots and their items.
-    pub filters: Vec<(u16, Name)>,
+    #[save(with = Prune)]
+    pub filters: Vec<(u16, Id<Item>)>,
     pub pickup: Option<(f64, f64)>,
     pub drop: Option<(f64, f64)>,
     pub input_priority: Option<Side>,
