@@ -9,6 +9,9 @@ mod harness;
 mod malformed;
 mod memory;
 mod options;
+#[allow(dead_code)]
+#[path = "../format/reader/mod.rs"]
+mod reader;
 mod round_trips;
 mod what_saves_loads;
 

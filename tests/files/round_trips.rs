@@ -6,6 +6,8 @@ use fastrand::Rng;
 use savegame::{Capture, Compression, Load, Loader, Save, Saver};
 use savegame_test_support::raw::File;
 
+use crate::reader;
+
 /// Returns how many blocks the save has.
 #[track_caller]
 fn assert_survives<T: Save + Load>(value: &T, threads: &[usize], same: impl Fn(&T, &T) -> bool) -> usize {
@@ -14,6 +16,7 @@ fn assert_survives<T: Save + Load>(value: &T, threads: &[usize], same: impl Fn(&
     for (packing, compression) in [false, true].into_iter().flat_map(|packing| COMPRESSIONS.map(|how| (packing, how))) {
         let saver = || Saver::new().packing(packing).compression(compression);
         let bytes = saver().capture_to_bytes(&capture).unwrap();
+        assert_eq!(reader::Save::read(&bytes).digest(), digest, "the format's own reader disagrees");
         for &threads in threads {
             let setting = format!("packing {packing}, {compression:?}, {threads} threads");
             assert!(saver().threads(threads).to_bytes(value).unwrap() == bytes, "other bytes with {setting}");

@@ -4,6 +4,7 @@ pub mod archive;
 pub mod header;
 pub mod schema;
 pub mod typed;
+pub mod untyped;
 
 mod frames;
 mod specimens;
@@ -26,6 +27,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "header", check: header::check, seeds: header::seeds },
     Target { name: "schema", check: schema::check, seeds: schema::seeds },
     Target { name: "typed", check: typed::check, seeds: typed::seeds },
+    Target { name: "untyped", check: untyped::check, seeds: untyped::seeds },
 ];
 
 const MEMORY: u64 = 1 << 20;
