@@ -44,6 +44,8 @@ pub(super) fn items(model: &Container) -> TokenStream {
         }
     });
     let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
+    let inline =
+        if is_tiny(model) { quote!(#[cfg_attr(not(debug_assertions), inline(always))]) } else { quote!(#[inline]) };
     quote! {
         const __VERSION: __savegame::u32 = #version;
 
@@ -51,7 +53,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
             #expected
         }
 
-        #[inline]
+        #inline
         fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
             __reader.enter()?;
             #declare_helpers
@@ -63,6 +65,18 @@ pub(super) fn items(model: &Container) -> TokenStream {
         }
 
         #walks
+    }
+}
+
+/// A few numbers or a bare tag. Returning one through memory takes longer than loading it.
+fn is_tiny(model: &Container) -> bool {
+    const NUMBERS: [&str; 12] = ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64"];
+    let is_number = |ty: &Type| matches!(ty, Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)));
+    match &model.body {
+        Body::Struct(record) => {
+            record.fields.len() <= 4 && record.fields.iter().flat_map(|field| &field.ty).all(is_number)
+        }
+        Body::Enum(variants) => variants.iter().all(|variant| variant.record.fields.is_empty()),
     }
 }
 

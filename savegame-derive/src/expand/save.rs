@@ -6,7 +6,7 @@ use syn::parse_quote;
 
 use super::stored::Stored;
 use super::{describe, helpers, pattern, variable, variant_path};
-use crate::model::{Body, Container, Record, Variant};
+use crate::model::{Body, Container, Field, Record, Variant};
 
 pub(super) fn items(model: &Container) -> TokenStream {
     let alias = |stored: Stored<'_>, value: TokenStream| {
@@ -29,7 +29,23 @@ pub(super) fn items(model: &Container) -> TokenStream {
         }
         (None, Body::Enum(variants)) => (describe::saved(model), variant(model, variants)),
     };
+    let batch = batch(model).map(|body| {
+        quote! {
+            #[inline]
+            fn __save_batch(
+                __values: &[&Self],
+                __writer: &mut __savegame::Writer<'_>,
+                __at: __savegame::Handle,
+            ) -> __savegame::Result<()> {
+                __writer.enter()?;
+                #body
+                __writer.leave()
+            }
+        }
+    });
     quote! {
+        #batch
+
         fn __saved() -> __savegame::Saved {
             #saved
         }
@@ -39,6 +55,38 @@ pub(super) fn items(model: &Container) -> TokenStream {
             __writer.enter()?;
             #body
             __writer.leave()
+        }
+    }
+}
+
+/// Saves many values a column at a time. Without this, they are saved one by one.
+fn batch(model: &Container) -> Option<TokenStream> {
+    if model.adapter.is_some() || model.packed || !model.helpers.is_empty() {
+        return None;
+    }
+    let column = |field: &Field, at: TokenStream| {
+        let (member, ty, save) = (&field.member, &field.ty, Stored::today(field).saving("save"));
+        match field.adapter {
+            Some(_) => quote!(for __value in __values { #save(&__value.#member, __writer, #at)?; }),
+            None => {
+                quote!(__writer.fields(__values, |__value| &__value.#member, <#ty as __savegame::Save>::__save_batch, #at)?;)
+            }
+        }
+    };
+    match &model.body {
+        Body::Struct(record) if model.transparent.is_some() => Some(column(record.saved().next()?.1, quote!(__at))),
+        Body::Struct(record) => {
+            let count = record.saved().count();
+            let columns = record.saved().zip(0usize..).map(|((_, field), at)| column(field, quote!(__entry[#at])));
+            Some(quote!(let __entry = __writer.entry::<#count>(__at); #(#columns)*))
+        }
+        Body::Enum(variants) => {
+            let live: Vec<&Variant> = variants.iter().filter(|variant| variant.removal.is_none()).collect();
+            let is_bare = live.iter().all(|variant| variant.record.saved().next().is_none());
+            let (paths, tags) = (live.iter().map(|variant| variant_path(&variant.ident)), 0u32..);
+            let arms = paths.zip(tags).map(|(path, tag)| quote!(#path { .. } => #tag,));
+            (is_bare && (1..=256).contains(&live.len()))
+                .then(|| quote!(__writer.tags(__values, |__value| match *__value { #(#arms)* }, __at);))
         }
     }
 }

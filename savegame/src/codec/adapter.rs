@@ -166,6 +166,11 @@ pub trait SaveAs<T, Kind, By> {
 
     fn saved() -> Saved;
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+
+    #[inline]
+    fn save_batch(values: &[&T], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        values.iter().try_for_each(|value| Self::save(value, writer, at))
+    }
 }
 
 #[allow(missing_docs)]
@@ -196,6 +201,11 @@ impl<T: Save, By> SaveAs<T, Same, By> for Same {
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         value.__save(writer, at)
+    }
+
+    #[inline]
+    fn save_batch(values: &[&T], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.batch(values, at)
     }
 }
 
@@ -234,6 +244,9 @@ impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
 
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if writer.abandon_batch() {
+            return Ok(());
+        }
         let proxy = <A as Adapter<T>>::save(value, &mut writer.context)?;
         writer.behind_proxy(facts::<T, A>().0, |writer| proxy.__save(writer, at))
     }

@@ -31,6 +31,15 @@ impl<T: Save, const N: usize> Save for [T; N] {
         let &[element] = writer.entry(at);
         T::__save_slice(self, writer, element)
     }
+
+    #[inline(never)]
+    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if u32::try_from(N).is_err() {
+            return writer.rows(values, at);
+        }
+        let &[element] = writer.entry(at);
+        writer.flatten(values.iter().map(|array| &array[..]), element)
+    }
 }
 
 impl<T: Load, const N: usize> Load for [T; N] {

@@ -80,7 +80,7 @@ impl Reader<'_> {
     }
 
     /// Reads a tag, and returns today's number for its variant, and that variant's handle.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn variant(&mut self, at: Handle, name: &'static str, version: u32) -> Result<(u32, Handle)> {
         let &[_, tags, count, place] = self.entry(at);
         let tag = match count <= 256 {

@@ -2,6 +2,7 @@
 
 pub(crate) mod adapter;
 mod arrays;
+pub(crate) mod batch;
 mod canonical;
 mod cells;
 pub(crate) mod checks;
@@ -64,6 +65,12 @@ pub trait Save {
     #[doc(hidden)]
     #[inline]
     fn __runtime(&self, _visit: &mut dyn FnMut(&dyn RuntimeRoot)) {}
+    /// Saves the values of a batch, a column at a time if the type can. Its errors need no path.
+    #[doc(hidden)]
+    #[inline]
+    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.rows(values, at)
+    }
 
     /// Numbers override this with a bulk copy.
     #[doc(hidden)]
@@ -72,7 +79,7 @@ pub trait Save {
     where
         Self: Sized,
     {
-        writer.each(values, |value, writer| value.__save(writer, at))
+        writer.slice(values, at)
     }
 }
 

@@ -36,7 +36,7 @@ macro_rules! leaf {
                 Expected::Leaf(Leaf::$leaf)
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn __load($reader: &mut Reader<'_>, $from: Handle) -> Result<Self> {
                 $load
             }
@@ -57,6 +57,12 @@ macro_rules! plain_numbers {
                 #[inline]
                 fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                     writer.put_rows(at, bytemuck::cast_slice(values))
+                }
+
+                #[inline(never)]
+                fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                    writer.put_each(at, values, |value| value.to_le_bytes());
+                    Ok(())
                 }
             }
             {
@@ -123,6 +129,12 @@ leaf!(
         #[inline]
         fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
             writer.put_rows(at, bytemuck::cast_slice(values))
+        }
+
+        #[inline(never)]
+        fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+            writer.put_each(at, values, |&&value| [value.into()]);
+            Ok(())
         }
     }
     {}

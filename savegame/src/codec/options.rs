@@ -1,5 +1,6 @@
 //! `Option`.
 
+use super::batch::nonzero;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -16,7 +17,7 @@ pub(super) fn save<'w, T>(
     value.map_or(Ok(()), |value| save(value, writer, inner))
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn load<'r, T>(
     reader: &mut Reader<'r>,
     at: Handle,
@@ -42,6 +43,13 @@ impl<T: Save> Save for Option<T> {
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         save(self.as_ref(), writer, at, T::__save)
     }
+
+    #[inline(never)]
+    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        let &[flags, inner] = writer.entry(at);
+        let present = nonzero(writer.put_each(flags, values, |value| [u8::from(value.is_some())]));
+        writer.gather(present.filter_map(|index| values[index].as_ref()), inner)
+    }
 }
 
 impl<T: Load> Load for Option<T> {
@@ -51,7 +59,7 @@ impl<T: Load> Load for Option<T> {
         Expected::Option(T::__expected)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         load(reader, at, T::__load)
     }

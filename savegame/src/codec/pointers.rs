@@ -24,6 +24,12 @@ macro_rules! save_pointee {
                 $(writer.budget.spend($size(&**self) as u64)?;)?
                 T::__save(self, writer, at)
             }
+
+            #[inline]
+            fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                $(writer.budget.spend(values.iter().map(|&value| $size(&**value) as u64).sum())?;)?
+                writer.fields::<_, T>(values, |value| value, T::__save_batch, at)
+            }
         }
     )*};
 }

@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The next row of a column whose rows are `N` bytes wide.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take<const N: usize>(&mut self, column: u32) -> Result<[u8; N]> {
         let stream = &mut self.open[column as usize];
         match stream.values.as_chunks().0.get(stream.row) {
@@ -97,15 +97,18 @@ impl<'a> Reader<'a> {
                 stream.row += 1;
                 Ok(row)
             }
-            None => self.take_after_refill(column),
+            None => self.take_after_refill::<N>(column).map(|bits| *bits.to_le_bytes().first_chunk().expect("N <= 8")),
         }
     }
 
+    /// It returns a number, since that comes back in a register.
     #[cold]
     #[inline(never)]
-    fn take_after_refill<const N: usize>(&mut self, column: u32) -> Result<[u8; N]> {
+    fn take_after_refill<const N: usize>(&mut self, column: u32) -> Result<u64> {
         self.refill(column)?;
-        self.take(column)
+        let mut bytes = [0; 8];
+        bytes[..N].copy_from_slice(&self.take::<N>(column)?);
+        Ok(u64::from_le_bytes(bytes))
     }
 
     /// Hands over the next `count` rows, in as few pieces as the blocks allow.
@@ -131,7 +134,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take_u32(&mut self, column: u32) -> Result<u32> {
         self.take(column).map(u32::from_le_bytes)
     }
@@ -146,7 +149,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take_flag(&mut self, column: u32) -> Result<bool> {
         match self.take(column)? {
             [flag @ (0 | 1)] => Ok(flag == 1),
@@ -155,7 +158,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a collection's length, and charges its elements before they are allocated.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take_len<T>(&mut self, column: u32) -> Result<usize> {
         let len = self.take_u32(column)? as usize;
         self.budget.spend_on::<T>(len)?;

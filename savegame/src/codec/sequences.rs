@@ -2,6 +2,8 @@
 
 use std::collections::{LinkedList, VecDeque};
 
+use super::batch::nonzero;
+use super::writer::too_long;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -71,6 +73,18 @@ fn in_place<T, S: From<Vec<T>>>(values: Vec<T>, _reader: &mut Reader<'_>) -> Res
     Ok(values.into())
 }
 
+/// Unlike `Vec::push`, this lets the compiler build the value in place. Copying it from the stack
+/// would stall on the narrow stores that have just filled it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn push<T>(values: &mut Vec<T>, value: T) {
+    #[cold]
+    #[inline(never)]
+    fn grow<T>(values: &mut Vec<T>, value: T) {
+        values.push(value);
+    }
+    if values.len() < values.capacity() { values.push(value) } else { grow(values, value) }
+}
+
 #[inline]
 pub(crate) fn walk_each<'v, T: Load + 'v>(elements: impl IntoIterator<Item = &'v mut T>, walker: &mut Walker<'_>) {
     if T::__REFS.any() {
@@ -101,10 +115,33 @@ impl<T: Save> Save for [T] {
             false => T::__save_slice(self, writer, element),
         }
     }
+
+    #[inline(never)]
+    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        save_slices(values, |slice| slice, writer, at)
+    }
+}
+
+#[inline]
+fn save_slices<S: ?Sized, T: Save>(
+    values: &[&S],
+    slice: impl Fn(&S) -> &[T],
+    writer: &mut Writer<'_>,
+    at: Handle,
+) -> Result<()> {
+    let &[lengths, element] = writer.entry(at);
+    let mut total = 0usize;
+    let filled = nonzero(writer.put_each(lengths, values, |value| {
+        total = total.saturating_add(slice(value).len());
+        (slice(value).len() as u32).to_le_bytes()
+    }));
+    u32::try_from(total).map_err(|_| too_long())?;
+    writer.budget.spend_on::<T>(total)?;
+    writer.flatten(filled.map(|index| slice(values[index])), element)
 }
 
 macro_rules! save_sequences {
-    ($($type:ty => |$this:ident, $writer:ident, $at:ident| $save:expr;)*) => {$(
+    ($($type:ty => |$this:ident, $writer:ident, $at:ident| $save:expr $(, $slice:path)?;)*) => {$(
         impl<T: Save> Save for $type {
             const __REFS: Refs = T::__REFS;
 
@@ -117,12 +154,17 @@ macro_rules! save_sequences {
                 let $this = self;
                 $save
             }
+
+            $(#[inline(never)]
+            fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                save_slices(values, $slice, writer, at)
+            })?
         }
     )*};
 }
 
 save_sequences! {
-    Vec<T> => |values, writer, at| values.as_slice().__save(writer, at);
+    Vec<T> => |values, writer, at| values.as_slice().__save(writer, at), Vec::as_slice;
     VecDeque<T> => |values, writer, at| save(values.iter(), writer, at, T::__save);
     LinkedList<T> => |values, writer, at| save_linked(values, writer, at, T::__save);
 }
@@ -136,7 +178,7 @@ macro_rules! load_sequences {
                 Expected::Seq(T::__expected)
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
                 let &[lengths, element] = reader.entry(at);
                 match reader.take_len::<T>(lengths)? {

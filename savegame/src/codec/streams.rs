@@ -18,6 +18,8 @@ pub(crate) trait BlockSource {
 }
 
 #[derive(Clone, Default)]
+// A size that is a power of two makes finding a stream a shift.
+#[repr(align(64))]
 pub(super) struct Stream {
     pub(super) values: Vec<u8>,
     /// The next row to read.

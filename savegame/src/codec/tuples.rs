@@ -21,6 +21,13 @@ macro_rules! tuple {
                 $(writer.field($T::__save, &self.$index, at[$index], stringify!($index))?;)*
                 Ok(())
             }
+
+            #[inline]
+            fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                let at = writer.entry::<$len>(at);
+                $(writer.fields(values, |value| &value.$index, $T::__save_batch, at[$index])?;)*
+                Ok(())
+            }
         }
 
         #[allow(unused_variables)]

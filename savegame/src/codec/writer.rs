@@ -1,5 +1,6 @@
 //! Gathering values into columns.
 
+use super::batch::Batching;
 use super::graph::FoundObjects;
 use crate::column::{Chunk, raw_size};
 use crate::context::SaveContext;
@@ -31,7 +32,10 @@ pub struct Writer<'a> {
     pub(super) objects: FoundObjects,
     pub(super) chunks: &'a mut [Chunk],
     pub(super) elements: &'a [Element],
-    until_look: isize,
+    pub(super) until_look: isize,
+    pub(super) batching: Batching,
+    /// For each column of a batch, the lengths of its values and its text at the batch's start.
+    pub(super) marks: &'a mut [u8],
     pub(crate) budget: Budget,
     /// While set, rows are about to be taken back, so no block may be cut.
     pub(super) probing: bool,
@@ -51,8 +55,10 @@ impl<'a> Writer<'a> {
     ) -> Self {
         let elements = &plan.layout.columns;
         // A failed save may have left rows behind.
-        chunks.resize_with(elements.len().max(chunks.len()), Chunk::default);
-        let chunks = &mut chunks[..elements.len()];
+        chunks.resize_with(chunks.len().max(elements.len() + 1), Chunk::default);
+        let (chunks, spare) = chunks.split_at_mut(elements.len());
+        let marks = &mut spare[0].values;
+        marks.resize(elements.len() * size_of::<[usize; 2]>(), 0);
         chunks.iter_mut().for_each(Chunk::clear);
         Self {
             plan,
@@ -62,6 +68,8 @@ impl<'a> Writer<'a> {
             chunks,
             elements,
             until_look: ELEMENTS_PER_LOOK as isize,
+            batching: Batching::No,
+            marks,
             budget: Budget::new(limits),
             probing: false,
             raw_total: 0,
@@ -100,6 +108,9 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub(crate) fn put_text(&mut self, column: u32, text: &str) -> Result<()> {
+        if self.batching == Batching::Abandoned {
+            return Ok(());
+        }
         let chunk = &mut self.chunks[column as usize];
         if u32::try_from(chunk.text.len() + text.len()).is_err() {
             return Err(too_long());
@@ -113,14 +124,14 @@ impl<'a> Writer<'a> {
     #[inline]
     pub(crate) fn put_rows(&mut self, column: u32, bytes: &[u8]) -> Result<()> {
         const PIECE: usize = 1 << 16;
-        let mut put = |piece: &[u8]| {
+        for piece in bytes.chunks(PIECE) {
+            if self.batching == Batching::Abandoned {
+                break;
+            }
             self.chunks[column as usize].values.extend_from_slice(piece);
-            self.advance(piece.len() / BYTES_PER_ELEMENT)
-        };
-        match bytes.len() <= PIECE {
-            true => put(bytes),
-            false => bytes.chunks(PIECE).try_for_each(put),
+            self.advance(piece.len() / BYTES_PER_ELEMENT)?;
         }
+        Ok(())
     }
 
     /// Saves each element of a collection, cutting blocks between them.
@@ -128,9 +139,23 @@ impl<'a> Writer<'a> {
     pub(crate) fn each<T>(
         &mut self,
         elements: impl IntoIterator<Item = T>,
+        save: impl FnMut(T, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.each_from(0, elements, save)
+    }
+
+    /// The same, for a collection's elements from the `first` on.
+    #[inline]
+    pub(super) fn each_from<T>(
+        &mut self,
+        first: usize,
+        elements: impl IntoIterator<Item = T>,
         mut save: impl FnMut(T, &mut Self) -> Result<()>,
     ) -> Result<()> {
-        for (index, element) in elements.into_iter().enumerate() {
+        for (index, element) in (first..).zip(elements) {
+            if self.batching == Batching::Abandoned {
+                break;
+            }
             save(element, self).map_err(|error| error.in_element(index))?;
             self.advance(1)?;
         }
@@ -155,16 +180,21 @@ impl<'a> Writer<'a> {
 
     /// Counts elements, not memory, so that blocks fall in the same places on every platform.
     #[inline]
-    fn advance(&mut self, elements: usize) -> Result<()> {
+    pub(super) fn advance(&mut self, elements: usize) -> Result<()> {
         self.until_look -= elements as isize;
-        match elements > 0 && self.until_look < 0 {
-            true => self.look(),
-            false => Ok(()),
-        }
+        if elements > 0 { self.look_if_due() } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn look_if_due(&mut self) -> Result<()> {
+        if self.until_look < 0 { self.look() } else { Ok(()) }
     }
 
     #[cold]
     fn look(&mut self) -> Result<()> {
+        if self.abandon_batch() {
+            return Ok(());
+        }
         self.until_look = (ELEMENTS_PER_LOOK + self.chunks.len()) as isize;
         match !self.probing && raw_size(self.chunks) >= BLOCK_BYTES {
             true => self.cut_block(false),
@@ -212,6 +242,6 @@ impl<'a> Writer<'a> {
 }
 
 #[cold]
-fn too_long() -> Error {
+pub(super) fn too_long() -> Error {
     Error::new(ErrorKind::LimitExceeded, "a collection or a string is longer than 2^32 - 1; split it")
 }

@@ -1,8 +1,9 @@
 //! A block: the next chunk of every column that has rows.
 
-use super::Chunk;
-use super::numbers::{Numbers, RAW};
+use super::numbers::Numbers;
+use super::packed::{Hints, Packed};
 use super::text::{self, Texts};
+use super::{Chunk, flat};
 use crate::error::{Error, Result};
 use crate::schema::Element;
 use crate::wire::{Input, put_count};
@@ -16,35 +17,38 @@ pub(crate) fn raw_size(chunks: &[Chunk]) -> u64 {
 pub(crate) struct Packer {
     numbers: Numbers,
     texts: Texts,
+    out: Packed,
 }
 
 impl Packer {
-    /// Appends the block to `out`. Unless `tightly`, its values are copied as they are.
-    pub(crate) fn pack(&mut self, elements: &[Element], chunks: &[Chunk], tightly: bool, out: &mut Vec<u8>) {
-        self.numbers.planes.breaks.clear();
+    /// Replaces `bytes` with the block. Unless `tightly`, its values are copied as they are.
+    pub(crate) fn pack(&mut self, elements: &[Element], chunks: &[Chunk], tightly: bool, bytes: &mut Vec<u8>) {
+        let out = &mut self.out;
+        out.bytes = std::mem::take(bytes);
+        out.bytes.clear();
+        out.hints.breaks.clear();
         let mut next_column = 0;
         for (column, (&element, chunk)) in elements.iter().zip(chunks).enumerate() {
             if chunk.values.is_empty() {
                 continue;
             }
-            put_count(out, column - next_column);
-            put_count(out, chunk.values.len() / element.width());
+            put_count(&mut out.bytes, column - next_column);
+            put_count(&mut out.bytes, chunk.values.len() / element.width());
             next_column = column + 1;
             match (element, tightly) {
                 (Element::Text, true) => self.texts.pack(&mut self.numbers, chunk, out),
-                (Element::Text, false) => text::put_raw(chunk, out),
+                (Element::Text, false) => text::put_raw(chunk, &mut out.bytes),
                 (_, true) => self.numbers.pack(element, &chunk.values, out),
-                (_, false) => {
-                    out.push(RAW);
-                    out.extend_from_slice(&chunk.values);
-                }
+                (_, false) => flat::put_raw(&chunk.values, &mut out.bytes),
             }
         }
+        out.finish();
+        *bytes = std::mem::take(&mut out.bytes);
     }
 
-    /// The offsets in the last output at which its bytes change character, ascending.
-    pub(crate) fn breaks(&self) -> &[usize] {
-        &self.numbers.planes.breaks
+    /// For the last block.
+    pub(crate) fn hints(&self) -> &Hints {
+        &self.out.hints
     }
 }
 

@@ -1,55 +1,119 @@
 //! Choosing a column's codec from a sample of its rows.
 
+use super::small::STATES;
 use super::word::Word;
-
-#[derive(Clone, Copy)]
-pub(super) enum Choice<W> {
-    Raw,
-    Offset,
-    Delta,
-    Sparse(W),
-}
 
 const RUNS: usize = 16;
 const RUN: usize = 8;
 
 /// Short runs of neighbours, spread evenly over the column.
-pub(super) fn sample<T>(rows: &[T]) -> impl Iterator<Item = &[T]> + Clone {
+fn runs<T>(rows: &[T]) -> impl Iterator<Item = &[T]> {
     let stride = (rows.len() / RUNS).max(RUN) | 1;
     rows.chunks(stride).take(RUNS).map(|run| &run[..run.len().min(RUN + 1)])
 }
 
-fn bit_length(value: u64) -> u32 {
-    u64::BITS - value.leading_zeros()
+/// Some rows, each with the one before it.
+pub(super) struct Sample<W> {
+    pairs: [(W, W); RUNS * RUN],
+    len: usize,
 }
 
-/// `base` is the least value, and all differences between values have `shift` low zero bits.
-pub(super) fn choose<W: Word>(rows: &[W::Row], base: W, span: W, shift: u32) -> Choice<W> {
-    let pairs = sample(rows).flat_map(|run| run.windows(2)).map(|pair| (W::read(&pair[0]), W::read(&pair[1])));
-    let (mut count, mut offset_bits, mut delta_bits) = (0, 0, 0);
-    let (mut common, mut lead) = (base, 0);
-    for (before, value) in pairs.clone() {
-        count += 1;
-        offset_bits += bit_length((value.minus(base) >> shift).widen());
-        delta_bits += bit_length(value.minus(before).zigzag(shift).widen());
-        if lead == 0 {
-            common = value;
+impl<W: Word> Sample<W> {
+    pub(super) fn of(rows: &[W::Row]) -> Self {
+        let mut sample = Self { pairs: [(W::ZERO, W::ZERO); _], len: 0 };
+        for run in runs(rows) {
+            for (pair, rows) in sample.pairs[sample.len..].iter_mut().zip(run.windows(2)) {
+                *pair = (W::read(&rows[0]), W::read(&rows[1]));
+            }
+            sample.len += run.len() - 1;
         }
-        lead += if value == common { 1 } else { -1 };
+        sample
     }
-    let range = (span >> shift).widen();
-    if range < super::small::STATES.into() {
-        return Choice::Offset;
+
+    fn pairs(&self) -> impl Iterator<Item = (W, W)> {
+        self.pairs[..self.len].iter().copied()
     }
-    let repeats = pairs.filter(|&(_, value)| value == common).count() as u32;
-    if count >= 32 && repeats * 4 >= count * 3 {
-        return Choice::Sparse(common);
+
+    pub(super) fn values(&self) -> impl Iterator<Item = W> {
+        self.pairs().map(|(_, value)| value)
     }
-    if range > 255 && delta_bits + 2 * count < offset_bits {
-        return Choice::Delta;
+
+    /// A smaller sample is of a column too short for a nested codec to pay.
+    pub(super) fn is_telling(&self) -> bool {
+        self.len >= 32
     }
-    match W::WIDTH == 1 {
-        true => Choice::Raw,
-        false => Choice::Offset,
+
+    fn changes(&self) -> usize {
+        self.pairs().filter(|(before, value)| before != value).count()
     }
+
+    /// Whether most rows differ from the one before.
+    pub(super) fn is_restless(&self) -> bool {
+        self.changes() * 2 > self.len
+    }
+
+    pub(super) fn has_long_runs(&self) -> bool {
+        self.changes() * 24 <= self.len
+    }
+
+    /// A value that three rows in four have.
+    pub(super) fn common_value(&self) -> Option<W> {
+        let (mut common, mut lead) = (W::ZERO, 0);
+        for value in self.values() {
+            common = if lead == 0 { value } else { common };
+            lead += if value == common { 1 } else { -1 };
+        }
+        (self.values().filter(|&value| value == common).count() * 4 >= self.len * 3).then_some(common)
+    }
+
+    /// Whether values other than the `common` one keep coming back. A run counts once.
+    pub(super) fn has_few_values(&self, common: Option<W>) -> bool {
+        let draws = || self.pairs().filter(|&(before, value)| before != value && Some(value) != common);
+        distinct(draws().map(|(_, value)| value.hash(u8::BITS) as u8)) * 3 <= (draws().count() * 2).max(3 * RUN)
+    }
+
+    /// Whether steps between neighbours are much shorter than offsets from the least value.
+    /// All differences between values have `shift` low zero bits.
+    pub(super) fn is_smooth(&self, sign: W, shift: u32) -> bool {
+        let least = self.values().map(|value| value ^ sign).min().unwrap_or(W::ZERO) ^ sign;
+        let (mut offset_bits, mut step_bits, mut all_offsets) = (0, 0, W::ZERO);
+        for (before, value) in self.pairs() {
+            let offset = value.minus(least) >> shift;
+            all_offsets = all_offsets | offset;
+            offset_bits += bit_length(offset);
+            step_bits += 2 + bit_length(value.minus(before).zigzag(shift));
+        }
+        all_offsets.widen() > 255 && step_bits < offset_bits
+    }
+
+    /// Whether most steps between neighbours fit in a byte.
+    pub(super) fn has_short_steps(&self, shift: u32) -> bool {
+        let long = self.pairs().filter(|&(before, value)| value.minus(before).zigzag(shift).widen() >= 255);
+        long.count() * 3 < self.len
+    }
+
+    /// Whether counting from the least value would take fewer planes, or half as wide a plane, as
+    /// the `varying` bits do.
+    pub(super) fn is_clustered(&self, sign: W, varying: W, shift: u32) -> bool {
+        let ordered = || self.values().map(|value| value ^ sign);
+        let span = ordered().max().zip(ordered().min()).map_or(W::ZERO, |(most, least)| most.minus(least));
+        let size = |bits: W| if bits.widen() < STATES.into() { 0 } else { bit_length(bits).div_ceil(8) };
+        size(span >> shift) < size(varying >> shift)
+    }
+}
+
+/// Whether a plane's bytes are spread so evenly that entropy coding would gain next to nothing.
+pub(super) fn is_noise(plane: &[u8]) -> bool {
+    // Of 144 random bytes 110 are distinct, give or take 4. With 7 random bits each, 87 are.
+    plane.len() >= 256 && distinct(runs(plane).flatten().copied()) >= 95
+}
+
+fn distinct(bytes: impl Iterator<Item = u8>) -> usize {
+    let mut seen = [0u8; 256];
+    bytes.for_each(|byte| seen[usize::from(byte)] = 1);
+    seen.iter().map(|&seen| u16::from(seen)).sum::<u16>().into()
+}
+
+fn bit_length(value: impl Word) -> u32 {
+    u64::BITS - value.widen().leading_zeros()
 }

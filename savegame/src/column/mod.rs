@@ -2,13 +2,24 @@
 
 mod block;
 mod choose;
+mod codes;
+mod flat;
 mod numbers;
+mod packed;
+mod palette;
 mod planes;
+mod runs;
+mod scaled;
 mod small;
+mod sparse;
+#[cfg(test)]
+mod tests;
 mod text;
 mod word;
 
 pub(crate) use block::{BlockReader, Packer, Unpacker, raw_size};
+pub(crate) use packed::Hints;
+pub(crate) use sparse::{ones, to_bits};
 
 /// The rows of one column that are in one block.
 #[derive(Clone, Default)]

@@ -10,15 +10,21 @@ pub(super) const STATES: u8 = 16;
 pub(super) struct SmallNumbers(bitcode::Buffer);
 
 impl SmallNumbers {
-    pub(super) fn pack(&mut self, values: &[u8], out: &mut Vec<u8>) {
-        put_sized(out, self.0.encode(values));
+    /// Packs the bytes from `start` on, in place.
+    pub(super) fn pack(&mut self, bytes: &mut Vec<u8>, start: usize) {
+        let packed = self.0.encode(&bytes[start..]);
+        bytes.truncate(start);
+        put_sized(bytes, packed);
     }
 
     pub(super) fn unpack(&mut self, input: &mut Input<'_>, rows: usize) -> Result<Vec<u8>> {
         let packed = input.sized()?;
-        // bitcode's output is at most eight times its input, so this bounds what it allocates.
-        let plausible = packed.len() <= rows.saturating_add(16);
-        let values = plausible.then(|| self.0.decode::<Vec<u8>>(packed).ok()).flatten();
-        values.filter(|values| values.len() == rows).ok_or_else(|| Error::damaged("a packed plane is malformed"))
+        // bitcode allocates by its own count, so that is checked first.
+        let is_counted_right = match rows < u8::MAX.into() {
+            true => packed.starts_with(&[rows as u8]),
+            false => packed.starts_with(self.0.encode(&(u8::MAX, rows as u64))),
+        };
+        let values = is_counted_right.then(|| self.0.decode::<Vec<u8>>(packed).ok()).flatten();
+        values.ok_or_else(|| Error::damaged("a packed plane is malformed"))
     }
 }

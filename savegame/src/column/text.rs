@@ -1,7 +1,9 @@
 //! The codecs of a chunk of strings.
 
-use super::numbers::{Numbers, RAW, sized};
-use super::word::Word;
+use super::codes::{self, RAW};
+use super::numbers::Numbers;
+use super::packed::Packed;
+use super::word::{Word, sized};
 use super::{Chunk, Span};
 use crate::error::{Error, Result};
 use crate::schema::Element;
@@ -46,20 +48,20 @@ fn slot_of(text: &[u8]) -> usize {
 }
 
 impl Texts {
-    pub(super) fn pack(&mut self, numbers: &mut Numbers, chunk: &Chunk, out: &mut Vec<u8>) {
+    pub(super) fn pack(&mut self, numbers: &mut Numbers, chunk: &Chunk, out: &mut Packed) {
         if !self.index(chunk) {
-            out.push(PLAIN);
+            out.bytes.push(PLAIN);
             numbers.pack(COUNTS, &chunk.values, out);
-            out.extend_from_slice(&chunk.text);
-            return numbers.planes.breaks.push(out.len());
+            out.bytes.extend_from_slice(&chunk.text);
+            return out.mark_break();
         }
-        out.push(DICTIONARY);
-        put_count(out, self.entries.len());
+        out.bytes.push(DICTIONARY);
+        put_count(&mut out.bytes, self.entries.len());
         self.lengths.clear();
         self.lengths.extend(self.entries.iter().flat_map(|entry| entry.len.to_le_bytes()));
         numbers.pack(COUNTS, &self.lengths, out);
-        self.entries.iter().for_each(|entry| out.extend_from_slice(&chunk.text[entry.range()]));
-        numbers.planes.breaks.push(out.len());
+        self.entries.iter().for_each(|entry| out.bytes.extend_from_slice(&chunk.text[entry.range()]));
+        out.mark_break();
         numbers.pack(COUNTS, &self.indices, out);
     }
 
@@ -104,7 +106,7 @@ impl Texts {
         let stored = match codec {
             PLAIN => rows,
             DICTIONARY => input.number()?,
-            _ => return Err(Error::damaged("a column has an unknown codec")),
+            _ => return Err(codes::unknown()),
         };
         if stored > rows {
             return Err(Error::damaged("a dictionary is larger than its column"));
@@ -113,8 +115,10 @@ impl Texts {
         let lengths = u32::rows(&self.lengths).iter().map(u32::read);
         let total: u64 = lengths.clone().map(u64::from).sum();
         let text = u32::try_from(total).map_err(|_| Error::damaged("a column's strings are too long"))?;
+        let stored_text = input.take(text as usize)?;
         out.text.clear();
-        out.text.extend_from_slice(input.take(text as usize)?);
+        out.text.reserve_exact(stored_text.len());
+        out.text.extend_from_slice(stored_text);
         let spans = lengths.scan(0, |start, len| Some(Span { start: std::mem::replace(start, *start + len), len }));
         let targets = sized::<u64>(&mut out.values, rows);
         if codec == PLAIN {
@@ -122,6 +126,7 @@ impl Texts {
             return Ok(total);
         }
         self.entries.clear();
+        self.entries.reserve_exact(stored);
         self.entries.extend(spans);
         numbers.unpack(COUNTS, rows, input, &mut self.indices)?;
         let mut total = 0;
@@ -131,6 +136,9 @@ impl Texts {
             total += u64::from(entry.len);
             *target = entry.to_bytes();
         }
-        Ok(total)
+        match u64::from(text) <= total {
+            true => Ok(total),
+            false => Err(Error::damaged("a dictionary is larger than its column")),
+        }
     }
 }

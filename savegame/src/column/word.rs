@@ -21,6 +21,16 @@ pub(super) trait Word:
     fn zigzag(self, shift: u32) -> Self;
     fn unzigzag(self, shift: u32) -> Self;
 
+    fn low_zeros(self) -> u32 {
+        self.widen().trailing_zeros()
+    }
+
+    /// A hash of this many bits, the same on every platform.
+    #[inline]
+    fn hash(self, bits: u32) -> usize {
+        (self.widen().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - bits)) as usize
+    }
+
     fn rows(bytes: &[u8]) -> &[Self::Row] {
         bytemuck::cast_slice(bytes)
     }
@@ -28,6 +38,18 @@ pub(super) trait Word:
     fn rows_mut(bytes: &mut [u8]) -> &mut [Self::Row] {
         bytemuck::cast_slice_mut(bytes)
     }
+}
+
+/// Sizes a buffer that is about to be overwritten, without clearing what is already there.
+pub(super) fn sized<W: Word>(buffer: &mut Vec<u8>, rows: usize) -> &mut [W::Row] {
+    let len = rows * W::WIDTH;
+    if len > buffer.capacity() {
+        // Growing would copy the old rows, and hold both buffers meanwhile.
+        *buffer = Vec::new();
+        *buffer = vec![0; len];
+    }
+    buffer.resize(len, 0);
+    W::rows_mut(buffer)
 }
 
 macro_rules! words {

@@ -99,6 +99,11 @@ impl<T: ContentKind> Save for Id<T> {
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         self.number.__save(writer, at)
     }
+
+    #[inline]
+    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.fields(values, |id| &id.number, u32::__save_batch, at)
+    }
 }
 
 impl<T: ContentKind> Load for Id<T> {
@@ -108,7 +113,7 @@ impl<T: ContentKind> Load for Id<T> {
         Expected::Id(T::NAME)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         let stored = reader.take_u32(at)?;
         reader.context.translate_id(at, stored).map(Self::new)

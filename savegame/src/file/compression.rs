@@ -34,62 +34,67 @@ pub(super) use backend::{Compressor, Decompressor};
 
 #[cfg(feature = "zstd")]
 mod backend {
-    use zstd_safe::zstd_sys::ZSTD_EndDirective::{ZSTD_e_end, ZSTD_e_flush};
-    use zstd_safe::{CCtx, CParameter, DCtx, InBuffer, OutBuffer, ResetDirective};
+    use std::io::Cursor;
+
+    use zstd_safe::{CCtx, DCtx};
 
     use super::{Compression, malformed};
+    use crate::column::Hints;
     use crate::error::{Error, ErrorKind, Result};
 
     /// zstd's own framing outweighs what it could save on less than this.
     const SMALLEST_INPUT: usize = 128;
 
-    /// A zstd block has one entropy table, which has to pay for itself.
-    const SMALLEST_BLOCK: usize = 1024;
+    /// Below this, a piece's own entropy tables cost more time than the bytes that they save are worth.
+    const SMALLEST_PIECE: usize = 1 << 14;
+
+    /// It finds repeats, and spends no time on entropy coding.
+    const NOISE_LEVEL: i32 = -4;
+
+    /// Above this level, a game has asked for size over speed.
+    const LAST_FAST_LEVEL: i32 = 3;
 
     #[derive(Default)]
     pub(in crate::file) struct Compressor(Option<CCtx<'static>>);
 
     impl Compressor {
-        /// Returns whether `out` now holds something smaller than `input`. A new zstd block starts
-        /// at most `breaks`, so that unlike columns do not share their statistics.
+        /// Returns whether `out` now holds something smaller than `input`. Unlike columns go in
+        /// zstd frames of their own, so that they do not share their statistics.
         pub(in crate::file) fn compress(
             &mut self,
             how: Compression,
             input: &[u8],
-            breaks: &[usize],
+            hints: &Hints,
             out: &mut Vec<u8>,
         ) -> Result<bool> {
             let (Compression::Zstd(level), SMALLEST_INPUT..) = (how, input.len()) else {
                 return Ok(false);
             };
-            let failed = |code| {
-                Error::new(ErrorKind::Io, format_args!("could not compress: {}", zstd_safe::get_error_name(code)))
-            };
-            let context = self.0.get_or_insert_with(CCtx::create);
-            context.reset(ResetDirective::SessionOnly).map_err(failed)?;
-            context.set_parameter(CParameter::CompressionLevel(level)).map_err(failed)?;
-            context.set_pledged_src_size(Some(input.len() as u64)).map_err(failed)?;
             out.clear();
-            out.reserve(zstd_safe::compress_bound(input.len()) + input.len() / 128);
-            let mut output = OutBuffer::around(out);
-            let mut start = 0;
-            for &end in breaks.iter().chain([&input.len()]) {
-                let is_last = end == input.len();
-                if !is_last && end - start < SMALLEST_BLOCK {
-                    continue;
+            let (input_end, mut start) = (input.len() - hints.noise, 0);
+            for &end in &hints.breaks {
+                if end - start >= SMALLEST_PIECE && input_end - end >= SMALLEST_PIECE / 4 {
+                    self.append(&input[start..end], level, out)?;
+                    start = end;
                 }
-                let mut piece = InBuffer::around(&input[start..end]);
-                let directive = if is_last { ZSTD_e_end } else { ZSTD_e_flush };
-                // Anything left over means that the output is full, and so no smaller.
-                if context.compress_stream2(&mut output, &mut piece, directive).map_err(failed)? != 0 {
-                    return Ok(false);
-                }
-                if is_last {
-                    break;
-                }
-                start = end;
+            }
+            self.append(&input[start..input_end], level, out)?;
+            if hints.noise > 0 {
+                let level = if level > LAST_FAST_LEVEL { level } else { level.min(NOISE_LEVEL) };
+                self.append(&input[input_end..], level, out)?;
             }
             Ok(out.len() < input.len())
+        }
+
+        fn append(&mut self, piece: &[u8], level: i32, out: &mut Vec<u8>) -> Result<()> {
+            out.reserve(zstd_safe::compress_bound(piece.len()));
+            let end = out.len() as u64;
+            let mut out = Cursor::new(out);
+            out.set_position(end);
+            let written = self.0.get_or_insert_with(CCtx::create).compress(&mut out, piece, level);
+            written.map(drop).map_err(|code| {
+                Error::new(ErrorKind::Io, format_args!("could not compress: {}", zstd_safe::get_error_name(code)))
+            })
         }
     }
 
@@ -114,6 +119,7 @@ mod backend {
     use ruzstd::decoding::FrameDecoder;
 
     use super::{Compression, malformed};
+    use crate::column::Hints;
     use crate::error::Result;
 
     #[derive(Default)]
@@ -124,7 +130,7 @@ mod backend {
             &mut self,
             _: Compression,
             _: &[u8],
-            _: &[usize],
+            _: &Hints,
             _: &mut Vec<u8>,
         ) -> Result<bool> {
             Ok(false)

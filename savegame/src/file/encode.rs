@@ -9,7 +9,7 @@ use super::output::Output;
 use super::progress::Tracker;
 use super::workers::{Workers, thread_count};
 use crate::codec::BlockSink;
-use crate::column::{Chunk, Packer};
+use crate::column::{Chunk, Hints, Packer};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::schema::{Element, SavePlan};
@@ -46,10 +46,10 @@ impl BlockEncoder {
         last: bool,
     ) -> Result<()> {
         self.frame.content.clear();
-        self.frame.content.reserve(raw_size as usize / 2);
+        self.frame.content.reserve(raw_size as usize / 4);
         self.packer.pack(elements, chunks, settings.packing, &mut self.frame.content);
         let kind = if last { FrameKind::LastBlock } else { FrameKind::Block };
-        self.frame.seal(kind, raw_size, settings.compression, self.packer.breaks())
+        self.frame.seal(kind, raw_size, settings.compression, self.packer.hints())
     }
 }
 
@@ -86,7 +86,7 @@ impl Encoder {
         let mut chain = self.header.encode(limits, &mut frame.content, &mut self.start)?;
         output.write(&self.start)?;
         frame.content.clone_from(&plan.schema_bytes);
-        frame.seal(FrameKind::Schema, 0, self.settings.compression, &[])?;
+        frame.seal(FrameKind::Schema, 0, self.settings.compression, &Hints::default())?;
         frame.write(&mut chain, |bytes| output.write(bytes))?;
         Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, workers: None })
     }

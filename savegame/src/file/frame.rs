@@ -4,6 +4,7 @@ use twox_hash::XxHash3_64;
 
 use super::compression::{Compression, Compressor, Decompressor};
 use super::header::too_new;
+use crate::column::Hints;
 use crate::error::{Error, Result};
 use crate::wire::{Input, put_count, put_varint};
 
@@ -38,9 +39,9 @@ impl FrameEncoder {
         kind: FrameKind,
         raw_size: u64,
         compression: Compression,
-        breaks: &[usize],
+        hints: &Hints,
     ) -> Result<()> {
-        self.is_compressed = self.compressor.compress(compression, &self.content, breaks, &mut self.compressed)?;
+        self.is_compressed = self.compressor.compress(compression, &self.content, hints, &mut self.compressed)?;
         self.head.clear();
         self.head.push(kind as u8 | if self.is_compressed { ZSTD } else { 0 });
         put_varint(&mut self.head, raw_size);

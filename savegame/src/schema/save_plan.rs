@@ -1,12 +1,15 @@
 //! Where each value of a type goes when it is saved.
 
+use std::ops::Range;
+
 use super::Handle;
 use super::layout::{Layout, PlaceId};
 use super::shape::{Kind, Schema};
 use crate::error::Result;
 use crate::limits::Limits;
 
-/// The table holds one entry for each place that is not a leaf:
+/// A leaf's handle is its column. Past those numbers, the table holds an entry for each other place,
+/// preceded by the range of its columns if it can be saved in batches:
 ///
 /// | Shape | Entry |
 /// |---|---|
@@ -30,7 +33,8 @@ impl SavePlan {
         limits.check_schema_parts(schema.parts())?;
         let layout = Layout::new(schema, limits)?;
 
-        let mut table = Vec::new();
+        let mut table = vec![0; layout.columns.len()];
+        let in_order = places_saved_in_order(&layout);
         let mut handles = Vec::with_capacity(layout.places.len());
         let mut links = Vec::new();
         for place in 0..layout.places.len() as PlaceId {
@@ -39,6 +43,8 @@ impl SavePlan {
                 handles.push(own.start);
                 continue;
             }
+            let batched = if in_order[place as usize] { 0..0 } else { layout.reach(place) };
+            table.extend([batched.start, batched.end]);
             handles.push(table.len() as Handle);
             table.extend(own.take(1));
             for &child in layout.children(place) {
@@ -60,6 +66,16 @@ impl SavePlan {
         Ok(Self { root: handles[layout.value() as usize], layout, schema_bytes, table, tables })
     }
 
+    /// The columns that a batch of values at this handle may write to, or none if it may not be made.
+    pub(crate) fn batch_columns(&self, at: Handle) -> Range<usize> {
+        let (at, columns) = (at as usize, self.layout.columns.len());
+        match at < columns {
+            // No leaf has more than two.
+            true => at..columns.min(at + 2),
+            false => self.table[at - 2] as usize..self.table[at - 1] as usize,
+        }
+    }
+
     /// The structure of every place, without type names: what a digest covers of the schema.
     pub(crate) fn put_structure(&self, out: &mut Vec<u8>) {
         for place in 0..self.layout.places.len() as PlaceId {
@@ -69,4 +85,16 @@ impl SavePlan {
             }
         }
     }
+}
+
+/// A recursive type's rows are interleaved with its descendants', and shared objects are numbered as
+/// they are met, so for whatever holds either, the order of saving shows in the file.
+fn places_saved_in_order(layout: &Layout) -> Vec<bool> {
+    let mut in_order = vec![false; layout.places.len()];
+    for place in (0..layout.places.len() as PlaceId).rev() {
+        in_order[place as usize] = layout.place(place).cycle.is_some()
+            || matches!(layout.shape(place).kind, Kind::Strong(_) | Kind::Weak(_))
+            || layout.children(place).iter().any(|&child| in_order[child as usize]);
+    }
+    in_order
 }

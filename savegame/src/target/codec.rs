@@ -1,8 +1,12 @@
 //! Saving and loading arenas and their handles.
 
+use std::cell::Cell;
+
 use super::arena::Slot;
 use super::{Arena, Targeter};
 use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
+use crate::codec::batch::gathered;
+use crate::codec::sequences::push;
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Saved};
@@ -21,6 +25,13 @@ impl<T> Save for Targeter<T> {
         writer.put(at + 1, self.generation.get().to_le_bytes());
         Ok(())
     }
+
+    #[inline(never)]
+    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.put_each(at, values, |target| target.index.wrapping_add(1).to_le_bytes());
+        writer.put_each(at + 1, values, |target| target.generation.get().to_le_bytes());
+        Ok(())
+    }
 }
 
 impl<T: 'static> Load for Targeter<T> {
@@ -30,7 +41,7 @@ impl<T: 'static> Load for Targeter<T> {
         Expected::Leaf(Leaf::Target)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         let (slot, generation) = (reader.take_u32(at)?, reader.take_u32(at + 1)?);
         match generation == 1 || generation % 2 == 1 && slot != 0 {
@@ -55,27 +66,41 @@ impl<T: 'static> Load for Targeter<T> {
 /// The free list has no length: it has one row for each vacant slot that is not retired. Each row
 /// is written at such a slot, so that neither column runs blocks ahead of the other.
 #[inline]
-fn save<'w, T>(
-    arena: &Arena<T>,
-    writer: &mut Writer<'w>,
-    at: Handle,
-    mut save: impl FnMut(&T, &mut Writer<'w>, Handle) -> Result<()>,
-) -> Result<()> {
+fn save<T, A: SaveAs<T, K, By>, K, By>(arena: &Arena<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
     let &[lengths, element] = writer.entry(at);
     writer.put_len::<Slot<T>>(lengths, arena.slots.len())?;
-    let mut free = arena.free.iter();
-    writer.each(&arena.slots, |slot, writer| {
-        let (Slot::Occupied { generation, .. } | Slot::Vacant { generation }) = *slot;
-        writer.put(lengths + 1, generation.to_le_bytes());
-        match slot {
-            Slot::Occupied { value, .. } => return save(value, writer, element),
-            Slot::Vacant { generation: 0 } => {}
-            Slot::Vacant { .. } => {
-                writer.put(lengths + 2, free.next().expect("each vacant slot is free").to_le_bytes())
+    let freed = Cell::new(0);
+    let put_free = |slot: &Slot<T>, writer: &mut Writer<'_>| {
+        if let Slot::Vacant { generation: 1.. } = slot {
+            writer.put(lengths + 2, arena.free[freed.replace(freed.get() + 1)].to_le_bytes());
+        }
+    };
+    let attempt = |slots: &[Slot<T>], writer: &mut Writer<'_>| {
+        let is_saved = writer.attempt(element, slots.len(), &mut |writer| {
+            gathered(slots.iter().filter_map(value), |values| A::save_batch(values, writer, element))
+        })?;
+        if is_saved {
+            let generations = writer.put_each(lengths + 1, slots, |slot| generation(slot).to_le_bytes());
+            if generations.iter().fold(1, |occupied, generation| occupied & generation[0]) == 0 {
+                slots.iter().for_each(|slot| put_free(slot, writer));
             }
         }
-        Ok(())
+        Ok(is_saved)
+    };
+    writer.batches(&arena.slots, attempt, |slot, writer| {
+        writer.put(lengths + 1, generation(slot).to_le_bytes());
+        put_free(slot, writer);
+        value(slot).map_or(Ok(()), |value| A::save(value, writer, element))
     })
+}
+
+fn generation<T>(slot: &Slot<T>) -> u32 {
+    let (Slot::Occupied { generation, .. } | Slot::Vacant { generation }) = *slot;
+    generation
+}
+
+fn value<T>(slot: &Slot<T>) -> Option<&T> {
+    if let Slot::Occupied { value, .. } = slot { Some(value) } else { None }
 }
 
 #[inline]
@@ -97,7 +122,7 @@ fn load<'r, T>(
                 open.element = bits;
             }
             match load(reader, element) {
-                Ok(value) => arena.slots.push(Slot::Occupied { generation, value }),
+                Ok(value) => push(&mut arena.slots, Slot::Occupied { generation, value }),
                 Err(error) => return Err(error.in_element(index)),
             }
             if reader.context.forgive_removed_ids(before) {
@@ -138,7 +163,7 @@ impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<Arena<T>, [K; 1], By> for Arena<A> {
 
     #[inline]
     fn save(arena: &Arena<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        save(arena, writer, at, A::save)
+        save::<T, A, K, By>(arena, writer, at)
     }
 }
 

@@ -1,0 +1,233 @@
+//! Saving many values a column at a time, which is several times faster than a row at a time.
+//!
+//! A batch writes the same rows as its values would one by one, and is only ever an attempt. If it
+//! fails, grows large or meets the game's own code, its rows are taken back and the values are saved
+//! one by one. So errors get their paths, blocks end between values, and hooks run once and in order.
+
+use super::{Save, Writer};
+use crate::column::{ones, to_bits};
+use crate::error::Result;
+use crate::schema::Handle;
+
+/// The most values in a batch. They should still be in the first-level cache at their last field.
+const BATCH: usize = 128;
+
+/// Fewer values than this do not repay a pass for each column.
+const FEWEST: usize = 4;
+
+/// Nor do fewer than this repay noting where each column ends.
+const FEWEST_ATTEMPTED: usize = 12;
+
+/// What a batch may weigh, in the elements that `Writer::advance` counts.
+const HEAVIEST: isize = 1 << 15;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Batching {
+    No,
+    Yes,
+    /// Whatever is written from here on will be taken back, so it can be left out.
+    Abandoned,
+}
+
+impl Writer<'_> {
+    /// Runs `save`, which writes `count` values at `at`. If this returns `false`, it wrote nothing.
+    pub(crate) fn attempt(
+        &mut self,
+        at: Handle,
+        count: usize,
+        save: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<bool> {
+        if self.batching != Batching::No {
+            save(self)?;
+            self.advance(count)?;
+            return Ok(self.batching == Batching::Yes);
+        }
+        let columns = self.plan.batch_columns(at);
+        if columns.is_empty() || self.probing {
+            return Ok(false);
+        }
+        let marks = self.marks.as_chunks_mut::<{ size_of::<usize>() }>().0.as_chunks_mut().0;
+        for (mark, chunk) in marks.iter_mut().zip(&self.chunks[columns.clone()]) {
+            *mark = [chunk.values.len(), chunk.text.len()].map(usize::to_ne_bytes);
+        }
+        let (until_look, budget) = (std::mem::replace(&mut self.until_look, HEAVIEST), self.budget.clone());
+        self.batching = Batching::Yes;
+        let is_saved = save(self).is_ok() && self.batching == Batching::Yes;
+        let weight = (HEAVIEST - self.until_look) as usize;
+        (self.batching, self.until_look) = (Batching::No, until_look);
+        if is_saved {
+            self.until_look -= (count + weight) as isize;
+            return Ok(true);
+        }
+        self.budget = budget;
+        for (&[values, text], chunk) in self.marks.as_chunks().0.as_chunks().0.iter().zip(&mut self.chunks[columns]) {
+            chunk.values.truncate(usize::from_ne_bytes(values));
+            chunk.text.truncate(usize::from_ne_bytes(text));
+        }
+        Ok(false)
+    }
+
+    /// Call this before the game's code, and skip that if it returns `true`.
+    #[inline]
+    pub(crate) fn abandon_batch(&mut self) -> bool {
+        if self.batching != Batching::No {
+            (self.batching, self.until_look) = (Batching::Abandoned, -1);
+        }
+        self.batching != Batching::No
+    }
+
+    /// Saves elements in batches while that works, and the rest one by one.
+    #[inline]
+    pub(crate) fn batches<T>(
+        &mut self,
+        elements: &[T],
+        mut attempt: impl FnMut(&[T], &mut Self) -> Result<bool>,
+        save: impl FnMut(&T, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut saved = 0;
+        while elements.len() - saved >= FEWEST_ATTEMPTED {
+            let batch = &elements[saved..elements.len().min(saved + BATCH)];
+            if !attempt(batch, self)? {
+                break;
+            }
+            saved += batch.len();
+            self.look_if_due()?;
+        }
+        self.each_from(saved, &elements[saved..], save)
+    }
+
+    pub(super) fn slice<T: Save>(&mut self, values: &[T], at: Handle) -> Result<()> {
+        let attempt = |batch: &[T], writer: &mut Self| {
+            writer.attempt(at, batch.len(), &mut |writer| writer.gather(batch.iter(), at))
+        };
+        self.batches(values, attempt, |value, writer| value.__save(writer, at))
+    }
+
+    /// Saves at most `BATCH` values.
+    #[inline]
+    pub(crate) fn gather<'v, T: Save + ?Sized + 'v>(
+        &mut self,
+        values: impl Iterator<Item = &'v T>,
+        at: Handle,
+    ) -> Result<()> {
+        gathered(values, |batch| self.batch(batch, at))
+    }
+
+    #[inline(never)]
+    pub(crate) fn batch<T: Save + ?Sized>(&mut self, values: &[&T], at: Handle) -> Result<()> {
+        match values.len() < FEWEST {
+            true => self.rows(values, at),
+            false => T::__save_batch(values, self, at),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn rows<T: Save + ?Sized>(&mut self, values: &[&T], at: Handle) -> Result<()> {
+        values.iter().try_for_each(|value| value.__save(self, at))
+    }
+
+    /// Writes a row for each value, and returns the rows.
+    #[inline]
+    pub(crate) fn put_each<T, const N: usize>(
+        &mut self,
+        column: u32,
+        values: &[T],
+        mut row: impl FnMut(&T) -> [u8; N],
+    ) -> &[[u8; N]] {
+        let rows = self.append(column, values.len() * N).as_chunks_mut().0;
+        rows.iter_mut().zip(values).for_each(|(target, value)| *target = row(value));
+        rows
+    }
+
+    fn append(&mut self, column: u32, bytes: usize) -> &mut [u8] {
+        let values = &mut self.chunks[column as usize].values;
+        let start = values.len();
+        values.resize(start + bytes, 0);
+        &mut values[start..]
+    }
+
+    /// Saves the elements of several sequences, which share their columns.
+    pub(super) fn flatten<'v, T: Save + 'v>(
+        &mut self,
+        mut sequences: impl Iterator<Item = &'v [T]>,
+        at: Handle,
+    ) -> Result<()> {
+        const LONG: usize = 32;
+        let Some(first @ [filler, ..]) = sequences.next() else { return Ok(()) };
+        let (mut batch, mut len) = ([filler; BATCH], 0);
+        for elements in [first].into_iter().chain(sequences) {
+            if elements.len() >= LONG || len + elements.len() > BATCH {
+                self.batch(&batch[..len], at)?;
+                self.advance(std::mem::take(&mut len))?;
+            }
+            if elements.len() >= LONG {
+                T::__save_slice(elements, self, at)?;
+            } else if let [only] = elements {
+                batch[len] = only;
+                len += 1;
+            } else {
+                batch[len..].iter_mut().zip(elements).for_each(|(slot, element)| *slot = element);
+                len += elements.len();
+            }
+            if self.batching == Batching::Abandoned {
+                return Ok(());
+            }
+        }
+        self.batch(&batch[..len], at)?;
+        self.advance(len)
+    }
+}
+
+/// What derived code calls.
+#[allow(missing_docs)]
+impl Writer<'_> {
+    /// Saves one field of each value in a batch.
+    #[inline]
+    pub fn fields<'v, T: ?Sized, F: ?Sized + 'v>(
+        &mut self,
+        values: &[&'v T],
+        field: impl Fn(&'v T) -> &'v F,
+        save: fn(&[&F], &mut Writer<'_>, Handle) -> Result<()>,
+        at: Handle,
+    ) -> Result<()> {
+        let Some(&first) = values.first() else { return Ok(()) };
+        let mut fields = [field(first); BATCH];
+        let fields = &mut fields[..values.len()];
+        for index in 0..values.len() {
+            fields[index] = field(values[index]);
+        }
+        save(fields, self, at)
+    }
+
+    /// Writes the tag of each value in a batch, for an enum of at most 256 variants.
+    #[inline]
+    pub fn tags<T>(&mut self, values: &[&T], tag: impl Fn(&T) -> u32, at: Handle) {
+        let &[tags] = self.entry(at);
+        self.put_each(tags, values, |value| [tag(value) as u8]);
+    }
+}
+
+/// Calls `save` with at most `BATCH` values, unless there are none.
+#[inline]
+pub(crate) fn gathered<'v, T: ?Sized + 'v>(
+    mut values: impl Iterator<Item = &'v T>,
+    save: impl FnOnce(&[&'v T]) -> Result<()>,
+) -> Result<()> {
+    let Some(first) = values.next() else { return Ok(()) };
+    let mut batch = [first; BATCH];
+    let len = values.fold(1, |len, value| {
+        batch[len] = value;
+        len + 1
+    });
+    save(&batch[..len])
+}
+
+/// The positions of a batch's rows that are not zero, found without a branch for each.
+#[inline]
+pub(super) fn nonzero<const N: usize>(rows: &[[u8; N]]) -> impl Iterator<Item = usize> + use<N> {
+    let (mut bits, mut groups) = ([0; BATCH / 64], rows.chunks(64));
+    if rows.as_flattened().iter().fold(0, |any, byte| any | byte) != 0 {
+        bits.fill_with(|| to_bits(groups.next().unwrap_or_default().iter().map(|row| *row != [0; N])));
+    }
+    bits.into_iter().enumerate().flat_map(|(group, bits)| ones(bits).map(move |row| 64 * group + row))
+}

@@ -1,0 +1,17 @@
+//! The byte with which a chunk of numbers names its codec.
+
+use crate::error::Error;
+
+pub(super) const RAW: u8 = 0;
+pub(super) const CONSTANT: u8 = 1;
+pub(super) const OFFSET: u8 = 2;
+pub(super) const DELTA: u8 = 3;
+pub(super) const SPARSE: u8 = 4;
+pub(super) const RUNS: u8 = 5;
+pub(super) const PALETTE: u8 = 6;
+pub(super) const SCALED: u8 = 7;
+pub(super) const JUMPS: u8 = 8;
+
+pub(super) fn unknown() -> Error {
+    Error::damaged("a column has an unknown codec")
+}

@@ -1,0 +1,53 @@
+//! A block's packed bytes, and what the compressor should know of them.
+
+use crate::error::Result;
+use crate::wire::Input;
+
+/// How a packed block is best cut for compression.
+#[derive(Default)]
+pub(crate) struct Hints {
+    /// The offsets at which the bytes change character, ascending.
+    pub(crate) breaks: Vec<usize>,
+    /// How many bytes at the end are noise.
+    pub(crate) noise: usize,
+}
+
+/// Planes of noise go to the block's end, last first, so that the other bytes are compressed
+/// together and a reader needs no offset to find them.
+#[derive(Default)]
+pub(super) struct Packed {
+    pub(super) bytes: Vec<u8>,
+    pub(super) hints: Hints,
+    noise: Vec<u8>,
+    noise_starts: Vec<usize>,
+}
+
+impl Packed {
+    pub(super) fn mark_break(&mut self) {
+        self.hints.breaks.push(self.bytes.len());
+    }
+
+    /// Moves the bytes from `start` on to the block's end.
+    pub(super) fn set_aside(&mut self, start: usize) {
+        self.noise_starts.push(self.noise.len());
+        self.noise.extend_from_slice(&self.bytes[start..]);
+        self.bytes.truncate(start);
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.hints.noise = self.noise.len();
+        self.bytes.reserve(self.noise.len());
+        while let Some(start) = self.noise_starts.pop() {
+            self.bytes.extend_from_slice(&self.noise[start..]);
+            self.noise.truncate(start);
+        }
+    }
+}
+
+pub(super) fn take_from_end<'a>(input: &mut Input<'a>, len: usize) -> Result<&'a [u8]> {
+    let mut end = *input;
+    let rest = end.take(input.0.len().saturating_sub(len))?;
+    let taken = end.take(len)?;
+    input.0 = rest;
+    Ok(taken)
+}
