@@ -160,9 +160,11 @@ fn a_second_power_loss_at_any_step_of_recovery_does_too() {
     for first in 2..steps_of(&script()) {
         let (disk, run) = with_fault(&script(), first, Fault::Crash);
         // A step that only reads leaves the same to recover from. Stamps are random, so sizes stand for contents.
-        let mut sizes: Vec<usize> = files(&disk.after_kill()).values().map(Vec::len).collect();
+        let left = disk.after_kill();
+        let mut sizes: Vec<usize> = files(&left).values().map(Vec::len).collect();
         sizes.sort_unstable();
-        let state = Some((sizes, disk.syncs()));
+        let temporaries = file_names(&left).iter().filter(|name| name.ends_with(".tmp")).count();
+        let state = Some((sizes, temporaries, disk.syncs()));
         if std::mem::replace(&mut last_state, state) == last_state {
             continue;
         }
@@ -188,10 +190,8 @@ fn what_is_acknowledged_after_a_kill_at_any_step_survives_a_power_loss() {
         let disk = with_fault(&script(), step, Fault::Crash).0.after_kill();
         let store = open(&disk);
         store.save_bytes((9, 9), 50, b"after the kill").unwrap();
-        let mut model = Run::of(&SimulatedDisk::new(), &[]);
-        model.acknowledged = contents(&store);
-        model.attempted = model.acknowledged.clone();
-        model.assert_survives(&disk, [0, 4 + step].into_iter(), step);
+        let run = Run { acknowledged: contents(&store), attempted: contents(&store), ..Run::default() };
+        run.assert_survives(&disk, [0, 4 + step].into_iter(), step);
     }
 }
 

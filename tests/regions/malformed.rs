@@ -54,3 +54,23 @@ fn an_archive_outside_the_dictionarys_world_is_refused() {
     let error = options(&disk).open(FOLDER, savegame::regions::Xy::with_side(32)).unwrap_err();
     assert_mentions(&error, &["outside the dictionary's world"]);
 }
+
+#[test]
+fn a_catalog_that_lists_one_file_twice_is_not_written_to() {
+    let disk = with_table_edited(b"x-32-y0.sav", b"x0-y-32.sav");
+    let before = files(&disk);
+    assert_mentions(&open(&disk).delete((9, 9), 9).unwrap_err(), &["one file as two archives"]);
+    assert_eq!(files(&disk), before);
+}
+
+#[test]
+fn a_catalog_whose_next_transaction_could_not_be_read_back_is_refused() {
+    let disk = SimulatedDisk::new();
+    drop(open(&disk));
+    let mut catalog = read(&disk, "store.catalog");
+    catalog.truncate(catalog.len() / 2 + 4);
+    // The table's transaction number becomes 2^56 - 1.
+    catalog.splice(17..18, [0xff; 7].into_iter().chain([0x7f]));
+    write(&disk, "store.catalog", seal_catalog(catalog, &[], &mut [], &[]));
+    assert_mentions(&try_open(&disk).unwrap_err(), &["catalog is malformed"]);
+}

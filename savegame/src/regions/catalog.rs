@@ -3,7 +3,7 @@
 
 use super::archive::{Archive, Identity, Section, Summary};
 use super::dictionary::{Region, is_archive_name};
-use super::frame::{self, Frame, Kind, LARGEST_PAYLOAD, Source, bounded, fixed, put_position};
+use super::frame::{self, Frame, Kind, LARGEST_NUMBER, LARGEST_PAYLOAD, Source, bounded, fixed, put_position};
 use super::problem::{Problem, ProblemKind, damaged};
 use crate::error::{Error, ErrorKind, Result};
 use crate::wire::{Input, put_count, put_sized, put_varint};
@@ -149,6 +149,9 @@ impl Catalog {
 
     fn parse_table(commit: u64, mut input: Input<'_>) -> Result<Self> {
         let (identity, count) = (Identity::parse(&mut input)?, input.number::<usize>()?);
+        if commit > LARGEST_NUMBER / 2 {
+            return Err(Error::damaged("no transaction numbers are left"));
+        }
         let mut archives = Vec::<Archive>::with_capacity(count.min(input.0.len() / 40));
         for _ in 0..count {
             let (name, stamp) = (archive_name(&mut input)?, fixed(&mut input)?);

@@ -16,7 +16,7 @@ pub(super) const VERSION: u8 = 1;
 pub(super) const LARGEST_PAYLOAD: usize = 1 << 30;
 
 /// Stored sizes and counters stay below this, so that adding a few of them cannot overflow.
-const LARGEST_NUMBER: u64 = 1 << 56;
+pub(super) const LARGEST_NUMBER: u64 = 1 << 56;
 
 /// Three checksums, the kind and five varints.
 const LONGEST_HEAD: usize = 3 * 8 + 1 + 5 * 10;

@@ -85,6 +85,9 @@ impl Writer {
         let (folder, table) = (&shared.folder, shared.table());
         let by_stamp: HashMap<u64, &Archive> = table.0.iter().map(|archive| (archive.stamp, archive)).collect();
         let in_use: HashSet<&str> = table.0.iter().map(|archive| &*archive.name).collect();
+        if by_stamp.len().min(in_use.len()) < table.0.len() {
+            return Err(damaged("the catalog lists one file as two archives").in_file(&folder.path.join(CATALOG)));
+        }
         for name in folder.names()? {
             match stamp_of_temporary(&name).map(|stamp| by_stamp.get(&stamp)) {
                 Some(Some(archive)) => self.give_name(shared, archive)?,
