@@ -45,6 +45,7 @@ pub use codec::{Load, Save};
 pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stage, Version};
 pub use error::{Error, ErrorKind, Result};
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
+pub use inspect::lock::assert_locked;
 pub use limits::Limits;
 pub use savegame_derive::{Load, Save};
 pub use sections::{LentSections, Sections, SyncSections};
@@ -58,6 +59,7 @@ pub mod arena {
 /// What derived code uses. It is no part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use std::any::type_name;
     pub use std::cmp::{Eq, Ord};
     pub use std::default::Default;
     pub use std::hash::{BuildHasher, Hash};
@@ -76,7 +78,7 @@ pub mod __private {
     pub use crate::context::LoadContext;
     pub use crate::error::Result;
     pub use crate::schema::{
-        ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Saved, SavedBody,
-        SavedRecord, SavedType, VariantName,
+        ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,
+        SavedBody, SavedRecord, SavedType, VariantName,
     };
 }

@@ -15,6 +15,7 @@ pages! {
     content => "docs/content.md",
     load_order => "docs/load-order.md",
     sections => "docs/sections.md",
+    lock_file => "docs/lock-file.md",
     references => "docs/references.md",
     regions => "docs/regions.md",
     objects => "docs/objects.md",

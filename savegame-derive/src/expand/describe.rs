@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 
 use super::helpers;
 use super::stored::Stored;
-use crate::model::{Body, Container, Record};
+use crate::model::{Body, Container, Record, Until};
 
 fn steps(record: &Record) -> TokenStream {
     let numbers = record.migrations.iter().map(|(step, _)| step.number);
@@ -17,6 +17,12 @@ fn steps(record: &Record) -> TokenStream {
 
 fn derived(kind: &TokenStream, description: &TokenStream) -> TokenStream {
     quote!(__savegame::#kind::Derived(__savegame::type_id::<Self>(), const { &#description }))
+}
+
+/// A type that is stored as `inner`.
+pub(super) fn alias(kind: &TokenStream, inner: &TokenStream) -> TokenStream {
+    let named = quote!(__savegame::#kind::Named(__savegame::Name::Type(__savegame::type_name::<Self>), #inner));
+    quote!(__savegame::#kind::Alias(__savegame::type_id::<Self>(), || #named))
 }
 
 pub(super) fn saved(model: &Container) -> TokenStream {
@@ -35,7 +41,7 @@ pub(super) fn saved(model: &Container) -> TokenStream {
     };
     derived(
         &quote!(Saved),
-        &quote!(__savegame::SavedType { name: #name, version: #version, body: __savegame::SavedBody::#body }),
+        &quote!(__savegame::SavedType { name: #name, rust_name: __savegame::type_name::<Self>, version: #version, body: __savegame::SavedBody::#body }),
     )
 }
 
@@ -74,7 +80,7 @@ pub(super) fn expected(model: &Container) -> TokenStream {
         }
     };
     let description = quote! {
-        __savegame::ExpectedType { name: #name, version: #version, oldest: #oldest, replaced: &[#(#replaced),*], body: __savegame::ExpectedBody::#body }
+        __savegame::ExpectedType { name: #name, rust_name: __savegame::type_name::<Self>, version: #version, oldest: #oldest, replaced: &[#(#replaced),*], body: __savegame::ExpectedBody::#body }
     };
     derived(&quote!(Expected), &description)
 }
@@ -89,8 +95,12 @@ fn expected_record(model: &Container, record: &Record, open: Option<bool>) -> To
         };
         field.stages().into_iter().map(move |stage| {
             let position = field.position.iter().filter(|_| stage.name.text == field.name.text);
+            let is_until = |until: &Until| {
+                until.step.number >= stage.versions.end && (until.ty.is_some() || until.adapter.is_some())
+            };
+            let is_retyped = field.removed.is_some() || field.untils.iter().any(is_until);
             let names: Vec<_> = position.chain([&stage.name.text]).collect();
-            expected_field(&names, &stage.versions, Stored::in_stage(field, &stage), &absence)
+            expected_field(&names, &stage.versions, Stored::in_stage(field, &stage), &absence, is_retyped)
         })
     });
     let fields = fields.chain(helpers::expected(model));
@@ -105,11 +115,12 @@ pub(super) fn expected_field(
     versions: &Range<u32>,
     stored: Option<Stored<'_>>,
     absence: &TokenStream,
+    is_retyped: bool,
 ) -> TokenStream {
     let Range { start, end } = versions;
     let shape = stored.map(|stored| stored.loading("expected"));
     let shape = shape.map_or_else(|| quote!(None), |shape| quote!(Some(#shape)));
     quote! {
-        __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence }
+        __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence, is_retyped: #is_retyped }
     }
 }

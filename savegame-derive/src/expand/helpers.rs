@@ -52,7 +52,8 @@ pub(super) fn saved(model: &Container) -> Vec<(String, &Type)> {
 pub(super) fn expected(model: &Container) -> Vec<TokenStream> {
     let field = |Stretch { helper, name, versions, .. }: Stretch<'_>| {
         let absence = if helper.since.is_some() { quote!(WhenLenient) } else { quote!(Never) };
-        super::describe::expected_field(&[&name], &versions, helper.ty.as_ref().map(Stored::plain), &absence)
+        let stored = helper.ty.as_ref().map(Stored::plain);
+        super::describe::expected_field(&[&name], &versions, stored, &absence, helper.until.is_some())
     };
     stretches(model).into_iter().map(field).collect()
 }

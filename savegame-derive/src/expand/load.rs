@@ -15,11 +15,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
     let alias = |stored: &Stored<'_>| {
         let (expected, load, ty) = (stored.loading("expected"), stored.loading("load"), stored.ty);
         let version = if stored.adapter.is_some() { quote!(1) } else { quote!(<#ty as __savegame::Load>::__VERSION) };
-        (
-            version,
-            quote!(__savegame::Expected::Alias(__savegame::type_id::<Self>(), #expected)),
-            quote!(#load(__reader, __at)?),
-        )
+        (version, describe::alias(&quote!(Expected), &expected), quote!(#load(__reader, __at)?))
     };
     let derived = |value| {
         let version = model.version();

@@ -11,10 +11,7 @@ use crate::model::{Body, Container, Field, Record, Variant};
 pub(super) fn items(model: &Container) -> TokenStream {
     let alias = |stored: Stored<'_>, value: TokenStream| {
         let (saved, save) = (stored.saving("saved"), stored.saving("save"));
-        (
-            quote!(__savegame::Saved::Alias(__savegame::type_id::<Self>(), #saved)),
-            quote!(#save(#value, __writer, __at)?;),
-        )
+        (describe::alias(&quote!(Saved), &saved), quote!(#save(#value, __writer, __at)?;))
     };
     let (saved, body) = match (&model.adapter, &model.body) {
         (Some(adapter), _) => {

@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::context::{LoadContext, SaveContext};
 use crate::error::{Error, Result};
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{Expected, Handle, Name, Saved};
 
 /// Stores a `T` as another type: the way to save a type that you do not own.
 ///
@@ -239,7 +239,7 @@ impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
     const REFS: Refs = facts::<T, A>().0.behind_proxy();
 
     fn saved() -> Saved {
-        facts::<T, A>().1()
+        Saved::Named(Name::Adapter(type_name::<A>), facts::<T, A>().1)
     }
 
     #[inline]
@@ -256,7 +256,7 @@ impl<T, A: Adapter<T>, Mark> LoadAs<T, Custom, Mark> for A {
     const REFS: Refs = <A::Loaded>::__REFS.behind_proxy();
 
     fn expected() -> Expected {
-        <A::Loaded>::__expected()
+        Expected::Named(Name::Adapter(type_name::<A>), <A::Loaded>::__expected)
     }
 
     #[inline]
@@ -319,7 +319,7 @@ impl<T: ToProxy<P, By>, P: Save, By> SaveAs<T, As<()>, By> for As<P> {
     const REFS: Refs = P::__REFS.behind_proxy();
 
     fn saved() -> Saved {
-        P::__saved()
+        Saved::Named(Name::Type(type_name::<T>), || Saved::Named(Name::Adapter(type_name::<Self>), P::__saved))
     }
 
     #[inline]
@@ -333,7 +333,8 @@ impl<T, P: Load + TryInto<T, Error: Debug>, Mark: WalkProxy<T, P>> LoadAs<T, As<
     const REFS: Refs = P::__REFS.behind_proxy();
 
     fn expected() -> Expected {
-        P::__expected()
+        let adapted = || Expected::Named(Name::Adapter(type_name::<Self>), P::__expected);
+        Expected::Named(Name::Type(type_name::<T>), adapted)
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 
 mod determinism;
 mod diff;
+pub(crate) mod lock;
 mod memory;
 mod node;
 mod save_file;

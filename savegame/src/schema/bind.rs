@@ -112,6 +112,13 @@ fn shares_a_place(layout: &Layout, routes: &[Route]) -> bool {
     readers.any(|route| std::mem::replace(&mut taken[route.place as usize], true))
 }
 
+fn unnamed(mut expected: Expected) -> Expected {
+    while let Expected::Named(_, inner) = expected {
+        expected = inner();
+    }
+    expected
+}
+
 struct Binder<'a> {
     layout: &'a Layout,
     lenient: bool,
@@ -155,6 +162,7 @@ impl Binder<'_> {
     fn request(&mut self, place: PlaceId, mut expected: Expected, owner: Option<Owner>) -> Result<usize> {
         let route = self.routes.len();
         let mut identities = Vec::new();
+        expected = unnamed(expected);
         while let Expected::Alias(id, _) | Expected::Derived(id, _) = expected {
             if let Some(&known) = self.known.get(&(place, id)) {
                 return Ok(known);
@@ -164,7 +172,7 @@ impl Binder<'_> {
             }
             identities.push(id);
             let Expected::Alias(_, inner) = expected else { break };
-            expected = inner();
+            expected = unnamed(inner());
         }
         self.known.extend(identities.into_iter().map(|id| ((place, id), route)));
 

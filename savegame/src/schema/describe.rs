@@ -22,12 +22,22 @@ pub enum Description<D: 'static> {
     Derived(TypeId, &'static D),
     /// A derived type that is stored as another. It may contain itself, hence the identity.
     Alias(TypeId, fn() -> Self),
+    /// A shape under a name that only the lock file records.
+    Named(Name, fn() -> Self),
     /// A content id, with the name of its kind.
     Id(&'static str),
     Strong(Table, fn() -> Self),
     Weak(Table, fn() -> Self),
     /// A root whose fields are known only at run time.
     Sections,
+}
+
+/// What is stored as another type.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub enum Name {
+    Type(fn() -> &'static str),
+    Adapter(fn() -> &'static str),
 }
 
 /// The shared objects of one type.
@@ -38,7 +48,7 @@ pub struct Table {
     pub(crate) loader: &'static (dyn Any + Sync),
 }
 
-type Children<D> = Vec<fn() -> Description<D>>;
+pub(crate) type Children<D> = Vec<fn() -> Description<D>>;
 
 impl<D> Description<D> {
     /// The kind and the children of a leaf or a container.
@@ -53,7 +63,7 @@ impl<D> Description<D> {
             Self::Tuple(elements) => (Kind::Tuple, elements.to_vec()),
             Self::Arena(element) => (Kind::Arena, vec![element]),
             Self::Derived(..) | Self::Alias(..) | Self::Id(_) | Self::Strong(..) | Self::Weak(..) => return None,
-            Self::Sections => return None,
+            Self::Named(..) | Self::Sections => return None,
         })
     }
 }
@@ -65,6 +75,8 @@ pub type Saved = Description<SavedType>;
 #[allow(missing_docs)]
 pub struct SavedType {
     pub name: &'static str,
+    /// With its module and its parameters, for the lock file.
+    pub rust_name: fn() -> &'static str,
     pub version: u32,
     pub body: SavedBody,
 }
@@ -159,6 +171,7 @@ impl Builder {
                 self.known.insert(id, shape);
                 shape
             }
+            Saved::Named(_, inner) => self.add(inner()),
             Saved::Id(kind) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
             Saved::Strong(table, object) => self.add_pointer(Kind::Strong, table, object),
             Saved::Weak(table, object) => self.add_pointer(Kind::Weak, table, object),

@@ -13,6 +13,7 @@ type Replaced = (u32, fn() -> Expected);
 #[allow(missing_docs)]
 pub struct ExpectedType {
     pub name: &'static str,
+    pub rust_name: fn() -> &'static str,
     pub version: u32,
     pub oldest: u32,
     /// What the whole value was stored as before each version, ascending.
@@ -54,6 +55,8 @@ pub struct ExpectedField {
     /// `None` for a removed field that is skipped.
     pub shape: Option<fn() -> Expected>,
     pub absence: Absence,
+    /// Whether an attribute gives this stretch a type or an adapter of its own.
+    pub is_retyped: bool,
 }
 
 /// When a file may lack a field that its version should have.
@@ -67,7 +70,7 @@ pub enum Absence {
 }
 
 impl ExpectedField {
-    pub(super) fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.names.last().copied().unwrap_or_default()
     }
 }

@@ -13,8 +13,8 @@ mod shape;
 
 pub use bind::ABSENT;
 pub(crate) use bind::{Claims, Difference, LoadPlan};
-pub(crate) use describe::Field;
-pub use describe::{Description, Saved, SavedBody, SavedRecord, SavedType, Table};
+pub(crate) use describe::{Children, Field};
+pub use describe::{Description, Name, Saved, SavedBody, SavedRecord, SavedType, Table};
 pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
 pub(crate) use graft::Source;
 pub(crate) use layout::{Element, Layout, PlaceId};

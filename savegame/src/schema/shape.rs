@@ -27,7 +27,7 @@ pub enum Leaf {
 }
 
 impl Leaf {
-    const ALL: [(Self, &'static str); 17] = [
+    pub(crate) const ALL: [(Self, &'static str); 17] = [
         (Self::Bool, "bool"),
         (Self::U8, "u8"),
         (Self::U16, "u16"),

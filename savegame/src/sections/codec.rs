@@ -1,6 +1,7 @@
 //! Loading sections, whose types are known only at run time.
 
 use std::any::{Any, TypeId, type_name};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::unclaimed::Unclaimed;
@@ -8,6 +9,7 @@ use super::{Entry, Sections};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::file::Loader;
+use crate::inspect::lock::{Root, assert_roots};
 use crate::schema::{ABSENT, Expected, Handle, Saved};
 
 /// What a section's value is held as: `dyn Any`, with or without `Send + Sync`.
@@ -99,8 +101,19 @@ impl Loader {
 }
 
 impl<V: Erased + ?Sized> Sections<V> {
+    /// Does what [`assert_locked`](crate::assert_locked) does, for every registered section.
+    #[track_caller]
+    pub fn assert_locked(&self, path: impl AsRef<Path>) {
+        let roots = self.entries.iter().map(|Entry { name, codec, .. }| Root {
+            section: Some(name),
+            saved: codec.saved,
+            expected: codec.expected,
+        });
+        assert_roots(path.as_ref(), &roots.collect::<Vec<_>>());
+    }
+
     /// Each registered name, and what it can load.
-    pub(crate) fn expectations(&self) -> crate::schema::Claims {
+    fn expectations(&self) -> crate::schema::Claims {
         self.entries.iter().map(|entry| (Arc::clone(&entry.name), entry.codec.expected)).collect()
     }
 }

@@ -46,11 +46,6 @@ impl<V: Erased + ?Sized> Sections<V> {
     pub fn lend(&self) -> LentSections<'_, V> {
         LentSections { sections: self, loans: Vec::new() }
     }
-
-    /// The schema of a save in which every registered section has a value.
-    pub(crate) fn full_schema(&self) -> Result<Schema> {
-        Schema::of_fields(self.entries.iter().map(|entry| (&*entry.name, Field::Typed(entry.codec.saved))), None)
-    }
 }
 
 enum Part<'p, V: ?Sized> {

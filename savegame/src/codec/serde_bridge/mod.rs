@@ -10,6 +10,7 @@ mod ser;
 mod unordered;
 mod value;
 
+use std::any::type_name;
 use std::cell::RefCell;
 
 pub use serde::Serialize;
@@ -19,7 +20,7 @@ use self::value::Value;
 use super::adapter::{LoadAs, SaveAs};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{Expected, Handle, Name, Saved};
 
 /// The adapter that stores a value through its `Serialize` and `Deserialize`, by field and variant name.
 ///
@@ -54,7 +55,7 @@ impl<T: Serialize, By> SaveAs<T, Serde, By> for Serde {
     const REFS: Refs = Refs::None;
 
     fn saved() -> Saved {
-        Value::__saved()
+        Saved::Named(Name::Adapter(type_name::<Self>), Value::__saved)
     }
 
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
@@ -67,7 +68,7 @@ impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for Serde {
     const REFS: Refs = Refs::None;
 
     fn expected() -> Expected {
-        Value::__expected()
+        Expected::Named(Name::Adapter(type_name::<Self>), Value::__expected)
     }
 
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {

@@ -1,0 +1,217 @@
+//! Reading a lock file, which people merge and editors re-save.
+
+use std::str::FromStr;
+
+use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, Type};
+use super::print::is_bare;
+use crate::schema::Leaf;
+
+pub(super) const FIRST_LINE: &str = "savegame lock file, format 1";
+
+const DEEPEST: usize = 200;
+
+type Parsed<T> = Result<T, String>;
+
+/// A built-in type's name, and how many types it takes.
+pub(super) fn word_of(name: &str) -> Option<(&'static str, usize)> {
+    let leaves = Leaf::ALL.iter().map(|(_, name)| (name.trim_end_matches("<_>"), 0));
+    let others = [(BRIDGE, 0), ("Option", 1), ("Vec", 1), ("Arena", 1), ("Rc", 1), ("Weak", 1), ("Map", 2)];
+    leaves.chain(others).find(|(word, _)| *word == name)
+}
+
+pub(super) fn lock(bytes: &[u8]) -> Parsed<Lock> {
+    let text = str::from_utf8(bytes).map_err(|_| "the file is not UTF-8; save it as that, or restore it from git")?;
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).map(str::trim).zip(1..);
+    let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    match lines.next().map(|(line, _)| line) {
+        Some(FIRST_LINE) => {}
+        Some(line) if line.starts_with(FIRST_LINE.trim_end_matches('1')) => {
+            return Err("a later release of savegame wrote this lock file; update the dependency".to_owned());
+        }
+        _ => return Err(format!("this is not a lock file, which starts `{FIRST_LINE}`; restore it from git")),
+    }
+    let mut reader = Reader::default();
+    for (line, number) in lines {
+        reader.line(&mut Line(line)).map_err(|problem| format!("line {number}: {problem}"))?;
+    }
+    reader.close();
+    if let Some(name) = reader.mentioned.iter().find(|name| !reader.lock.types.contains_key(*name)) {
+        return Err(format!("`{name}` is used, and has no definition; restore the file from git"));
+    }
+    match reader.lock.roots.is_empty() {
+        true => Err("the file has no `root` or `section` line; restore it from git".to_owned()),
+        false => Ok(reader.lock),
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    lock: Lock,
+    open: Option<(String, Definition)>,
+    variant: Option<String>,
+    mentioned: Vec<String>,
+}
+
+impl Reader {
+    fn close(&mut self) {
+        self.variant = None;
+        self.open.take().into_iter().for_each(|(name, definition)| _ = self.lock.define(&name, definition));
+    }
+
+    fn record(&mut self) -> Parsed<&mut Record> {
+        match (self.open.as_mut().map(|(_, definition)| &mut definition.body), &self.variant) {
+            (Some(Body::Struct(record)), _) => Ok(record),
+            (Some(Body::Enum(variants)), Some(name)) => Ok(variants.entry(name.clone()).or_default()),
+            _ => Err("this belongs under a `struct` or a `variant` line".to_owned()),
+        }
+    }
+
+    /// Indentation means nothing: a keyword is a field's name only if a colon follows it.
+    fn line(&mut self, line: &mut Line<'_>) -> Parsed<()> {
+        if ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|marker| line.0.starts_with(marker)) {
+            return Err(
+                "this is a merge conflict; keep the definitions of both sides, and delete the markers".to_owned()
+            );
+        }
+        let name = line.name()?;
+        match (&*name, line.eat(":")) {
+            ("root", true) if self.open.is_none() => {
+                _ = self.lock.roots.insert((None, line.shape(0, &mut self.mentioned)?))
+            }
+            (_, true) => {
+                let shape = line.shape(0, &mut self.mentioned)?;
+                if self.record()?.fields.insert(name.clone(), shape).is_some() {
+                    return Err(format!("`{name}` is listed twice; give each side of a merge its own definition"));
+                }
+            }
+            ("section", _) => {
+                let section = line.name()?;
+                line.expect(":")?;
+                self.lock.roots.insert((Some(section), line.shape(0, &mut self.mentioned)?));
+            }
+            ("struct" | "enum", _) => {
+                self.close();
+                let body =
+                    if name == "enum" { Body::Enum(Default::default()) } else { Body::Struct(Record::default()) };
+                let name = line.name()?;
+                line.expect(",").and_then(|()| line.expect("version"))?;
+                self.open = Some((name, Definition { version: line.version()?, body }));
+            }
+            ("variant", _) if matches!(self.open, Some((_, Definition { body: Body::Enum(_), .. }))) => {
+                self.variant = Some(line.name()?);
+                self.record()?;
+            }
+            ("migrate", _) => self.record()?.steps.push(line.version()?),
+            _ => return Err(format!("expected `:` after `{name}`")),
+        }
+        if line.0.is_empty() { Ok(()) } else { Err(line.unexpected("the end of the line")) }
+    }
+}
+
+/// What is left of a line. It never starts with a space.
+struct Line<'a>(&'a str);
+
+impl Line<'_> {
+    fn unexpected(&self, wanted: &str) -> String {
+        if self.0.is_empty() {
+            format!("expected {wanted}")
+        } else {
+            format!("expected {wanted}, and found `{:.40}`", self.0)
+        }
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.0.strip_prefix(token).map(|rest| self.0 = rest.trim_start()).is_some()
+    }
+
+    fn expect(&mut self, token: &str) -> Parsed<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.unexpected(&format!("`{token}`"))) }
+    }
+
+    fn name(&mut self) -> Parsed<String> {
+        let (name, rest) = match self.0.strip_prefix('"') {
+            Some(quoted) => quoted.split_once('"').and_then(|(name, rest)| Some((unescaped(name)?, rest))),
+            None => Some(self.0.split_at(self.0.find(|c| !is_bare(c)).unwrap_or(self.0.len())))
+                .filter(|(name, _)| !name.is_empty())
+                .map(|(name, rest)| (name.to_owned(), rest)),
+        }
+        .ok_or_else(|| self.unexpected("a name"))?;
+        self.0 = rest.trim_start();
+        Ok(name)
+    }
+
+    fn number<T: FromStr>(&mut self) -> Parsed<T> {
+        let problem = self.unexpected("a number");
+        self.name().ok().and_then(|digits| digits.parse().ok()).ok_or(problem)
+    }
+
+    fn version(&mut self) -> Parsed<u32> {
+        self.number().map(std::num::NonZeroU32::get)
+    }
+
+    fn shape(&mut self, mut depth: usize, mentioned: &mut Vec<String>) -> Parsed<Type> {
+        let within_depth =
+            |depth| if depth < DEEPEST { Ok(depth + 1) } else { Err("types nest too deeply".to_owned()) };
+        let mut shape = self.unnamed_shape(within_depth(depth)?, mentioned)?;
+        while let Some(label) = self.label()? {
+            (shape, depth) = (Type::Named(shape.into(), label), within_depth(depth)?);
+        }
+        Ok(shape)
+    }
+
+    fn label(&mut self) -> Parsed<Option<Label>> {
+        if self.eat("as") {
+            return self.name().map(Label::Type).map(Some);
+        }
+        self.eat("with").then(|| self.name().map(Label::Adapter)).transpose()
+    }
+
+    fn unnamed_shape(&mut self, depth: usize, mentioned: &mut Vec<String>) -> Parsed<Type> {
+        let mut list = |line: &mut Self, end: &str| {
+            let mut children = Vec::new();
+            while !line.eat(end) {
+                children.first().map_or(Ok(()), |_| line.expect(","))?;
+                children.push(line.shape(depth, mentioned)?);
+            }
+            Ok::<_, String>(children)
+        };
+        if self.eat("(") {
+            return Ok(Type::Built(Constructor::Tuple, list(self, ")")?));
+        }
+        if self.eat("[") {
+            let array = (list(self, ";")?, Constructor::Array(self.number()?));
+            return self.expect("]").map(|()| Type::Built(array.1, array.0));
+        }
+        let (is_quoted, name) = (self.0.starts_with('"'), self.name()?);
+        match (is_quoted, &*name, word_of(&name)) {
+            (false, "_", _) => Ok(Type::Any),
+            (false, "Id", _) => {
+                let kind = self.expect("<").and_then(|()| self.name())?;
+                self.expect(">").map(|()| Type::Built(Constructor::Id(kind), Vec::new()))
+            }
+            (false, _, Some((word, count))) => {
+                let children = if self.eat("<") { list(self, ">")? } else { Vec::new() };
+                let is_whole = children.len() == count;
+                is_whole
+                    .then(|| Type::Built(Constructor::Word(word), children))
+                    .ok_or(format!("`{word}` takes {count} types"))
+            }
+            _ => {
+                mentioned.push(name.clone());
+                Ok(Type::Derived(name))
+            }
+        }
+    }
+}
+
+fn unescaped(text: &str) -> Option<String> {
+    let mut pieces = text.split("\\u{");
+    let mut name = pieces.next()?.to_owned();
+    for piece in pieces {
+        let (code, rest) = piece.split_once('}')?;
+        name.push(char::from_u32(u32::from_str_radix(code, 16).ok()?)?);
+        name.push_str(rest);
+    }
+    Some(name)
+}
