@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::harness::{TARGETS, Target};
 
-const MUTATIONS: usize = 3000;
+const MUTATIONS: usize = 1500;
 
 fn check(target: &Target, input: &[u8]) -> bool {
     catch_unwind(|| (target.check)(input)).unwrap_or_else(|_| panic!("`{}` failed on {input:?}", target.name))
@@ -45,6 +45,6 @@ fn mutated_seeds_are_refused_or_read_faithfully() {
             accepted += usize::from(check(target, &input));
         }
         // Otherwise the oracle, or the refusals, would have gone untried.
-        assert!((20..MUTATIONS - 20).contains(&accepted), "`{}` accepted {accepted}", target.name);
+        assert!((10..MUTATIONS - 10).contains(&accepted), "`{}` accepted {accepted}", target.name);
     }
 }

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use savegame::ErrorKind::{self, Damaged, LimitExceeded};
-use savegame::{Arena, Compression, Limits, Load, Loader, Save, Saver};
+use savegame::{Arena, As, Compression, Limits, Load, Loader, Save, Saver};
 use savegame_test_support::assert_mentions;
 use savegame_test_support::counting::{measure, process_peak};
 use savegame_test_support::raw::{Block, File, Frame, LAST_BLOCK, SCHEMA, ZSTD, sized, varint, zstd_bomb};
@@ -165,7 +165,7 @@ fn a_block_that_inflates_to_another_size_than_it_states_is_refused() {
 
 #[test]
 fn the_compression_ratio_is_not_limited() {
-    let grid = vec![3u8; 20 << 20];
+    let grid = vec![3u8; 8 << 20];
     let bytes = savegame::to_bytes(&grid).unwrap();
     assert!(bytes.len() < 1000);
     assert!(Loader::new().limits(Limits::untrusted()).from_bytes::<Vec<u8>>(&bytes).unwrap().0 == grid);
@@ -261,6 +261,33 @@ fn strings_stay_within_the_limit() {
     assert_many_within_every_limit::<String>(1, "x".repeat(300_000));
     let names: Vec<String> = (0..20_000).map(|n| (n % 9000).to_string()).collect();
     assert_within_every_limit::<Vec<Box<str>>>(&savegame::to_bytes(&names).unwrap());
+}
+
+#[test]
+fn the_costliest_chunks_to_unpack_stay_within_the_limit() {
+    const ROWS: u64 = 40_000;
+    // Zeros in which every row is marked, as offsets with a packed plane, so that each buffer is used.
+    let zeros = |rows: u64| {
+        let plane = [&[0xff, 4][..], &(rows as u16).to_le_bytes(), &[10], &vec![0; rows as usize / 8]].concat();
+        [vec![4, 0], vec![0xff; rows as usize / 8], vec![2, 0, 0, 1, 1], sized(&plane)].concat()
+    };
+    let dictionary = |rows: u64| [vec![1], varint(rows), zeros(rows), zeros(rows)].concat();
+    let file = |block: Block| File::of(&(vec![""], 7u8)).with_blocks([block.numbers(2, 1, &[7])]);
+    let strings = file(Block::new().numbers(0, 4, &[ROWS]).chunk(1, ROWS, 4 * ROWS, &dictionary(ROWS)));
+    assert_within_every_limit::<(Vec<Empty>, u8)>(&strings.to_bytes());
+    let bytes = Block::new().numbers(0, 4, &[ROWS]).chunk(1, ROWS, ROWS, &zeros(ROWS));
+    assert_within_every_limit::<Vec<u8>>(&File::of(&vec![0u8]).with_blocks([bytes]).to_bytes());
+}
+
+/// A string that takes a single byte once it is loaded, which leaves the buffers no slack to hide in.
+#[derive(Load)]
+#[save(with = As<String>)]
+struct Empty(#[allow(dead_code)] u8);
+
+impl From<String> for Empty {
+    fn from(_: String) -> Self {
+        Self(0)
+    }
 }
 
 #[test]

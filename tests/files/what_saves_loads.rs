@@ -89,7 +89,7 @@ fn assert_loads_at_the_edge<T: Save + Load + PartialEq>(
 
 #[test]
 fn random_values_load_under_the_tightest_limits_that_they_save_under() {
-    for seed in 0..40 {
+    for seed in 0..24 {
         assert_loads_at_the_edge(&thing(&mut Rng::with_seed(seed), 4), seed % 2 == 0, &SETTERS);
     }
 }

@@ -1,4 +1,4 @@
-//! Specimens with shared objects and with content ids.
+//! Specimens with shared objects, with content ids and with sections.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use savegame::content::{Content, ContentKind, Id, Missing, Prune};
-use savegame::{Arena, Load, Loader, Save, Saver};
+use savegame::{Arena, Load, Loader, Save, Saver, Sections};
 
 use crate::harness::within_limits;
 
@@ -93,5 +93,27 @@ pub fn load_depot(loader: Loader, file: &[u8]) -> bool {
     let Some((depot, _)) = within_limits(|| loader.from_bytes::<Depot>(file)) else { return false };
     let bytes = Saver::new().content(&content).to_bytes(&depot).unwrap();
     assert_eq!(Loader::new().content(&content).from_bytes::<Depot>(&bytes).unwrap().0, depot);
+    true
+}
+
+pub fn save_sections(mut saver: Saver, count: u32) -> Vec<u8> {
+    let (mut sections, flag) = (Sections::new(), Rc::new(7u8));
+    sections.insert("flag", Rc::clone(&flag)).unwrap();
+    sections.insert("pets", ((0..count).map(|n| n.to_string()).collect::<Vec<_>>(), flag)).unwrap();
+    sections.insert("family", family(count / 3)).unwrap();
+    saver.to_bytes(&sections).unwrap()
+}
+
+/// Two sections are unclaimed, and so are kept without their types. One shares an object with the third.
+pub fn load_sections(loader: Loader, file: &[u8]) -> bool {
+    let mut known = Sections::new();
+    known.register::<Rc<u8>>("flag").unwrap();
+    let mut loader = loader.sections(&known);
+    let Some((sections, _)) = within_limits(|| loader.from_bytes::<Sections>(file)) else { return false };
+    let bytes = savegame::to_bytes(&sections).unwrap();
+    let (again, _) = Loader::new().sections(&known).from_bytes::<Sections>(&bytes).unwrap();
+    assert_eq!(again.get::<Rc<u8>>("flag"), sections.get::<Rc<u8>>("flag"));
+    assert!(again.unclaimed().eq(sections.unclaimed()));
+    assert_eq!(savegame::digest(&again).unwrap(), savegame::digest(&sections).unwrap());
     true
 }

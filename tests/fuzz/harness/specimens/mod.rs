@@ -30,11 +30,12 @@ impl Specimen {
     }
 }
 
-/// `Loaded: |count| what is saved`. Add to the end: kept inputs start with a specimen's number.
+/// `Loaded: |count| what is saved`. Add to the end, since inputs start with a specimen's number.
 macro_rules! specimens {
     ($($loaded:ty: |$count:pat_param| $sample:expr;)*) => {
         pub const SPECIMENS: &[Specimen] = &[
             Specimen { save: linked::save_depot, load: linked::load_depot },
+            Specimen { save: linked::save_sections, load: linked::load_sections },
             $(Specimen {
                 save: |mut saver, $count| saver.to_bytes(&$sample).unwrap(),
                 load: load_and_check::<$loaded>,
