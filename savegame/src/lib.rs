@@ -1,4 +1,39 @@
-//! Game saves that survive every update.
+//! Game saves that survive every update, keep their references and resume deterministically.
+//!
+//! Derive [`Save`](derive@Save) and [`Load`](derive@Load), and say in attributes what changed in
+//! which version. An old save then loads into today's struct:
+//!
+//! ```
+//! use savegame::{Load, Save};
+//!
+//! #[derive(Save)]
+//! struct FirstRelease { hp: u8 }
+//!
+//! #[derive(Save, Load)]
+//! struct Player {
+//!     #[until(2, name = "hp", ty = u8)]
+//!     health: u32,
+//!     #[since(2, default = 50)]
+//!     mana: u32,
+//! }
+//!
+//! let old_save = savegame::to_bytes(&FirstRelease { hp: 20 })?;
+//! let player: Player = savegame::from_bytes(&old_save)?;
+//! assert_eq!((player.health, player.mana), (20, 50));
+//! # Ok::<(), savegame::Error>(())
+//! ```
+//!
+//! | For | See |
+//! |---|---|
+//! | Files and bytes | [`save`], [`load`], [`to_bytes`], [`from_bytes`], [`digest`]; with settings, [`Saver`] and [`Loader`] |
+//! | Catching a break before it ships | [`assert_locked`] |
+//! | References | [`Arena`] and [`Targeter`]; `Rc`, `Arc` and `Weak` work as they are |
+//! | Other crates' types | [`Adapter`], [`As`] |
+//! | Rebuilding what is not saved | [`LoadContext`], [`Stage`], [`SaveHelper`] |
+//! | Item ids and mods | [`content`], [`Sections`] |
+//! | Seeing inside a save, and testing determinism | [`inspect`] |
+//!
+//! The other modules are behind features. The manual is in the repository's `docs` folder.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

@@ -15,6 +15,8 @@ pages! {
     content => "docs/content.md",
     load_order => "docs/load-order.md",
     sections => "docs/sections.md",
+    readme => "README.md",
+    getting_started => "docs/getting-started.md",
     lock_file => "docs/lock-file.md",
     references => "docs/references.md",
     regions => "docs/regions.md",
