@@ -22,7 +22,7 @@ fn a_file_is_remembered_by_its_name_wherever_it_moves() {
 
 #[test]
 fn a_mistake_names_its_file_and_line() {
-    let cases: [(&[u8], &str, u32); 10] = [
+    let cases: [(&[u8], &str, u32); 15] = [
         (b"{\n\"item\": [\n[\"a\", \"b\"],\n]}", "trailing comma", 4),
         (b"{\r\"itme\": []}", "`itme` is not a kind of content (they are `item`)", 2),
         (b"{\"item\": [\r\n[\"a\"]]}", "exactly two names", 2),
@@ -32,7 +32,12 @@ fn a_mistake_names_its_file_and_line() {
         (b"{\"item\": [[\"a\", \"b\"]],\n\"item\": [[\"a\", \"c\"]]}", "`a` is renamed a second time", 2),
         (b"{}\n{}", "trailing characters", 2),
         (b"\xff\xfe{\0}\0", "save it as UTF-8", 1),
-        (b"", "EOF", 1),
+        (b"", "the file is empty", 1),
+        (b"// 1.1\n{}", "no comments", 1),
+        (b"{\r\n\"item\": [] /* none */}", "no comments", 2),
+        (b"```json\n{}\n```", "Markdown fence", 1),
+        (b"{'item': []}", "double quotes", 1),
+        ("{\"item\": [\n[“a”, “b”]]}".as_bytes(), "double quotes", 2),
     ];
     for (json, problem, line) in cases {
         let mut builder = Content::builder();

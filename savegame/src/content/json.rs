@@ -57,7 +57,20 @@ impl RenameFile {
         let json: Vec<u8> = (0..json.len()).map(|index| if is_lone(index) { b'\n' } else { json[index] }).collect();
         let mut parser = serde_json::Deserializer::from_slice(&json);
         let renames = parser.deserialize_map(File(kinds)).and_then(|renames| parser.end().map(|()| renames));
-        renames.map_err(|error| format!("{}: {error}", self.path))
+        renames.map_err(|error| format!("{}: {error}{}", self.path, advice(&json, &error)))
+    }
+}
+
+/// The cause of a mistake for which the parser says only what it expected.
+fn advice(json: &[u8], error: &serde_json::Error) -> &'static str {
+    let line = json.split(|&byte| byte == b'\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    match line.get(error.column().saturating_sub(1)..).unwrap_or_default() {
+        _ if json.trim_ascii().is_empty() => "; the file is empty, so write `{}` or delete it",
+        _ if !error.is_syntax() => "",
+        [b'/' | b'#', ..] => "; JSON has no comments, so take this one out",
+        [b'`', ..] => "; take out the Markdown fence",
+        [b'\'', ..] | [0xe2, 0x80, 0x98..=0x9f, ..] => "; names go in straight double quotes",
+        _ => "",
     }
 }
 
