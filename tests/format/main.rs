@@ -1,8 +1,9 @@
 //! The bytes that `docs/format.md` specifies.
 
+mod codecs;
 mod digests;
 mod frames;
-#[allow(dead_code)]
+mod golden;
 mod reader;
 mod shapes;
 
