@@ -149,7 +149,7 @@ fn a_malformed_chunk_of_numbers_is_damage() {
         (&[1, 0x80, 0x80, 0x04], "wider than its column"),
         (&[2, 0, 16, 0, 0], "shift"),
         (&[2, 0, 0, 0b100, 0], "plane"),
-        (&[2, 0, 0, 0b01, 0b10, 1, 2, 3], "plane"),
+        (&[2, 0, 0, 0b01, 0b10, 1, 2, 3, 4, 5], "cut short"),
         (&[2, 0, 0, 1, 1, 3, 4, 10, 0], "plane"),
         (&[4, 0, 0b1000, 1, 5], "a row that it lacks"),
         (&[4, 0, 0b001, 4, 0, 0, 1, 5], "unknown codec"),
@@ -157,6 +157,25 @@ fn a_malformed_chunk_of_numbers_is_damage() {
     for (packed, problem) in cases {
         assert_damaged::<[u16; 3]>(Block::new().chunk(0, 3, 6, packed), "held", problem);
     }
+}
+
+#[test]
+fn a_malformed_chunk_that_holds_other_chunks_is_damage() {
+    let cases: [(&[u8], &str); 9] = [
+        (&[5, 3, 1, 7, 1, 3], "too many runs"),
+        (&[5, 2, 1, 7, 1, 3], "do not add up"),
+        (&[5, 2, 1, 7, 1, 0xff, 0xff, 0xff, 0xff, 0x0f], "do not add up"),
+        (&[5, 1, 5, 0, 1, 8], "unknown codec"),
+        (&[6, 9, 1, 7, 1, 0], "palette is too large"),
+        (&[6, 0, 0, 1, 0], "not in its palette"),
+        (&[6, 2, 1, 7, 1, 2], "not in its palette"),
+        (&[7, 7, 1, 0], "unknown codec"),
+        (&[8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 1, 0], "cut short"),
+    ];
+    for (packed, problem) in cases {
+        assert_damaged::<[f32; 8]>(Block::new().chunk(0, 8, 32, packed), "held", problem);
+    }
+    assert_damaged::<[u32; 8]>(Block::new().chunk(0, 8, 32, &[7, 1, 0]), "held", "unknown codec");
 }
 
 #[test]
