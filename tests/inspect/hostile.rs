@@ -4,7 +4,7 @@ use savegame::inspect::SaveFile;
 use savegame::{Arena, Error, ErrorKind, Limits, Save, Targeter};
 use savegame_test_support::assert_mentions;
 use savegame_test_support::counting::measure;
-use savegame_test_support::raw::{Block, File};
+use savegame_test_support::raw::{Block, File, sized};
 
 use crate::reading::{house, world};
 
@@ -48,6 +48,15 @@ fn huge_claims_are_refused_at_once() {
     let nested = refusal(&Vec::<[[(); 1000]; 1000]>::new(), Block::new().numbers(0, 4, &[1000]));
     assert_eq!((nested.kind(), nested.path()), (ErrorKind::LimitExceeded, ""));
     assert_eq!(refusal(&0u8, Block::new().constant(0, 1, 1 << 60, 0)).kind(), ErrorKind::LimitExceeded);
+}
+
+#[test]
+fn a_long_name_cannot_be_multiplied() {
+    // A list of a struct without fields, whose name takes a megabyte.
+    let schema = [&[32, 1, 33, 6, 1, 0, 0][..], &sized(&[b'a'; 1 << 20])].concat();
+    let list = |len| File::new(schema.clone(), Block::new().numbers(0, 4, &[len]));
+    assert!(read_fully(&list(2), Limits::untrusted()).is_ok());
+    assert_eq!(read_fully(&list(1_000_000), Limits::untrusted()).unwrap_err().kind(), ErrorKind::LimitExceeded);
 }
 
 #[derive(Save)]

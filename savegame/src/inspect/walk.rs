@@ -15,6 +15,7 @@ use crate::schema::{Kind, Layout, Leaf, PlaceId};
 /// bytes, and as many besides as a load's memory limit allows of `()`.
 const VALUES_PER_BYTE: u64 = 16;
 const MEMORY_PER_EMPTY_VALUE: u64 = 64;
+const NAME_BYTES_PER_VALUE: u64 = 256;
 
 /// How deep values may nest, counting the containers between one derived value and the next.
 pub(crate) fn most_levels(limits: &Limits) -> usize {
@@ -267,15 +268,26 @@ impl<'a> Walk<'a> {
         if derived_depth > limits.depth || self.stack.len() > most_levels(limits) {
             return Err(limits.too_deep());
         }
-        self.expect_values(1)?;
-        self.values_left -= 1;
         self.text.clear();
         if !node.is_vacant() {
             let children = self.read(&mut node)?;
+            self.count(&node)?;
             let frame = self.stack.last_mut().expect("it was just pushed");
             (frame.node, frame.children) = (node, children);
         }
         Ok(node)
+    }
+
+    /// Whoever reads a value may compare or print its names, so long ones count as more values.
+    fn count(&mut self, node: &Node) -> Result<()> {
+        let shape = node.shape(self.outline);
+        let id_name = if shape.kind == Kind::Id { self.outline.id_name(node.place, node.rows[0] as u32) } else { None };
+        let names =
+            shape.name.len() + id_name.map_or(0, str::len) + shape.fields.iter().map(|name| name.len()).sum::<usize>();
+        let count = 1 + names as u64 / NAME_BYTES_PER_VALUE;
+        self.expect_values(count)?;
+        self.values_left -= count;
+        Ok(())
     }
 
     /// Fills in a node's rows, and returns how many children it has.
