@@ -72,6 +72,10 @@ pub mod regions;
 #[cfg(feature = "slots")]
 pub mod slots;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
 pub use codec::adapter::{Adapter, As, Remapper};
 pub use codec::helpers::{LoadHelper, SaveHelper};
 #[cfg(feature = "serde")]

@@ -24,4 +24,5 @@ pages! {
     serde_bridge => "docs/serde.md",
     types => "docs/types.md",
     slots => "docs/slots.md",
+    inspecting => "docs/inspecting.md",
 }

@@ -74,7 +74,7 @@ pub(crate) struct BlockReader<'a> {
     next_column: usize,
 }
 
-impl BlockReader<'_> {
+impl<'a> BlockReader<'a> {
     pub(crate) fn next_column(&mut self) -> Result<Option<usize>> {
         if self.input.is_empty() {
             return if self.raw_left == 0 { Ok(None) } else { Err(wrong_size()) };
@@ -101,6 +101,12 @@ impl BlockReader<'_> {
         }
         let text = texts.unpack(numbers, rows as usize, &mut self.input, out)?;
         self.account(text)
+    }
+
+    /// The packed bytes that are left, and what they unpack to.
+    #[cfg(feature = "cli")]
+    pub(crate) fn unread(&self) -> (&'a [u8], u64) {
+        (self.input.0, self.raw_left)
     }
 
     fn account(&mut self, bytes: u64) -> Result<()> {

@@ -20,11 +20,11 @@ const SIGNATURE: [u8; 8] = *b"\x89SAV\r\n\x1a\n";
 const FORMAT_VERSION: u8 = 1;
 
 // A reader skips an unknown section with an even tag, and refuses one with an odd tag.
-const GAME: u64 = 2;
-const CONTENT: u64 = 3;
-pub(super) const METADATA: u64 = 4;
+pub(crate) const GAME: u64 = 2;
+pub(crate) const CONTENT: u64 = 3;
+pub(crate) const METADATA: u64 = 4;
 #[cfg(feature = "slots")]
-pub(super) const SLOT: u64 = 16;
+pub(crate) const SLOT: u64 = 16;
 
 /// The signature, the format version, the longest length, and the checksum.
 const MOST_FRAMING: usize = SIGNATURE.len() + 1 + 10 + 8;

@@ -21,6 +21,8 @@ mod shorthand;
 mod stages;
 mod untyped;
 mod workers;
+#[cfg(feature = "cli")]
+mod workshop;
 
 pub use capture::Capture;
 pub use compression::Compression;
@@ -34,3 +36,8 @@ pub use saver::Saver;
 pub(crate) use sealed::Sealed;
 pub use shorthand::{digest, from_bytes, load, save, to_bytes};
 pub(crate) use untyped::{Outline, Rows, Untyped};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    header::{CONTENT, GAME, METADATA, SLOT},
+    workshop::{ColumnSize, damaged_parts},
+};

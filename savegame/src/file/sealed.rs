@@ -52,13 +52,18 @@ impl Sealed {
 
     /// Replaces the slot label, and the metadata if there is any. Other sections stay, known or not.
     pub(crate) fn relabel(&mut self, label: &[u8], metadata: Option<&[u8]>) -> Result<()> {
+        self.replace_sections([(SLOT, label)].into_iter().chain(metadata.map(|metadata| (METADATA, metadata))))
+    }
+
+    pub(crate) fn replace_sections<'a>(&mut self, new: impl Iterator<Item = (u64, &'a [u8])>) -> Result<()> {
         let mut stored = HeaderView::parse(&mut Input(&self.bytes), &self.limits)?.sections;
         let mut sections = BTreeMap::new();
         while !stored.is_empty() {
             sections.insert(stored.varint()?, stored.sized()?);
         }
-        sections.insert(SLOT, label);
-        sections.extend(metadata.map(|metadata| (METADATA, metadata)));
+        for (tag, section) in new {
+            sections.insert(tag, section);
+        }
 
         let (mut content, mut start) = (Vec::new(), Vec::new());
         for (tag, section) in sections {

@@ -104,7 +104,7 @@ impl Untyped {
 /// A checked file's blocks, opened in turn.
 pub(super) struct Blocks<'a> {
     elements: &'a [Element],
-    pub(super) rest: Input<'a>,
+    rest: Input<'a>,
     frames: FrameDecoder,
     unpacker: Unpacker,
     /// The bytes of values in the blocks so far, and in all.
@@ -112,12 +112,15 @@ pub(super) struct Blocks<'a> {
 }
 
 impl Blocks<'_> {
-    pub(super) fn next(&mut self) -> Result<Option<(Frame<'_>, BlockReader<'_>)>> {
+    /// A block's frame, that frame's whole length in the file, and its chunks.
+    pub(super) fn next(&mut self) -> Result<Option<(Frame<'_>, usize, BlockReader<'_>)>> {
         while !self.rest.is_empty() {
+            let before = self.rest.0.len();
             let frame = Frame::parse(&mut self.rest, None)?;
             if frame.kind != FrameKind::Schema {
                 self.progress.0 += frame.raw_size;
-                return Ok(Some((frame, self.unpacker.open(self.elements, self.frames.open(&frame)?, frame.raw_size))));
+                let chunks = self.unpacker.open(self.elements, self.frames.open(&frame)?, frame.raw_size);
+                return Ok(Some((frame, before - self.rest.0.len(), chunks)));
             }
         }
         Ok(None)
@@ -184,7 +187,7 @@ impl Rows<'_> {
 
     #[cold]
     fn read_block(&mut self) -> Result<bool> {
-        let Some((_, mut block)) = self.blocks.next()? else { return Ok(false) };
+        let Some((_, _, mut block)) = self.blocks.next()? else { return Ok(false) };
         while let Some(column) = block.next_column()? {
             self.waiting += 1;
             self.budget

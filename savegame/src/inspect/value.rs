@@ -136,6 +136,12 @@ impl Value {
         self.entry().node
     }
 
+    /// This value and all inside it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.recording.entries[self.index..self.entry().end].iter().map(|entry| entry.node)
+    }
+
     pub(super) fn child_values(&self) -> Children {
         Children { next: Self { recording: Arc::clone(&self.recording), index: self.index + 1 }, end: self.entry().end }
     }

@@ -58,7 +58,7 @@ impl Shape {
     }
 }
 
-fn fixed_child_count(kind: Kind) -> Option<usize> {
+pub(crate) fn fixed_child_count(kind: Kind) -> Option<usize> {
     match kind {
         Kind::Leaf(_) | Kind::Id | Kind::Strong(_) | Kind::Weak(_) => Some(0),
         Kind::Option | Kind::Seq | Kind::Array(_) | Kind::Arena => Some(1),

@@ -21,6 +21,8 @@ pub(crate) use layout::{Element, Layout, PlaceId};
 pub(crate) use save_plan::SavePlan;
 pub use shape::Leaf;
 pub(crate) use shape::{Kind, Schema, Shape, ShapeId, abridge};
+#[cfg(feature = "cli")]
+pub(crate) use {encoding::fixed_child_count, shape::FIRST_COMPOSITE};
 
 /// Where a value's columns are: a column number for a leaf, or else the start of an entry in the
 /// plan's table. Only the value's own type knows which.

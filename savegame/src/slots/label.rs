@@ -12,21 +12,21 @@ const HAS_TIME: u8 = 2;
 const NANOS_PER_SECOND: u32 = 1_000_000_000;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Label {
-    pub(super) is_autosave: bool,
-    pub(super) counter: u64,
+pub(crate) struct Label {
+    pub(crate) is_autosave: bool,
+    pub(crate) counter: u64,
     /// Lets a listing notice a file that was cut short.
-    pub(super) body_size: u64,
-    pub(super) time: Option<SystemTime>,
-    pub(super) play_time: Duration,
-    pub(super) name: String,
-    pub(super) description: String,
-    pub(super) area: String,
-    pub(super) thumbnail: Vec<u8>,
+    pub(crate) body_size: u64,
+    pub(crate) time: Option<SystemTime>,
+    pub(crate) play_time: Duration,
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) area: String,
+    pub(crate) thumbnail: Vec<u8>,
 }
 
 impl Label {
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(crate) fn encode(&self) -> Vec<u8> {
         let time = self.time.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let flags = if self.is_autosave { AUTOSAVE } else { 0 } | if time.is_some() { HAS_TIME } else { 0 };
         let mut out = vec![VERSION, flags];
@@ -43,12 +43,12 @@ impl Label {
     }
 
     /// `None` for a save that was not written as a slot.
-    pub(super) fn of(header: &Header) -> Result<Option<Self>> {
+    pub(crate) fn of(header: &Header) -> Result<Option<Self>> {
         header.slot.as_ref().map(|(bytes, _)| Self::decode(Input(bytes))).transpose()
     }
 
     /// Unknown flags and bytes after the last field are ignored, so that the label can grow.
-    fn decode(mut input: Input<'_>) -> Result<Self> {
+    pub(crate) fn decode(mut input: Input<'_>) -> Result<Self> {
         match input.byte()? {
             VERSION => {}
             0 => return Err(Error::damaged("there is no slot label of version 0")),

@@ -21,6 +21,8 @@ mod worker;
 
 pub use commit::Saved;
 pub use details::Details;
+#[cfg(feature = "cli")]
+pub(crate) use label::Label;
 pub use manager::{Slots, platform_folder};
 pub use records::AreaRecords;
 pub use recover::Loaded;

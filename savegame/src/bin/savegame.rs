@@ -1,0 +1,5 @@
+//! The `savegame` command.
+
+fn main() -> std::process::ExitCode {
+    savegame::cli::main()
+}
