@@ -44,12 +44,12 @@ struct Arguments {
     /// Keeps the save of the imported factory in this file. Without it, the save is made in memory.
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// How many ticks to simulate. With 0, the factory is only imported, saved and loaded.
-    #[arg(long, value_name = "N", default_value_t = 1000)]
-    ticks: u32,
-    /// Saves and loads the game every N ticks, or never with 0.
-    #[arg(long, value_name = "N", default_value_t = 50)]
-    reload_every: u32,
+    /// How many ticks to simulate: 1000, or none if `--out` is the only option.
+    #[arg(long, value_name = "N")]
+    ticks: Option<u32>,
+    /// Saves and loads the game every N ticks (50), or never with 0.
+    #[arg(long, value_name = "N")]
+    reload_every: Option<u32>,
 }
 
 fn main() -> ExitCode {
@@ -63,7 +63,9 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let Arguments { ticks, reload_every, .. } = *arguments;
+    let only_saves = arguments.out.is_some() && arguments.reload_every.is_none();
+    let ticks = arguments.ticks.unwrap_or(if only_saves { 0 } else { 1000 });
+    let reload_every = arguments.reload_every.unwrap_or(50);
     let blueprints = match &arguments.blueprint {
         Some(source) => read(source, arguments.out.as_deref())?,
         None => vec![builtin::blueprint()],
@@ -90,7 +92,7 @@ fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "\nA second game joins at tick {at_tick}, is fed the same {inputs} inputs, and stays in step.")?;
 
     let update = Update::of(&played, &rules)?;
-    let (report, references) = update.check(&played, &rules, World::step)?;
+    let (report, references) = update.check(&played, &rules)?;
     writeln!(out, "\nA mod update {}:", update.notes.join(", "))?;
     report.to_string().lines().try_for_each(|line| writeln!(out, "  {line}"))?;
     let checks::update::References { kept, stale } = references;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use savegame::content::Content;
 use savegame::{LoadReport, Targeter};
 
-use super::{Step, difference, reloaded};
+use super::{difference, reloaded};
 use crate::game::{BASE_MOD, Class, Entity, Kind, Position, Prototype, Rules, Surface, World};
 use crate::{Result, catalog};
 
@@ -128,7 +128,7 @@ impl Update {
     }
 
     /// Checks that saving and loading again changes nothing, then or in the ticks that follow.
-    pub fn check_settled(&self, world: &mut World, step: Step) -> Result<()> {
+    pub fn check_settled(&self, world: &mut World) -> Result<()> {
         let bytes = self.rules.saver().to_bytes(world)?;
         let (mut again, report) = self.rules.loader().from_bytes::<World>(&bytes)?;
         if report.content_changed || !report.is_empty() {
@@ -136,8 +136,8 @@ impl Update {
         }
         for ticks in [0, TICKS_PLAYED] {
             for _ in 0..ticks {
-                step(world, &self.rules);
-                step(&mut again, &self.rules);
+                world.step(&self.rules);
+                again.step(&self.rules);
             }
             if let Some(difference) = difference(world, &again, &self.rules)? {
                 return Err(format!("{ticks} ticks after a second load, the game differs: {difference}").into());
@@ -147,7 +147,7 @@ impl Update {
     }
 
     /// Loads the world in the updated game, and makes both checks.
-    pub fn check(&self, world: &World, old: &Rules, step: Step) -> Result<(LoadReport, References)> {
+    pub fn check(&self, world: &World, old: &Rules) -> Result<(LoadReport, References)> {
         let (mut updated, report) = self.load(world, old)?;
         let references = self.check_references(world, old, &updated)?;
 
@@ -160,7 +160,7 @@ impl Update {
         }
         self.check_references(world, old, &refilled)?;
 
-        self.check_settled(&mut updated, step)?;
+        self.check_settled(&mut updated)?;
         Ok((report, references))
     }
 }

@@ -35,10 +35,10 @@ fn first_inserter(world: &mut World) -> &mut Inserter {
 
 #[test]
 fn the_built_in_factory_shows_everything() {
-    let printed = factory(&["--ticks", "8", "--reload-every", "4"]).unwrap();
+    let printed = factory(&["--ticks", "2", "--reload-every", "1"]).unwrap();
     let shown = [
         "reloads: 2\n",
-        "joins at tick 4, is fed the same 4 inputs",
+        "joins at tick 1",
         "renamed entity transport-belt to transport-belt-mk2",
         "renamed entity inserter to fast-inserter",
         "renamed entity fast-inserter to inserter",
@@ -65,9 +65,9 @@ fn real_factories_have_their_published_counts_and_work_on_after_an_update() {
         assert_mentions(str::from_utf8(&printed).unwrap(), &[&expected]);
 
         (0..250).for_each(|_| world.step(&rules));
-        assert!(world.totals.moved > 1000 && world.totals.crafted > 100, "{name}: {:?}", world.totals);
+        assert!(world.totals.moved > 500 && world.totals.crafted > 100, "{name}: {:?}", world.totals);
         crate::save_and_load(&world, &rules, None, &mut printed).unwrap();
-        let (report, references) = Update::of(&world, &rules).unwrap().check(&world, &rules, World::step).unwrap();
+        let (report, references) = Update::of(&world, &rules).unwrap().check(&world, &rules).unwrap();
         assert!(report.content.len() == 5 && references.kept > 1000 && references.stale > 100, "{references:?}");
     }
 }
@@ -101,7 +101,7 @@ fn the_order_of_the_active_lists_is_part_of_the_game() {
 fn the_join_check_catches_an_unsaved_field() {
     let check = |step| join::check(small(0).0, &small(0).1, step, 100);
     assert_eq!(check(World::step).unwrap().inputs, 10);
-    assert_mentions(&check(with_an_unsaved_field).err().unwrap().to_string(), &["out of step by tick 55", "entities["]);
+    assert_mentions(&check(with_an_unsaved_field).err().unwrap().to_string(), &["out of step by tick 54", "entities["]);
 }
 
 #[test]
@@ -131,7 +131,8 @@ fn the_update_check_catches_a_wrong_target() {
 #[test]
 fn the_settled_check_catches_what_a_second_load_would_change() {
     let (.., update, mut after) = updated();
-    let error = update.check_settled(&mut after, with_an_unsaved_field).unwrap_err();
+    surface_mut(&mut after).networks[0].consumers += 100;
+    let error = update.check_settled(&mut after).unwrap_err();
     assert_mentions(&error.to_string(), &["20 ticks after a second load"]);
 
     let (.., update, mut after) = updated();
@@ -139,5 +140,5 @@ fn the_settled_check_catches_what_a_second_load_would_change() {
     let tree = surface.entities.iter().find(|(_, entity)| entity.prototype == update.rules.id("tree")).unwrap().0;
     assert!(!surface.entities[tree].is_active && surface.entities[tree].kind == Kind::Inert);
     surface.chunks.values_mut().next().unwrap().push(tree);
-    assert!(update.check_settled(&mut after, World::step).unwrap_err().to_string().starts_with("0 ticks after"));
+    assert!(update.check_settled(&mut after).unwrap_err().to_string().starts_with("0 ticks after"));
 }

@@ -38,7 +38,7 @@ fn numbered_poles() -> Value {
 fn the_built_in_factory_is_saved_to_the_file_given() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("factory.sav");
-    let printed = factory(&["--ticks", "0", "--out", path.to_str().unwrap()]).unwrap();
+    let printed = factory(&["--out", path.to_str().unwrap()]).unwrap();
     assert!(printed.contains(&format!("size: {} bytes", path.metadata().unwrap().len())), "{printed}");
     let (world, rules) = game(&[builtin::blueprint()]);
     assert!(rules.loader().load::<World>(path).unwrap().0 == world);
@@ -62,7 +62,7 @@ fn every_style_of_reference_gives_the_same_wires() {
 fn an_exported_book_imports_every_blueprint_in_it() {
     let inner = json!({"blueprint_book": {"blueprints": [numbered_poles()]}});
     let book = json!({"blueprint_book": {"blueprints": [numbered_poles(), {"upgrade_planner": {}}, inner]}});
-    let printed = factory(&[&exported(&book)]).unwrap();
+    let printed = factory(&[&exported(&book), "--ticks", "10", "--reload-every", "5"]).unwrap();
     assert!(printed.starts_with("blueprints: 2\nentities: 4\nreferences: 4\n"), "{printed}");
 }
 
@@ -135,5 +135,5 @@ fn the_save_never_replaces_its_own_blueprint() {
     std::fs::write(&file, numbered_poles().to_string()).unwrap();
     let path = file.path().to_str().unwrap();
     assert!(factory(&[path, "--out", path]).unwrap_err().contains("would replace the blueprint"));
-    assert!(factory(&[path]).is_ok());
+    assert!(factory(&[path, "--ticks", "0"]).is_ok());
 }

@@ -138,7 +138,7 @@ fn a_blueprint_with_little_or_nothing_in_it_passes_every_check() {
         let blueprints = layout(2, entities);
         let (world, rules) = played(&blueprints, 30);
         let update = crate::checks::update::Update::of(&world, &rules).unwrap();
-        update.check(&world, &rules, World::step).unwrap();
+        update.check(&world, &rules).unwrap();
         crate::checks::join::check(world, &rules, World::step, 30).unwrap();
     }
 }
