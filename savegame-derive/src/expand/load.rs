@@ -1,9 +1,9 @@
 //! The items of `Load`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Type, parse_quote};
+use syn::{GenericParam, Type, parse_quote};
 
 use super::replay::{self, Replay};
 use super::stored::Stored;
@@ -30,7 +30,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
             (version, expected, quote!({ let #variable = #inner; #built }))
         }
         (None, Body::Struct(record)) => derived(Replay::new(model, record, None).load_stored()),
-        (None, Body::Enum(variants)) => derived(variant(model, variants)),
+        (None, Body::Enum(variants)) => derived(variant(model, variants, quote!(variant), quote!(__at))),
     };
     let on_load = model.on_load.as_ref().map(|hook| {
         // A written type makes a wrong signature a plain mismatch, which shows the right one.
@@ -42,15 +42,8 @@ pub(super) fn items(model: &Container) -> TokenStream {
     let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
     let inline =
         if is_tiny(model) { quote!(#[cfg_attr(not(debug_assertions), inline(always))]) } else { quote!(#[inline]) };
-    quote! {
-        const __VERSION: __savegame::u32 = #version;
-
-        fn __expected() -> __savegame::Expected {
-            #expected
-        }
-
-        #inline
-        fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
+    let body = |value: TokenStream| {
+        quote! {
             __reader.enter()?;
             #declare_helpers
             let mut __value: Self = #value;
@@ -59,8 +52,67 @@ pub(super) fn items(model: &Container) -> TokenStream {
             __reader.leave();
             __savegame::Ok(__value)
         }
+    };
+    let stage = staged(model).map(|(stages, value)| {
+        let body = body(value);
+        let parameters = model.generics.params.iter().map(|parameter| match parameter {
+            GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
+            GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
+            GenericParam::Const(parameter) => parameter.ident.to_token_stream(),
+        });
+        quote! {
+            #[inline]
+            fn __stage(
+                __stage: &mut __savegame::Stage<'_, '_>,
+                __at: __savegame::Handle,
+            ) -> impl __savegame::Staged<Self> + use<#(#parameters),*> {
+                #stages
+                __savegame::staged(#inline move |__reader, __row| { #body })
+            }
+        }
+    });
+    let body = body(value);
+    quote! {
+        #stage
+
+        const __VERSION: __savegame::u32 = #version;
+
+        fn __expected() -> __savegame::Expected {
+            #expected
+        }
+
+        #inline
+        fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
+            #body
+        }
 
         #walks
+    }
+}
+
+/// Statements that stage the type's columns, and the value in `__row`. Without these, values are
+/// loaded one by one.
+fn staged(model: &Container) -> Option<(TokenStream, TokenStream)> {
+    if model.adapter.is_some() || !model.replaced.is_empty() {
+        return None;
+    }
+    match &model.body {
+        Body::Struct(record) if model.transparent.is_some() => {
+            let (index, field) = record.saved().next().filter(|(_, field)| field.adapter.is_none())?;
+            let (stage, variable) = (Stored::today(field).loading("stage"), variable(index, 0));
+            let built = replay::construction(&quote!(Self), record);
+            Some((
+                quote!(let __build = #stage(__stage, __at);),
+                quote!({ let #variable = __build(__reader, __row)?; #built }),
+            ))
+        }
+        Body::Struct(record) => Some(Replay::new(model, record, None).load_staged()),
+        Body::Enum(variants) => is_tiny(model).then(|| {
+            (
+                quote!(let __tags = __stage.tags(__at);),
+                variant(model, variants, quote!(tagged), quote!(__at, __tags(__row))),
+            )
+        }),
     }
 }
 
@@ -76,7 +128,8 @@ fn is_tiny(model: &Container) -> bool {
     }
 }
 
-fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
+/// `find` is the reader's method that finds the variant, with its first `arguments`.
+fn variant(model: &Container, variants: &[Variant], find: TokenStream, arguments: TokenStream) -> TokenStream {
     let (name, version) = (model.ident.unraw().to_string(), model.version());
     let arms = variants.iter().zip(0u32..).map(|(variant, number)| {
         let (ident, name) = (&variant.ident, &variant.name.text);
@@ -88,7 +141,7 @@ fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
         quote!(#number => __savegame::in_variant(#name, || __savegame::Ok(#value)),)
     });
     quote!({
-        let (__variant, __at) = __reader.variant(__at, #name, #version)?;
+        let (__variant, __at) = __reader.#find(#arguments, #name, #version)?;
         let __loaded: __savegame::Result<Self> = match __variant { #(#arms)* _ => __savegame::unreachable() };
         __loaded?
     })

@@ -38,6 +38,36 @@ impl<'a> Replay<'a> {
 
     /// A block that reads the record at `__at`, and yields today's value.
     pub(super) fn load_stored(&self) -> TokenStream {
+        let (size, body) = self.read(&mut |stored, position, _| {
+            let load = stored.loading("load");
+            quote!(#load(__reader, __entry[#position]))
+        });
+        quote!({ let __entry = __reader.entry::<#size>(__at); #body })
+    }
+
+    /// Statements that stage the record's fields, and a block that yields the value in `__row`.
+    pub(super) fn load_staged(&self) -> (TokenStream, TokenStream) {
+        let mut stages = TokenStream::new();
+        let (size, body) = self.read(&mut |stored, position, may_be_absent| {
+            if stored.adapter.is_some() {
+                let load = stored.loading("load");
+                return quote!(#load(__reader, __entry[#position]));
+            }
+            let (stage, build) = (stored.loading("stage"), format_ident!("__build{position}"));
+            let staged = quote!(#stage(__stage, __entry[#position]));
+            if !may_be_absent {
+                stages.extend(quote!(let #build = #staged;));
+                return quote!(#build(__reader, __row));
+            }
+            stages.extend(quote!(let #build = (__entry[#position] != __savegame::ABSENT).then(|| #staged);));
+            quote!(#build.as_ref().unwrap_or_else(|| __savegame::unreachable())(__reader, __row))
+        });
+        (quote!(let __entry = __stage.entry::<#size>(__at); #stages), quote!({ #body }))
+    }
+
+    /// The size of the record's `__entry`, and statements that yield today's value. `read` loads the
+    /// field at a position of the entry, and is told whether some files lack it.
+    fn read(&self, read: &mut dyn FnMut(&Stored<'_>, usize, bool) -> TokenStream) -> (usize, TokenStream) {
         let mut reads = TokenStream::new();
         let mut position = 0;
         for (index, field) in self.record.stored() {
@@ -45,8 +75,9 @@ impl<'a> Replay<'a> {
             for stage in field.stages() {
                 position += 1usize;
                 let Some(stored) = Stored::in_stage(field, &stage) else { continue };
-                let (load, name, variable) = (stored.loading("load"), &field.name.text, variable(index, stage.age));
-                let read = quote!(__savegame::in_field(#load(__reader, __entry[#position]), #name)?);
+                let (name, variable) = (&field.name.text, variable(index, stage.age));
+                let result = read(&stored, position, self.moves(index));
+                let read = quote!(__savegame::in_field(#result, #name)?);
                 reads.extend(match self.moves(index) {
                     true => {
                         quote!(if __entry[#position] != __savegame::ABSENT { #variable = __savegame::Some(#read); })
@@ -56,13 +87,8 @@ impl<'a> Replay<'a> {
             }
         }
         reads.extend(helpers::reads(self.model, &mut position));
-        let (size, rest) = (position + 1, self.steps_after(0));
-        quote!({
-            let __entry = __reader.entry::<#size>(__at);
-            let __version = __entry[0];
-            #reads
-            #rest
-        })
+        let rest = self.steps_after(0);
+        (position + 1, quote!(let __version = __entry[0]; #reads #rest))
     }
 
     /// A block that starts from values as they were in `version`, and yields today's value.

@@ -62,11 +62,12 @@ fn batch(model: &Container) -> Option<TokenStream> {
         return None;
     }
     let column = |field: &Field, at: TokenStream| {
-        let (member, ty, save) = (&field.member, &field.ty, Stored::today(field).saving("save"));
+        let item = if field.adapter.is_some() { "save" } else { "save_batch" };
+        let (member, save) = (&field.member, Stored::today(field).saving(item));
         match field.adapter {
             Some(_) => quote!(for __value in __values { #save(&__value.#member, __writer, #at)?; }),
             None => {
-                quote!(__writer.fields(__values, |__value| &__value.#member, <#ty as __savegame::Save>::__save_batch, #at)?;)
+                quote!(__writer.fields(__values, |__value| &__value.#member, #save, #at)?;)
             }
         }
     };

@@ -8,6 +8,7 @@ use std::any::type_name;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
+use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::context::{LoadContext, SaveContext};
 use crate::error::{Error, Result};
@@ -187,6 +188,16 @@ pub trait LoadAs<T, Kind, Mark> {
 
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T>;
+
+    #[inline]
+    fn stage(_stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<T> + use<Self, T, Kind, Mark>
+    where
+        T: 'static,
+    {
+        let load: fn(&mut Reader<'_>, Handle) -> Result<T> = Self::load;
+        staged(move |reader, _| load(reader, at))
+    }
+
     fn walk(value: &mut T, walker: &mut Walker<'_>);
     fn walk_shared(_value: &T, _walker: &mut Walker<'_>) {}
 }
@@ -219,6 +230,11 @@ impl<T: Load, Mark> LoadAs<T, Same, Mark> for Same {
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         T::__load(reader, at)
+    }
+
+    #[inline]
+    fn stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<T> + use<T, Mark> {
+        T::__stage(stage, at)
     }
 
     fn walk(value: &mut T, walker: &mut Walker<'_>) {

@@ -5,12 +5,12 @@
 //! one by one. So errors get their paths, blocks end between values, and hooks run once and in order.
 
 use super::{Save, Writer};
-use crate::column::{ones, to_bits};
+use crate::column::to_bits;
 use crate::error::Result;
 use crate::schema::Handle;
 
 /// The most values in a batch. They should still be in the first-level cache at their last field.
-const BATCH: usize = 128;
+const BATCH: usize = u128::BITS as usize;
 
 /// Fewer values than this do not repay a pass for each column.
 const FEWEST: usize = 4;
@@ -153,20 +153,24 @@ impl Writer<'_> {
         at: Handle,
     ) -> Result<()> {
         const LONG: usize = 32;
+        const GROUP: usize = 4;
         let Some(first @ [filler, ..]) = sequences.next() else { return Ok(()) };
-        let (mut batch, mut len) = ([filler; BATCH], 0);
-        for elements in [first].into_iter().chain(sequences) {
+        let (mut batch, mut len) = ([filler; BATCH + GROUP], 0);
+        let mut next = Some(first);
+        while let Some(elements) = next {
+            next = sequences.next();
             if elements.len() >= LONG || len + elements.len() > BATCH {
                 self.batch(&batch[..len], at)?;
                 self.advance(std::mem::take(&mut len))?;
             }
             if elements.len() >= LONG {
                 T::__save_slice(elements, self, at)?;
-            } else if let [only] = elements {
-                batch[len] = only;
-                len += 1;
-            } else {
-                batch[len..].iter_mut().zip(elements).for_each(|(slot, element)| *slot = element);
+            } else if let Some(last) = elements.len().checked_sub(1) {
+                // Filling whole groups, whatever the length, avoids a branch that cannot be predicted.
+                for start in (0..elements.len()).step_by(GROUP) {
+                    let group = &mut batch[len + start..][..GROUP];
+                    (0..GROUP).for_each(|slot| group[slot] = &elements[last.min(start + slot)]);
+                }
                 len += elements.len();
             }
             if self.batching == Batching::Abandoned {
@@ -225,9 +229,14 @@ pub(crate) fn gathered<'v, T: ?Sized + 'v>(
 /// The positions of a batch's rows that are not zero, found without a branch for each.
 #[inline]
 pub(super) fn nonzero<const N: usize>(rows: &[[u8; N]]) -> impl Iterator<Item = usize> + use<N> {
-    let (mut bits, mut groups) = ([0; BATCH / 64], rows.chunks(64));
+    let mut bits = 0u128;
     if rows.as_flattened().iter().fold(0, |any, byte| any | byte) != 0 {
-        bits.fill_with(|| to_bits(groups.next().unwrap_or_default().iter().map(|row| *row != [0; N])));
+        let groups = rows.chunks(64).map(|group| to_bits(group.iter().map(|row| *row != [0; N])));
+        bits = groups.rev().fold(0, |bits, group| bits << 64 | u128::from(group));
     }
-    bits.into_iter().enumerate().flat_map(|(group, bits)| ones(bits).map(move |row| 64 * group + row))
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
 }

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::adapter::{LoadAs, Loading, SaveAs, Saving};
+use super::staging::{Stage, Staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -19,6 +20,7 @@ use crate::schema::{Expected, Handle, Saved};
 pub trait Savable {
     fn saved() -> Saved;
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+    fn save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -30,6 +32,11 @@ impl<T: Save + ?Sized> Savable for T {
     #[inline(always)]
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         self.__save(writer, at)
+    }
+
+    #[inline(always)]
+    fn save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        T::__save_batch(values, writer, at)
     }
 }
 
@@ -44,6 +51,7 @@ impl<T: Save + ?Sized> Savable for T {
 pub trait Loadable: Sized {
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
+    fn stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<Self>;
     fn walk(&mut self, walker: &mut Walker<'_>);
     fn walk_shared(&self, walker: &mut Walker<'_>);
 }
@@ -57,6 +65,11 @@ impl<T: Load> Loadable for T {
     #[inline(always)]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         T::__load(reader, at)
+    }
+
+    #[inline(always)]
+    fn stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<T> + use<T> {
+        T::__stage(stage, at)
     }
 
     #[inline(always)]

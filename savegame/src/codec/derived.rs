@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::staging::Stage;
 use super::{Reader, Writer};
 use crate::context::LoadContext;
 use crate::error::{Error, ErrorKind, GameError, Result};
@@ -82,11 +83,18 @@ impl Reader<'_> {
     /// Reads a tag, and returns today's number for its variant, and that variant's handle.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn variant(&mut self, at: Handle, name: &'static str, version: u32) -> Result<(u32, Handle)> {
-        let &[_, tags, count, place] = self.entry(at);
+        let &[_, tags, count] = self.entry(at);
         let tag = match count <= 256 {
             true => self.take::<1>(tags)?[0].into(),
             false => self.take_u32(tags)?,
         };
+        self.tagged(at, tag, name, version)
+    }
+
+    /// The same for a tag that has been read.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tagged(&self, at: Handle, tag: u32, name: &'static str, version: u32) -> Result<(u32, Handle)> {
+        let &[_, _, count, place] = self.entry(at);
         if tag < count
             && let &[variant, handle] = self.entry(at + 4 + 2 * tag)
             && variant != ABSENT
@@ -94,6 +102,19 @@ impl Reader<'_> {
             return Ok((variant, handle));
         }
         Err(self.plan.layout.unknown_variant(place, tag as usize, name, version))
+    }
+}
+
+impl Stage<'_, '_> {
+    /// Stages an enum's tags.
+    #[inline]
+    pub fn tags(&mut self, at: Handle) -> impl Fn(usize) -> u32 + use<> {
+        let [_, tags, count] = self.entry(at);
+        if count > 256 {
+            self.give_up();
+        }
+        let tags = self.rows::<1>(tags);
+        move |row| tags.get(row)[0].into()
     }
 }
 

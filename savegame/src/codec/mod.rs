@@ -21,6 +21,7 @@ mod rearrange;
 pub(crate) mod sequences;
 #[cfg_attr(not(feature = "serde"), path = "serde_bridge/absent.rs")]
 pub(crate) mod serde_bridge;
+pub(crate) mod staging;
 mod std_types;
 mod streams;
 mod text;
@@ -33,6 +34,8 @@ pub(crate) use streams::{BlockSource, Inbox, Streams};
 pub use walk::{Refs, Walker};
 pub(crate) use writer::BlockSink;
 pub use writer::Writer;
+
+use staging::{Stage, Staged, staged};
 
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -103,6 +106,13 @@ pub trait Load: Sized + 'static {
     #[doc(hidden)]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
 
+    /// Copies the next rows of the columns that have one for each value, to build values from.
+    #[doc(hidden)]
+    #[inline]
+    fn __stage(_stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<Self> {
+        staged(move |reader, _| Self::__load(reader, at))
+    }
+
     /// Visits every reference inside the value.
     #[doc(hidden)]
     #[inline]
@@ -117,7 +127,7 @@ pub trait Load: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
-        sequences::load_each(reader, len, |reader| Self::__load(reader, at))
+        sequences::load_vec(reader, at, len)
     }
 
     /// Numbers override this with a bulk copy.

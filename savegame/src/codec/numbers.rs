@@ -1,5 +1,7 @@
 //! Numbers, `bool` and `char`.
 
+use super::reader::flag;
+use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Saved};
@@ -66,6 +68,12 @@ macro_rules! plain_numbers {
                 }
             }
             {
+                #[inline]
+                fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<> {
+                    let rows = stage.rows(at);
+                    staged(move |_, row| Ok(Self::from_le_bytes(rows.get(row))))
+                }
+
                 #[inline]
                 fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
                     let mut values = Vec::with_capacity(reader.capacity(len));
@@ -137,7 +145,13 @@ leaf!(
             Ok(())
         }
     }
-    {}
+    {
+        #[inline]
+        fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<> {
+            let rows = stage.rows(at);
+            staged(move |_, row| flag(rows.get(row)))
+        }
+    }
 );
 leaf!(char, Char, |value, writer, at| writer.put(at, u32::from(value).to_le_bytes()), |reader, at| char::from_u32(
     reader.take_u32(at)?

@@ -1,6 +1,8 @@
 //! `Option`.
 
 use super::batch::nonzero;
+use super::reader::flag;
+use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -24,9 +26,15 @@ pub(super) fn load<'r, T>(
     load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
 ) -> Result<Option<T>> {
     let &[flags, inner] = reader.entry(at);
-    if !reader.take_flag(flags)? {
-        return Ok(None);
-    }
+    if reader.take_flag(flags)? { load_some(reader, inner, load) } else { Ok(None) }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn load_some<'r, T>(
+    reader: &mut Reader<'r>,
+    inner: Handle,
+    load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
+) -> Result<Option<T>> {
     let before = reader.context.removed_ids;
     let value = load(reader, inner)?;
     Ok(if reader.context.drops_value(before) { None } else { Some(value) })
@@ -62,6 +70,16 @@ impl<T: Load> Load for Option<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         load(reader, at, T::__load)
+    }
+
+    #[inline]
+    fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
+        let [flags, inner] = stage.entry(at);
+        let flags = stage.rows(flags);
+        staged(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move |reader, row| if flag(flags.get(row))? { load_some(reader, inner, T::__load) } else { Ok(None) },
+        )
     }
 
     #[inline]

@@ -111,6 +111,13 @@ impl<'a> Reader<'a> {
         Ok(u64::from_le_bytes(bytes))
     }
 
+    /// The rows that can be taken without another block.
+    #[inline]
+    pub(crate) fn ready<const N: usize>(&self, column: u32) -> &[[u8; N]] {
+        let stream = &self.open[column as usize];
+        stream.values.as_chunks().0.get(stream.row..).unwrap_or_default()
+    }
+
     /// Hands over the next `count` rows, in as few pieces as the blocks allow.
     #[inline]
     pub(crate) fn take_rows<const N: usize>(
@@ -151,10 +158,7 @@ impl<'a> Reader<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take_flag(&mut self, column: u32) -> Result<bool> {
-        match self.take(column)? {
-            [flag @ (0 | 1)] => Ok(flag == 1),
-            _ => Err(Error::damaged("a flag is neither 0 nor 1")),
-        }
+        flag(self.take(column)?)
     }
 
     /// Reads a collection's length, and charges its elements before they are allocated.
@@ -176,5 +180,14 @@ impl<'a> Reader<'a> {
     pub(crate) fn take_text(&mut self, column: u32) -> Result<&str> {
         let span = Span::from_bytes(self.take(column)?);
         self.open[column as usize].string(span)
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn flag(row: [u8; 1]) -> Result<bool> {
+    match row {
+        [0] => Ok(false),
+        [1] => Ok(true),
+        _ => Err(Error::damaged("a flag is neither 0 nor 1")),
     }
 }

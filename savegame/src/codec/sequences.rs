@@ -3,6 +3,7 @@
 use std::collections::{LinkedList, VecDeque};
 
 use super::batch::nonzero;
+use super::staging::{Filling, Stage, Staged, fill, make_room, push_in_place, staged};
 use super::writer::too_long;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
@@ -40,17 +41,48 @@ pub(super) fn load_each<'r, T>(
 ) -> Result<Vec<T>> {
     let mut values = Vec::with_capacity(reader.capacity(len));
     for index in 0..len {
+        make_room(&mut values, len);
         match load(reader) {
-            Ok(value) if values.len() < values.capacity() => values.push(value),
-            // Only elements that take no bytes get here. Doubling would take more than was charged.
-            Ok(value) => {
-                values.reserve_exact(len - index);
-                values.push(value);
-            }
+            Ok(value) => push_in_place(&mut values, value),
             Err(error) => return Err(error.in_element(index)),
         }
     }
     Ok(values)
+}
+
+#[inline]
+pub(super) fn load_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<T>> {
+    let mut vector = Vector { values: Vec::with_capacity(reader.capacity(len)), len };
+    fill(&mut vector, reader, |stage| T::__stage(stage, at), |reader| T::__load(reader, at))?;
+    Ok(vector.values)
+}
+
+/// A vector that is to have `len` values.
+struct Vector<T> {
+    values: Vec<T>,
+    len: usize,
+}
+
+impl<T> Filling<T> for Vector<T> {
+    #[inline]
+    fn ahead(&self, _: &Reader<'_>) -> usize {
+        self.len - self.values.len()
+    }
+
+    #[inline]
+    fn prepare(&mut self, _: &mut Reader<'_>) -> Result<bool> {
+        make_room(&mut self.values, self.len);
+        Ok(self.values.len() < self.len)
+    }
+
+    fn index(&self) -> usize {
+        self.values.len()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put(&mut self, _: &mut Reader<'_>, element: T) {
+        push_in_place(&mut self.values, element);
+    }
 }
 
 pub(super) fn save_linked<'w, T>(
@@ -71,18 +103,6 @@ pub(super) fn link<T>(values: Vec<T>, reader: &mut Reader<'_>) -> Result<LinkedL
 #[inline]
 fn in_place<T, S: From<Vec<T>>>(values: Vec<T>, _reader: &mut Reader<'_>) -> Result<S> {
     Ok(values.into())
-}
-
-/// Unlike `Vec::push`, this lets the compiler build the value in place. Copying it from the stack
-/// would stall on the narrow stores that have just filled it.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn push<T>(values: &mut Vec<T>, value: T) {
-    #[cold]
-    #[inline(never)]
-    fn grow<T>(values: &mut Vec<T>, value: T) {
-        values.push(value);
-    }
-    if values.len() < values.capacity() { values.push(value) } else { grow(values, value) }
 }
 
 #[inline]
@@ -185,6 +205,22 @@ macro_rules! load_sequences {
                     0 => Ok(Self::default()),
                     len => $from_vec(T::__load_vec(reader, element, len)?, reader),
                 }
+            }
+
+            #[inline]
+            fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
+                let [lengths, element] = stage.entry(at);
+                let lengths = stage.rows(lengths);
+                staged(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    move |reader, row| match u32::from_le_bytes(lengths.get(row)) as usize {
+                        0 => Ok(Self::default()),
+                        len => {
+                            reader.budget.spend_on::<T>(len)?;
+                            $from_vec(T::__load_vec(reader, element, len)?, reader)
+                        }
+                    },
+                )
             }
 
             #[inline]

@@ -1,6 +1,8 @@
 //! Tuples, and tuples of adapters.
 
 use super::adapter::{LoadAs, SaveAs};
+use super::derived::in_field;
+use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -42,6 +44,13 @@ macro_rules! tuple {
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
                 let at = reader.entry::<$len>(at);
                 Ok(($(reader.field($T::__load, at[$index], stringify!($index))?,)*))
+            }
+
+            #[inline]
+            fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<$($T),*> {
+                let at = stage.entry::<$len>(at);
+                let builders = ($($T::__stage(stage, at[$index]),)*);
+                staged(move |reader, row| Ok(($(in_field(builders.$index(reader, row), stringify!($index))?,)*)))
             }
 
             #[inline]

@@ -26,7 +26,7 @@ impl Packer {
         let out = &mut self.out;
         out.bytes = std::mem::take(bytes);
         out.bytes.clear();
-        out.hints.breaks.clear();
+        out.hints.stretches.clear();
         let mut next_column = 0;
         for (column, (&element, chunk)) in elements.iter().zip(chunks).enumerate() {
             if chunk.values.is_empty() {

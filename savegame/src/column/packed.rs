@@ -6,10 +6,16 @@ use crate::wire::Input;
 /// How a packed block is best cut for compression.
 #[derive(Default)]
 pub(crate) struct Hints {
-    /// The offsets at which the bytes change character, ascending.
-    pub(crate) breaks: Vec<usize>,
+    /// Stretches of alike bytes, in order.
+    pub(crate) stretches: Vec<Stretch>,
     /// How many bytes at the end are noise.
     pub(crate) noise: usize,
+}
+
+pub(crate) struct Stretch {
+    pub(crate) end: usize,
+    /// Whether it is the upper bytes of noisy numbers, which are lopsided but seldom repeat.
+    pub(crate) is_shuffled: bool,
 }
 
 /// Planes of noise go to the block's end, last first, so that the other bytes are compressed
@@ -24,7 +30,11 @@ pub(super) struct Packed {
 
 impl Packed {
     pub(super) fn mark_break(&mut self) {
-        self.hints.breaks.push(self.bytes.len());
+        self.end_stretch(false);
+    }
+
+    pub(super) fn end_stretch(&mut self, is_shuffled: bool) {
+        self.hints.stretches.push(Stretch { end: self.bytes.len(), is_shuffled });
     }
 
     /// Moves the bytes from `start` on to the block's end.

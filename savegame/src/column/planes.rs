@@ -18,7 +18,7 @@ pub(super) struct Planes(SmallNumbers);
 impl Planes {
     /// Packs `number(row)` for each row. `bits` has every bit that any of those has.
     pub(super) fn pack<W: Word>(&mut self, rows: &[W::Row], bits: W, number: impl Fn(W) -> W, out: &mut Packed) {
-        let (masks_at, mut follows, mut special) = (out.bytes.len(), 0, 0);
+        let (masks_at, mut follows, mut special) = (out.bytes.len(), 0u8, 0u8);
         out.bytes.extend([0, 0]);
         for (index, bits) in (0..W::WIDTH as u32).zip(bits.widen().to_le_bytes()).filter(|&(_, bits)| bits != 0) {
             let start = out.bytes.len();
@@ -32,7 +32,7 @@ impl Planes {
                 continue;
             }
             follows |= 1 << index;
-            out.mark_break();
+            out.end_stretch((special & !follows).count_ones() >= 2);
         }
         out.bytes[masks_at..][..2].copy_from_slice(&[follows, special]);
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
+use crate::codec::staging::{Stage, Staged, staged};
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::context::REMOVED;
 use crate::error::Result;
@@ -117,5 +118,14 @@ impl<T: ContentKind> Load for Id<T> {
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         let stored = reader.take_u32(at)?;
         reader.context.translate_id(at, stored).map(Self::new)
+    }
+
+    #[inline]
+    fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
+        let rows = stage.rows(at);
+        staged(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move |reader, row| reader.context.translate_id(at, u32::from_le_bytes(rows.get(row))).map(Self::new),
+        )
     }
 }

@@ -35,7 +35,9 @@ pub(super) use backend::{Compressor, Decompressor};
 #[cfg(feature = "zstd")]
 mod backend {
     use std::io::Cursor;
+    use std::mem::take;
 
+    use zstd_safe::CParameter::{CompressionLevel, HashLog, MinMatch};
     use zstd_safe::{CCtx, DCtx};
 
     use super::{Compression, malformed};
@@ -52,7 +54,7 @@ mod backend {
     const NOISE_LEVEL: i32 = -4;
 
     /// Above this level, a game has asked for size over speed.
-    const LAST_FAST_LEVEL: i32 = 3;
+    const LAST_HASTY_LEVEL: i32 = 1;
 
     #[derive(Default)]
     pub(in crate::file) struct Compressor(Option<CCtx<'static>>);
@@ -71,30 +73,39 @@ mod backend {
                 return Ok(false);
             };
             out.clear();
-            let (input_end, mut start) = (input.len() - hints.noise, 0);
-            for &end in &hints.breaks {
-                if end - start >= SMALLEST_PIECE && input_end - end >= SMALLEST_PIECE / 4 {
-                    self.append(&input[start..end], level, out)?;
+            let (is_hasty, noise_start) = (level <= LAST_HASTY_LEVEL, input.len() - hints.noise);
+            let (mut start, mut end, mut shuffled) = (0, 0, 0);
+            for stretch in &hints.stretches {
+                shuffled += if stretch.is_shuffled && is_hasty { stretch.end - end } else { 0 };
+                end = stretch.end;
+                if end - start >= SMALLEST_PIECE && noise_start - end >= SMALLEST_PIECE / 4 {
+                    self.append(&input[start..end], level, take(&mut shuffled), out)?;
                     start = end;
                 }
             }
-            self.append(&input[start..input_end], level, out)?;
+            self.append(&input[start..noise_start], level, shuffled, out)?;
             if hints.noise > 0 {
-                let level = if level > LAST_FAST_LEVEL { level } else { level.min(NOISE_LEVEL) };
-                self.append(&input[input_end..], level, out)?;
+                self.append(&input[noise_start..], if is_hasty { level.min(NOISE_LEVEL) } else { level }, 0, out)?;
             }
             Ok(out.len() < input.len())
         }
 
-        fn append(&mut self, piece: &[u8], level: i32, out: &mut Vec<u8>) -> Result<()> {
+        fn append(&mut self, piece: &[u8], level: i32, shuffled: usize, out: &mut Vec<u8>) -> Result<()> {
+            // Matches among shuffled bytes are short accidents, which cost time and save nothing.
+            // A zero leaves the choice to the level.
+            let (shortest_match, hash_bits) = if shuffled * 2 > piece.len() { (7, 7) } else { (0, 0) };
+            let failed = |code| {
+                Error::new(ErrorKind::Io, format_args!("could not compress: {}", zstd_safe::get_error_name(code)))
+            };
+            let context = self.0.get_or_insert_with(CCtx::create);
+            for parameter in [CompressionLevel(level), MinMatch(shortest_match), HashLog(hash_bits)] {
+                context.set_parameter(parameter).map_err(failed)?;
+            }
             out.reserve(zstd_safe::compress_bound(piece.len()));
             let end = out.len() as u64;
             let mut out = Cursor::new(out);
             out.set_position(end);
-            let written = self.0.get_or_insert_with(CCtx::create).compress(&mut out, piece, level);
-            written.map(drop).map_err(|code| {
-                Error::new(ErrorKind::Io, format_args!("could not compress: {}", zstd_safe::get_error_name(code)))
-            })
+            context.compress2(&mut out, piece).map(drop).map_err(failed)
         }
     }
 

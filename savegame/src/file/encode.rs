@@ -17,6 +17,9 @@ use crate::schema::{Element, SavePlan};
 /// A save with no more blocks than this starts no thread.
 const BLOCKS_WITHOUT_THREADS: usize = 2;
 
+/// A schema this short would shrink by a few bytes, and take longer than a small save's values.
+const SMALL_SCHEMA: usize = 256;
+
 #[derive(Clone, Copy)]
 pub(super) struct Settings {
     pub(super) compression: Compression,
@@ -86,7 +89,9 @@ impl Encoder {
         let mut chain = self.header.encode(limits, &mut frame.content, &mut self.start)?;
         output.write(&self.start)?;
         frame.content.clone_from(&plan.schema_bytes);
-        frame.seal(FrameKind::Schema, 0, self.settings.compression, &Hints::default())?;
+        let compression =
+            if frame.content.len() < SMALL_SCHEMA { Compression::None } else { self.settings.compression };
+        frame.seal(FrameKind::Schema, 0, compression, &Hints::default())?;
         frame.write(&mut chain, |bytes| output.write(bytes))?;
         Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, workers: None })
     }

@@ -77,6 +77,8 @@ pub(crate) struct Layout {
     pub(crate) schema: Schema,
     pub(crate) places: Vec<Place>,
     pub(crate) columns: Vec<Element>,
+    /// For each column, whether a recursive type holds it, whose rows alternate with its descendants'.
+    pub(crate) interleaved: Vec<bool>,
     links: Vec<PlaceId>,
 }
 
@@ -84,12 +86,14 @@ struct Visit {
     place: PlaceId,
     next_child: usize,
     derived_depth: u32,
+    is_in_cycle: bool,
 }
 
 impl Layout {
     pub(crate) fn new(schema: Schema, limits: &Limits) -> Result<Self> {
         let cycles = Cycles::find(&schema);
-        let mut layout = Self { schema, places: Vec::new(), columns: Vec::new(), links: Vec::new() };
+        let mut layout =
+            Self { schema, places: Vec::new(), columns: Vec::new(), interleaved: Vec::new(), links: Vec::new() };
         let mut in_cycle: BTreeMap<(PlaceId, ShapeId), PlaceId> = BTreeMap::new();
         let mut stack: Vec<Visit> = Vec::new();
         let mut next = Some((layout.schema.root, None));
@@ -131,9 +135,11 @@ impl Layout {
             first_link: self.links.len() as u32,
         });
         self.columns.extend(own_columns(shape));
+        let is_in_cycle = cycle.is_some() || parent.is_some_and(|visit| visit.is_in_cycle);
+        self.interleaved.resize(self.columns.len(), is_in_cycle);
         self.links.resize(self.links.len() + shape.children.len(), 0);
         let derived_depth = parent.map_or(0, |visit| visit.derived_depth) + u32::from(shape.kind.is_derived());
-        Visit { place, next_child: 0, derived_depth }
+        Visit { place, next_child: 0, derived_depth, is_in_cycle }
     }
 
     pub(crate) fn place(&self, place: PlaceId) -> &Place {

@@ -6,7 +6,7 @@ use super::arena::Slot;
 use super::{Arena, Targeter};
 use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
 use crate::codec::batch::gathered;
-use crate::codec::sequences::push;
+use crate::codec::staging::{Filling, STAGED, Stage, Staged, fill, make_room, push_in_place, staged};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Saved};
@@ -43,11 +43,13 @@ impl<T: 'static> Load for Targeter<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        let (slot, generation) = (reader.take_u32(at)?, reader.take_u32(at + 1)?);
-        match generation == 1 || generation % 2 == 1 && slot != 0 {
-            true => Ok(Self::new(slot.wrapping_sub(1), generation)),
-            false => Err(Error::damaged("a reference has an impossible generation")),
-        }
+        target(reader.take(at)?, reader.take(at + 1)?)
+    }
+
+    #[inline]
+    fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
+        let (slots, generations) = (stage.rows(at), stage.rows(at + 1));
+        staged(move |_, row| target(slots.get(row), generations.get(row)))
     }
 
     #[inline]
@@ -60,6 +62,15 @@ impl<T: 'static> Load for Targeter<T> {
     fn __walk_shared(&self, walker: &mut Walker<'_>) {
         let is_kept = self.is_null() || walker.replacement(typeid::of::<T>(), self.to_bits()) == Some(self.to_bits());
         walker.missed += usize::from(!is_kept);
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T>> {
+    let (slot, generation) = (u32::from_le_bytes(slot), u32::from_le_bytes(generation));
+    match generation == 1 || generation % 2 == 1 && slot != 0 {
+        true => Ok(Targeter::new(slot.wrapping_sub(1), generation)),
+        false => Err(Error::damaged("a reference has an impossible generation")),
     }
 }
 
@@ -104,41 +115,73 @@ fn value<T>(slot: &Slot<T>) -> Option<&T> {
 }
 
 #[inline]
-fn load<'r, T>(
-    reader: &mut Reader<'r>,
-    at: Handle,
-    mut load: impl FnMut(&mut Reader<'r>, Handle) -> Result<T>,
-) -> Result<Arena<T>> {
+fn load<T: 'static, A: LoadAs<T, K, Mark>, K, Mark>(reader: &mut Reader<'_>, at: Handle) -> Result<Arena<T>> {
     let &[lengths, element] = reader.entry(at);
-    let count = reader.take_len::<Slot<T>>(lengths)?;
-    let mut arena = Arena::with_capacity(reader.capacity(count));
-    let before = reader.context.removed_ids;
+    let slots = reader.take_len::<Slot<T>>(lengths)?;
+    let arena = Arena::with_capacity(reader.capacity(slots));
+    let mut loading = Loading { arena, slots, lengths, generation: 1, removed_ids: reader.context.removed_ids };
     reader.context.arenas.open(typeid::of::<T>());
-    for index in 0..count {
-        let generation = reader.take_u32(lengths + 1)?;
-        if generation % 2 == 1 {
-            let bits = Targeter::<T>::new(index as u32, generation).to_bits();
-            if let Some(open) = &mut reader.context.arenas.innermost {
-                open.element = bits;
+    fill(&mut loading, reader, |stage| A::stage(stage, element), |reader| A::load(reader, element))?;
+    loading.arena.staged = reader.context.arenas.close();
+    check_free_list(&loading.arena)?;
+    Ok(loading.arena)
+}
+
+/// An arena that is to have this many `slots`.
+struct Loading<T> {
+    arena: Arena<T>,
+    slots: usize,
+    /// The first of its own columns.
+    lengths: u32,
+    /// The next element's.
+    generation: u32,
+    /// The count before the arena's first element.
+    removed_ids: u32,
+}
+
+impl<T> Filling<T> for Loading<T> {
+    #[inline]
+    fn ahead(&self, reader: &Reader<'_>) -> usize {
+        if reader.plan.layout.interleaved[self.lengths as usize] {
+            return 0;
+        }
+        let generations = reader.ready::<4>(self.lengths + 1).iter().take(STAGED.min(self.slots - self.index()));
+        generations.map(|&generation| u32::from_le_bytes(generation) % 2).sum::<u32>() as usize
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn prepare(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
+        while self.index() < self.slots {
+            let generation = reader.take_u32(self.lengths + 1)?;
+            make_room(&mut self.arena.slots, self.slots);
+            if generation % 2 == 1 {
+                self.generation = generation;
+                if let Some(open) = &mut reader.context.arenas.innermost {
+                    open.element = Targeter::<T>::new(self.index() as u32, generation).to_bits();
+                }
+                return Ok(true);
             }
-            match load(reader, element) {
-                Ok(value) => push(&mut arena.slots, Slot::Occupied { generation, value }),
-                Err(error) => return Err(error.in_element(index)),
-            }
-            if reader.context.forgive_removed_ids(before) {
-                reader.context.arenas.stage_element();
-            }
-            arena.len += 1;
-        } else {
-            arena.slots.push(Slot::Vacant { generation });
+            self.arena.slots.push(Slot::Vacant { generation });
             if generation != 0 {
-                arena.free.push(reader.take_u32(lengths + 2)?);
+                self.arena.free.push(reader.take_u32(self.lengths + 2)?);
             }
         }
+        Ok(false)
     }
-    arena.staged = reader.context.arenas.close();
-    check_free_list(&arena)?;
-    Ok(arena)
+
+    #[inline]
+    fn index(&self) -> usize {
+        self.arena.slots.len()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put(&mut self, reader: &mut Reader<'_>, value: T) {
+        push_in_place(&mut self.arena.slots, Slot::Occupied { generation: self.generation, value });
+        self.arena.len += 1;
+        if reader.context.forgive_removed_ids(self.removed_ids) {
+            reader.context.arenas.stage_element();
+        }
+    }
 }
 
 /// The list is as long as there are free slots, so without repeats it names each exactly once.
@@ -167,7 +210,7 @@ impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<Arena<T>, [K; 1], By> for Arena<A> {
     }
 }
 
-impl<T, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> for Arena<A> {
+impl<T: 'static, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> for Arena<A> {
     const REFS: Refs = A::REFS.and(Refs::Derived);
 
     fn expected() -> Expected {
@@ -176,7 +219,7 @@ impl<T, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> for Arena
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Arena<T>> {
-        load(reader, at, A::load)
+        load::<T, A, K, Mark>(reader, at)
     }
 
     fn walk(arena: &mut Arena<T>, walker: &mut Walker<'_>) {
