@@ -102,6 +102,7 @@ pub mod __private {
     pub use std::cmp::{Eq, Ord};
     pub use std::default::Default;
     pub use std::hash::{BuildHasher, Hash};
+    pub use std::marker::Sized;
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::u32;
     pub use std::result::Result::{Err, Ok};
@@ -109,6 +110,7 @@ pub mod __private {
     pub use typeid::of as type_id;
 
     pub use crate::codec::adapter::{Adapter, LoadAs, Marked, Same, SaveAs, Unmarked};
+    pub use crate::codec::batch::{Field, within};
     pub use crate::codec::checks::*;
     pub use crate::codec::derived::*;
     pub use crate::codec::helpers::*;

@@ -29,11 +29,15 @@ pub(super) fn items(model: &Container) -> TokenStream {
     let batch = batch(model).map(|body| {
         quote! {
             #[inline]
-            fn __save_batch(
-                __values: &[&Self],
+            fn __save_batch<'__owners, __Owner: ?__savegame::Sized>(
+                __owners: &[&'__owners __Owner],
+                __field: impl __savegame::Field<'__owners, __Owner, Self>,
                 __writer: &mut __savegame::Writer<'_>,
                 __at: __savegame::Handle,
-            ) -> __savegame::Result<()> {
+            ) -> __savegame::Result<()>
+            where
+                Self: '__owners,
+            {
                 __writer.enter()?;
                 #body
                 __writer.leave()
@@ -65,9 +69,9 @@ fn batch(model: &Container) -> Option<TokenStream> {
         let item = if field.adapter.is_some() { "save" } else { "save_batch" };
         let (member, save) = (&field.member, Stored::today(field).saving(item));
         match field.adapter {
-            Some(_) => quote!(for __value in __values { #save(&__value.#member, __writer, #at)?; }),
+            Some(_) => quote!(for &__owner in __owners { #save(&__field(__owner).#member, __writer, #at)?; }),
             None => {
-                quote!(__writer.fields(__values, |__value| &__value.#member, #save, #at)?;)
+                quote!(#save(__owners, __savegame::within(__owners, move |__owner| &__field(__owner).#member), __writer, #at)?;)
             }
         }
     };
@@ -84,7 +88,7 @@ fn batch(model: &Container) -> Option<TokenStream> {
             let (paths, tags) = (live.iter().map(|variant| variant_path(&variant.ident)), 0u32..);
             let arms = paths.zip(tags).map(|(path, tag)| quote!(#path { .. } => #tag,));
             (is_bare && (1..=256).contains(&live.len()))
-                .then(|| quote!(__writer.tags(__values, |__value| match *__value { #(#arms)* }, __at);))
+                .then(|| quote!(__writer.tags(__owners, |__owner| match *__field(__owner) { #(#arms)* }, __at);))
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Arrays. All the elements share one set of columns.
 
+use super::batch::Field;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
@@ -32,13 +33,21 @@ impl<T: Save, const N: usize> Save for [T; N] {
         T::__save_slice(self, writer, element)
     }
 
-    #[inline(never)]
-    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+    #[inline]
+    fn __save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v,
+    {
         if u32::try_from(N).is_err() {
-            return writer.rows(values, at);
+            return writer.fields(owners, field, Writer::rows, at);
         }
         let &[element] = writer.entry(at);
-        writer.flatten(values.iter().map(|array| &array[..]), element)
+        writer.fields(owners, |owner| &field(owner)[..], Writer::flatten, element)
     }
 }
 

@@ -21,6 +21,17 @@ const FEWEST_ATTEMPTED: usize = 12;
 /// What a batch may weigh, in the elements that `Writer::advance` counts.
 const HEAVIEST: isize = 1 << 15;
 
+/// Finds a value in its owner. Nested fields compose into one offset, so no list of them is made.
+pub trait Field<'v, O: ?Sized + 'v, T: ?Sized + 'v>: Fn(&'v O) -> &'v T + Copy {}
+
+impl<'v, O: ?Sized + 'v, T: ?Sized + 'v, F: Fn(&'v O) -> &'v T + Copy> Field<'v, O, T> for F {}
+
+/// Gives a closure the signature of a `Field` of these owners.
+#[inline]
+pub fn within<'v, O: ?Sized, T: ?Sized + 'v, F: Fn(&'v O) -> &'v T + Copy>(_owners: &[&'v O], field: F) -> F {
+    field
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Batching {
     No,
@@ -117,7 +128,7 @@ impl Writer<'_> {
     pub(crate) fn batch<T: Save + ?Sized>(&mut self, values: &[&T], at: Handle) -> Result<()> {
         match values.len() < FEWEST {
             true => self.rows(values, at),
-            false => T::__save_batch(values, self, at),
+            false => T::__save_batch(values, |value| value, self, at),
         }
     }
 
@@ -139,6 +150,7 @@ impl Writer<'_> {
         rows
     }
 
+    #[inline(never)]
     fn append(&mut self, column: u32, bytes: usize) -> &mut [u8] {
         let values = &mut self.chunks[column as usize].values;
         let start = values.len();
@@ -147,18 +159,13 @@ impl Writer<'_> {
     }
 
     /// Saves the elements of several sequences, which share their columns.
-    pub(super) fn flatten<'v, T: Save + 'v>(
-        &mut self,
-        mut sequences: impl Iterator<Item = &'v [T]>,
-        at: Handle,
-    ) -> Result<()> {
+    #[inline(never)]
+    pub(super) fn flatten<T: Save>(&mut self, sequences: &[&[T]], at: Handle) -> Result<()> {
         const LONG: usize = 32;
         const GROUP: usize = 4;
-        let Some(first @ [filler, ..]) = sequences.next() else { return Ok(()) };
+        let Some([filler, ..]) = sequences.first() else { return Ok(()) };
         let (mut batch, mut len) = ([filler; BATCH + GROUP], 0);
-        let mut next = Some(first);
-        while let Some(elements) = next {
-            next = sequences.next();
+        for &elements in sequences {
             if elements.len() >= LONG || len + elements.len() > BATCH {
                 self.batch(&batch[..len], at)?;
                 self.advance(std::mem::take(&mut len))?;
@@ -180,18 +187,14 @@ impl Writer<'_> {
         self.batch(&batch[..len], at)?;
         self.advance(len)
     }
-}
 
-/// What derived code calls.
-#[allow(missing_docs)]
-impl Writer<'_> {
-    /// Saves one field of each value in a batch.
+    /// Calls `save` with one field of each value in a batch.
     #[inline]
-    pub fn fields<'v, T: ?Sized, F: ?Sized + 'v>(
+    pub(crate) fn fields<'v, T: ?Sized, F: ?Sized + 'v>(
         &mut self,
         values: &[&'v T],
         field: impl Fn(&'v T) -> &'v F,
-        save: fn(&[&F], &mut Writer<'_>, Handle) -> Result<()>,
+        save: fn(&mut Self, &[&F], Handle) -> Result<()>,
         at: Handle,
     ) -> Result<()> {
         let Some(&first) = values.first() else { return Ok(()) };
@@ -200,14 +203,14 @@ impl Writer<'_> {
         for index in 0..values.len() {
             fields[index] = field(values[index]);
         }
-        save(fields, self, at)
+        save(self, fields, at)
     }
 
     /// Writes the tag of each value in a batch, for an enum of at most 256 variants.
     #[inline]
-    pub fn tags<T>(&mut self, values: &[&T], tag: impl Fn(&T) -> u32, at: Handle) {
+    pub fn tags<'v, O: ?Sized>(&mut self, owners: &[&'v O], tag: impl Fn(&'v O) -> u32, at: Handle) {
         let &[tags] = self.entry(at);
-        self.put_each(tags, values, |value| [tag(value) as u8]);
+        self.put_each(tags, owners, |owner| [tag(owner) as u8]);
     }
 }
 
@@ -229,11 +232,15 @@ pub(crate) fn gathered<'v, T: ?Sized + 'v>(
 /// The positions of a batch's rows that are not zero, found without a branch for each.
 #[inline]
 pub(super) fn nonzero<const N: usize>(rows: &[[u8; N]]) -> impl Iterator<Item = usize> + use<N> {
-    let mut bits = 0u128;
-    if rows.as_flattened().iter().fold(0, |any, byte| any | byte) != 0 {
+    #[inline(never)]
+    fn find<const N: usize>(rows: &[[u8; N]]) -> u128 {
+        if rows.as_flattened().iter().fold(0, |any, byte| any | byte) == 0 {
+            return 0;
+        }
         let groups = rows.chunks(64).map(|group| to_bits(group.iter().map(|row| *row != [0; N])));
-        bits = groups.rev().fold(0, |bits, group| bits << 64 | u128::from(group));
+        groups.rev().fold(0, |bits, group| bits << 64 | u128::from(group))
     }
+    let mut bits = find(rows);
     std::iter::from_fn(move || {
         let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::adapter::{LoadAs, Loading, SaveAs, Saving};
+use super::batch::Field;
 use super::staging::{Stage, Staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
@@ -20,7 +21,14 @@ use crate::schema::{Expected, Handle, Saved};
 pub trait Savable {
     fn saved() -> Saved;
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
-    fn save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+    fn save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v;
 }
 
 #[diagnostic::do_not_recommend]
@@ -35,8 +43,16 @@ impl<T: Save + ?Sized> Savable for T {
     }
 
     #[inline(always)]
-    fn save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        T::__save_batch(values, writer, at)
+    fn save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v,
+    {
+        T::__save_batch(owners, field, writer, at)
     }
 }
 

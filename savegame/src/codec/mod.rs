@@ -35,6 +35,7 @@ pub use walk::{Refs, Walker};
 pub(crate) use writer::BlockSink;
 pub use writer::Writer;
 
+use batch::Field;
 use staging::{Stage, Staged, staged};
 
 use crate::error::Result;
@@ -68,11 +69,19 @@ pub trait Save {
     #[doc(hidden)]
     #[inline]
     fn __runtime(&self, _visit: &mut dyn FnMut(&dyn RuntimeRoot)) {}
-    /// Saves the values of a batch, a column at a time if the type can. Its errors need no path.
+    /// Saves a field of each owner in a batch, a column at a time if the type can. Its errors need no path.
     #[doc(hidden)]
     #[inline]
-    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.rows(values, at)
+    fn __save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v,
+    {
+        writer.fields(owners, field, Writer::rows, at)
     }
 
     /// Numbers override this with a bulk copy.

@@ -1,5 +1,6 @@
 //! Numbers, `bool` and `char`.
 
+use super::batch::Field;
 use super::reader::flag;
 use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Writer};
@@ -61,9 +62,9 @@ macro_rules! plain_numbers {
                     writer.put_rows(at, bytemuck::cast_slice(values))
                 }
 
-                #[inline(never)]
-                fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                    writer.put_each(at, values, |value| value.to_le_bytes());
+                #[inline]
+                fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
+                    writer.put_each(at, owners, |owner| field(owner).to_le_bytes());
                     Ok(())
                 }
             }
@@ -139,9 +140,9 @@ leaf!(
             writer.put_rows(at, bytemuck::cast_slice(values))
         }
 
-        #[inline(never)]
-        fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-            writer.put_each(at, values, |&&value| [value.into()]);
+        #[inline]
+        fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
+            writer.put_each(at, owners, |owner| [u8::from(*field(owner))]);
             Ok(())
         }
     }

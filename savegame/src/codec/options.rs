@@ -1,6 +1,6 @@
 //! `Option`.
 
-use super::batch::nonzero;
+use super::batch::{Field, nonzero};
 use super::reader::flag;
 use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
@@ -52,11 +52,19 @@ impl<T: Save> Save for Option<T> {
         save(self.as_ref(), writer, at, T::__save)
     }
 
-    #[inline(never)]
-    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+    #[inline]
+    fn __save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v,
+    {
         let &[flags, inner] = writer.entry(at);
-        let present = nonzero(writer.put_each(flags, values, |value| [u8::from(value.is_some())]));
-        writer.gather(present.filter_map(|index| values[index].as_ref()), inner)
+        let present = nonzero(writer.put_each(flags, owners, |owner| [u8::from(field(owner).is_some())]));
+        writer.gather(present.filter_map(|index| field(owners[index]).as_ref()), inner)
     }
 }
 
@@ -78,7 +86,18 @@ impl<T: Load> Load for Option<T> {
         let flags = stage.rows(flags);
         staged(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            move |reader, row| if flag(flags.get(row))? { load_some(reader, inner, T::__load) } else { Ok(None) },
+            move |reader, row| {
+                if flag(flags.get(row))? {
+                    load_some(
+                        reader,
+                        inner,
+                        #[cfg_attr(not(debug_assertions), inline(always))]
+                        |reader, at| T::__load(reader, at),
+                    )
+                } else {
+                    Ok(None)
+                }
+            },
         )
     }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::batch::Field;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -26,9 +27,9 @@ macro_rules! save_pointee {
             }
 
             #[inline]
-            fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                $(writer.budget.spend(values.iter().map(|&value| $size(&**value) as u64).sum())?;)?
-                writer.fields::<_, T>(values, |value| value, T::__save_batch, at)
+            fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
+                $(writer.budget.spend(owners.iter().map(|owner| $size(&**field(owner)) as u64).sum())?;)?
+                writer.fields::<O, T>(owners, |owner| field(owner), Writer::batch, at)
             }
         }
     )*};

@@ -2,8 +2,8 @@
 
 use std::collections::{LinkedList, VecDeque};
 
-use super::batch::nonzero;
-use super::staging::{Filling, Stage, Staged, fill, make_room, push_in_place, staged};
+use super::batch::{Field, gathered, nonzero};
+use super::staging::{FEWEST_STAGED, Filling, Stage, Staged, fill, make_room, push_in_place, staged};
 use super::writer::too_long;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
@@ -52,6 +52,14 @@ pub(super) fn load_each<'r, T>(
 
 #[inline]
 pub(super) fn load_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<T>> {
+    match len < FEWEST_STAGED {
+        true => load_each(reader, len, |reader| T::__load(reader, at)),
+        false => load_long_vec(reader, at, len),
+    }
+}
+
+#[inline(never)]
+fn load_long_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<T>> {
     let mut vector = Vector { values: Vec::with_capacity(reader.capacity(len)), len };
     fill(&mut vector, reader, |stage| T::__stage(stage, at), |reader| T::__load(reader, at))?;
     Ok(vector.values)
@@ -136,28 +144,29 @@ impl<T: Save> Save for [T] {
         }
     }
 
-    #[inline(never)]
-    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        save_slices(values, |slice| slice, writer, at)
+    #[inline]
+    fn __save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v,
+    {
+        let &[lengths, element] = writer.entry(at);
+        let mut total = 0u64;
+        let filled = nonzero(writer.put_each(lengths, owners, |owner| {
+            // Any length that is too long shows in the total, which a batch is too short to overflow.
+            total += (field(owner).len() as u64).min(1 << u32::BITS);
+            (field(owner).len() as u32).to_le_bytes()
+        }));
+        if total == 0 {
+            return Ok(());
+        }
+        writer.budget.spend_on::<T>(u32::try_from(total).map_err(|_| too_long())? as usize)?;
+        gathered(filled.map(|index| field(owners[index])), |slices| writer.flatten(slices, element))
     }
-}
-
-#[inline]
-fn save_slices<S: ?Sized, T: Save>(
-    values: &[&S],
-    slice: impl Fn(&S) -> &[T],
-    writer: &mut Writer<'_>,
-    at: Handle,
-) -> Result<()> {
-    let &[lengths, element] = writer.entry(at);
-    let mut total = 0usize;
-    let filled = nonzero(writer.put_each(lengths, values, |value| {
-        total = total.saturating_add(slice(value).len());
-        (slice(value).len() as u32).to_le_bytes()
-    }));
-    u32::try_from(total).map_err(|_| too_long())?;
-    writer.budget.spend_on::<T>(total)?;
-    writer.flatten(filled.map(|index| slice(values[index])), element)
 }
 
 macro_rules! save_sequences {
@@ -175,9 +184,9 @@ macro_rules! save_sequences {
                 $save
             }
 
-            $(#[inline(never)]
-            fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                save_slices(values, $slice, writer, at)
+            $(#[inline]
+            fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
+                <[T]>::__save_batch(owners, move |owner| $slice(field(owner)), writer, at)
             })?
         }
     )*};

@@ -1,6 +1,7 @@
 //! Tuples, and tuples of adapters.
 
 use super::adapter::{LoadAs, SaveAs};
+use super::batch::Field;
 use super::derived::in_field;
 use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
@@ -25,9 +26,9 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+            fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
                 let at = writer.entry::<$len>(at);
-                $(writer.fields(values, |value| &value.$index, $T::__save_batch, at[$index])?;)*
+                $($T::__save_batch(owners, move |owner| &field(owner).$index, writer, at[$index])?;)*
                 Ok(())
             }
         }

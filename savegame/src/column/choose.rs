@@ -56,20 +56,25 @@ impl<W: Word> Sample<W> {
         self.changes() * 24 <= self.len
     }
 
-    /// A value that three rows in four have.
-    pub(super) fn common_value(&self) -> Option<W> {
+    /// The value that most rows have, if there is one, and in how many eighths of the rows it is.
+    pub(super) fn common_value(&self) -> (W, usize) {
         let (mut common, mut lead) = (W::ZERO, 0);
         for value in self.values() {
             common = if lead == 0 { value } else { common };
             lead += if value == common { 1 } else { -1 };
         }
-        (self.values().filter(|&value| value == common).count() * 4 >= self.len * 3).then_some(common)
+        let share = |common| (common, self.values().filter(|&value| value == common).count() * 8 / self.len);
+        // The vote can miss a value that is in about half of the rows, which is most often zero.
+        std::cmp::max_by_key(share(W::ZERO), share(common), |&(_, share)| share)
     }
 
     /// Whether values other than the `common` one keep coming back. A run counts once.
-    pub(super) fn has_few_values(&self, common: Option<W>) -> bool {
-        let draws = || self.pairs().filter(|&(before, value)| before != value && Some(value) != common);
-        distinct(draws().map(|(_, value)| value.hash(u8::BITS) as u8)) * 3 <= (draws().count() * 2).max(3 * RUN)
+    pub(super) fn has_few_values(&self, common: W) -> bool {
+        let draws = || {
+            let fresh = self.pairs().enumerate().filter(|&(at, (before, value))| before != value || at % RUN == 0);
+            fresh.map(|(_, (_, value))| value).filter(|&value| value != common)
+        };
+        distinct(draws().map(|value| value.hash(u8::BITS) as u8)) * 3 <= draws().count() * 2
     }
 
     /// Whether steps between neighbours are much shorter than offsets from the least value.

@@ -52,11 +52,14 @@ impl Numbers {
         let shift = varying.low_zeros();
         // What fits in one plane is left to bitcode and the compressor, and what glides, to deltas.
         if (varying >> shift).widen() > 255 && !(sample.is_restless() && sample.is_smooth(sign, shift)) {
-            let common = sample.common_value();
-            if sample.has_few_values(common) && self.pack_palette(rows, sign, out) {
+            let (common, eighths) = sample.common_value();
+            // A grid of ids has too few changes in a sample to show that they come back.
+            let is_like_a_grid = W::WIDTH == 2 && !sample.is_restless();
+            if (is_like_a_grid || sample.has_few_values(common)) && self.pack_palette(rows, sign, out) {
                 return;
             }
-            if let Some(common) = common {
+            // Among floats, even a minority of one value keeps the rest from being seen as noise.
+            if eighths >= if let Element::Float(_) = element { 3 } else { 6 } {
                 return self.pack_sparse(rows, common, sign, out);
             }
         }

@@ -16,10 +16,14 @@ impl Numbers {
         // For each hash, the entry that last had it.
         let mut slots = [0u8; 1 << SLOT_BITS];
         let (mut entries, mut len) = ([W::read(&rows[0]); MOST_ENTRIES], 1);
+        let mut is_used = [false; 1 << SLOT_BITS];
+        is_used[entries[0].hash(SLOT_BITS)] = true;
         let mut pick = |value: W| {
-            let slot = &mut slots[value.hash(SLOT_BITS)];
+            let hash = value.hash(SLOT_BITS);
+            let slot = &mut slots[hash];
             if entries[usize::from(*slot)] != value {
-                *slot = find_or_add(&mut entries, &mut len, value)?;
+                let may_be_known = std::mem::replace(&mut is_used[hash], true);
+                *slot = find_or_add(&mut entries, &mut len, value, may_be_known)?;
             }
             Some(*slot)
         };
@@ -78,8 +82,9 @@ impl Numbers {
 }
 
 #[cold]
-fn find_or_add<W: Word>(entries: &mut [W; MOST_ENTRIES], len: &mut usize, value: W) -> Option<u8> {
-    let index = entries[..*len].iter().position(|&entry| entry == value).unwrap_or(*len);
+fn find_or_add<W: Word>(entries: &mut [W; MOST_ENTRIES], len: &mut usize, value: W, may_be_known: bool) -> Option<u8> {
+    let known = if may_be_known { &entries[..*len] } else { &[] };
+    let index = known.iter().position(|&entry| entry == value).unwrap_or(*len);
     *entries.get_mut(index)? = value;
     *len = (*len).max(index + 1);
     Some(index as u8)

@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
+use crate::codec::batch::Field;
 use crate::codec::staging::{Stage, Staged, staged};
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::context::REMOVED;
@@ -102,8 +103,16 @@ impl<T: ContentKind> Save for Id<T> {
     }
 
     #[inline]
-    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.fields(values, |id| &id.number, u32::__save_batch, at)
+    fn __save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v,
+    {
+        u32::__save_batch(owners, move |owner| &field(owner).number, writer, at)
     }
 }
 

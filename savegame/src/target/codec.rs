@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::arena::Slot;
 use super::{Arena, Targeter};
 use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
-use crate::codec::batch::gathered;
+use crate::codec::batch::{Field, gathered};
 use crate::codec::staging::{Filling, STAGED, Stage, Staged, fill, make_room, push_in_place, staged};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
@@ -26,10 +26,18 @@ impl<T> Save for Targeter<T> {
         Ok(())
     }
 
-    #[inline(never)]
-    fn __save_batch(values: &[&Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.put_each(at, values, |target| target.index.wrapping_add(1).to_le_bytes());
-        writer.put_each(at + 1, values, |target| target.generation.get().to_le_bytes());
+    #[inline]
+    fn __save_batch<'v, O: ?Sized>(
+        owners: &[&'v O],
+        field: impl Field<'v, O, Self>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: 'v,
+    {
+        writer.put_each(at, owners, |owner| field(owner).index.wrapping_add(1).to_le_bytes());
+        writer.put_each(at + 1, owners, |owner| field(owner).generation.get().to_le_bytes());
         Ok(())
     }
 }
