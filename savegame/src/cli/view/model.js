@@ -40,7 +40,15 @@ const REFERENCES = new Set(["Targeter", "strong", "weak"]);
 
 class Item {
   constructor(parent, position, save, place, raw, label, step) {
-    Object.assign(this, { parent, position, save, raw, label, step, depth: parent ? parent.depth + 1 : 0 });
+    // A search makes millions of these, so each gets the same members in the same order.
+    this.parent = parent;
+    this.position = position;
+    this.save = save;
+    this.raw = raw;
+    this.label = label;
+    this.step = step;
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.generation = this.key = undefined;
     this.settle(place);
   }
 
