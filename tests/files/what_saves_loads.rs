@@ -18,7 +18,7 @@ enum Thing {
     Sorted(BTreeMap<u8, Thing>),
     Hashed(HashMap<String, Thing>, HashSet<(u8, Vec<u8>)>),
     Slots(Arena<Thing>),
-    Adapted(#[save(with = Vec<Box<As<u64>>>)] Vec<Box<u8>>),
+    Adapted(#[save(with = LinkedList<Box<As<u64>>>)] LinkedList<Box<u8>>),
     Wrapped(Wrapper),
     Small(smallvec::SmallVec<[u32; 2]>, indexmap::IndexSet<u8>),
 }

@@ -27,7 +27,7 @@ struct Shapes {
 }
 
 #[derive(Save, Load)]
-#[migrate(2, ())]
+#[migrate(2, _0 = Targeter::NULL)]
 struct Unit(#[target] Targeter<Unit>, Order);
 
 #[derive(Save, Load)]
@@ -72,10 +72,12 @@ fn shapes() -> Shapes {
     }
 }
 
+type Integers = (Vec<u8>, Vec<u32>, Vec<i64>, Vec<u32>, Vec<u16>, Vec<u64>, Vec<u32>, Vec<i32>);
+
 /// A column for each codec, and enough for several blocks.
 #[derive(Save, Load)]
 struct Columns {
-    integers: (Vec<u8>, Vec<u32>, Vec<i64>, Vec<u32>, Vec<u16>, Vec<u64>, Vec<u32>, Vec<i32>),
+    integers: Integers,
     floats: (Vec<f32>, Vec<f64>),
     strings: (Vec<String>, Vec<String>),
     voxels: Vec<u64>,
