@@ -52,6 +52,8 @@ pub enum ErrorKind {
     AlreadyExists,
     /// A collection of a fixed size has no room left.
     Full,
+    /// A frame that was played again came out differently.
+    Desync,
 }
 
 /// A failed save or load. It displays the file, the path to the value, the problem and the fix.

@@ -1,11 +1,16 @@
 //! The hash of a state, which does not depend on where blocks are cut or how they are stored.
 
+#[cfg(feature = "session")]
+mod captures;
+
 use twox_hash::XxHash3_128;
 
 use crate::codec::BlockSink;
 use crate::column::Chunk;
 use crate::error::Result;
 use crate::schema::SavePlan;
+#[cfg(feature = "session")]
+pub(crate) use captures::CaptureDigester;
 
 /// A running hash of each column's values and of its text, made when it first has any.
 #[derive(Default)]
@@ -31,9 +36,16 @@ impl DigestSink {
         let mut summary = Vec::new();
         plan.put_structure(&mut summary);
         for hasher in self.0.iter().flatten() {
-            summary.push(hasher.is_some().into());
-            summary.extend(hasher.iter().flat_map(|hasher| hasher.finish_128().to_le_bytes()));
+            put_hash(&mut summary, hasher.as_ref().map(|hasher| hasher.finish_128()));
         }
         XxHash3_128::oneshot(&summary)
+    }
+}
+
+/// Adds the hash of a column's values or of its text, if it has any.
+fn put_hash(summary: &mut Vec<u8>, hash: Option<u128>) {
+    summary.push(hash.is_some().into());
+    if let Some(hash) = hash {
+        summary.extend(hash.to_le_bytes());
     }
 }

@@ -1,5 +1,8 @@
 //! The reusable form of loading.
 
+#[cfg(feature = "session")]
+mod restore;
+
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::ops::{ControlFlow, RangeInclusive};
@@ -29,6 +32,11 @@ struct KnownPlan {
     root: TypeId,
     schema: Vec<u8>,
     plan: LoadPlan,
+}
+
+fn known_plan(plans: &[KnownPlan], schema: &[u8], root: &dyn Root) -> Option<usize> {
+    let (id, _) = root.identity();
+    plans.iter().position(|known| known.root == id && known.schema == schema)
 }
 
 /// Loads saves with the settings given, and keeps its buffers from one load to the next.
@@ -267,17 +275,23 @@ impl Loader {
     }
 
     fn find_plan(&mut self, file: &Checked<'_>, root: &dyn Root) -> Result<usize> {
-        let ((id, _), expected, schema) = (root.identity(), root.expected(), self.decoder.schema(file)?);
-        if let Some(index) = self.plans.iter().position(|known| known.root == id && known.schema == schema) {
+        let schema = self.decoder.schema(file)?;
+        if let Some(index) = known_plan(&self.plans, schema, root) {
             return Ok(index);
         }
-        let layout = Layout::new(Schema::decode(schema, &self.limits)?, &self.limits)?;
+        let schema = schema.to_vec();
+        self.add_plan(schema, root)
+    }
+
+    fn add_plan(&mut self, schema: Vec<u8>, root: &dyn Root) -> Result<usize> {
+        let ((id, _), expected) = (root.identity(), root.expected());
+        let layout = Layout::new(Schema::decode(&schema, &self.limits)?, &self.limits)?;
         let plan = LoadPlan::new(layout, expected, &self.claims, self.lenient)?;
         let mut same_root = (0..self.plans.len()).filter(|&index| self.plans[index].root == id);
         if let Some(oldest) = same_root.next().filter(|_| same_root.count() + 1 >= PLANS_PER_ROOT) {
             self.plans.remove(oldest);
         }
-        self.plans.push(KnownPlan { root: id, schema: schema.to_vec(), plan });
+        self.plans.push(KnownPlan { root: id, schema, plan });
         Ok(self.plans.len() - 1)
     }
 }

@@ -26,6 +26,8 @@ mod workshop;
 
 pub use capture::Capture;
 pub use compression::Compression;
+#[cfg(feature = "session")]
+pub(crate) use digest::CaptureDigester;
 pub use header::Header;
 pub use loader::Loader;
 #[cfg(feature = "regions")]

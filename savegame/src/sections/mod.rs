@@ -143,6 +143,20 @@ impl<V: Erased + ?Sized> Sections<V> {
     }
 }
 
+/// By position among the [`names`](Self::names), for a caller whose names never change.
+#[cfg(feature = "session")]
+impl SyncSections {
+    pub(crate) fn at(&self, position: usize) -> Option<&dyn Any> {
+        self.entries.get(position)?.value.as_deref().map(Erased::as_any)
+    }
+
+    /// `None` if a position is repeated. Each section has to have a value.
+    pub(crate) fn at_mut<const N: usize>(&mut self, positions: [usize; N]) -> Option<[&mut dyn Any; N]> {
+        let entries = self.entries.get_disjoint_mut(positions).ok()?;
+        Some(entries.map(|entry| Erased::as_any_mut(entry.value.as_deref_mut().expect("the section has a value"))))
+    }
+}
+
 impl<V: ?Sized> Default for Sections<V> {
     fn default() -> Self {
         Self { entries: Vec::new(), unclaimed: None, kept: Vec::new() }

@@ -1,5 +1,8 @@
 //! A collection that hands out stable handles.
 
+#[cfg(feature = "session")]
+mod mirror;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Index, IndexMut};
