@@ -74,6 +74,7 @@ mod exports {
         let too_wide = savegame::to_bytes(&(1u64 << 32)).and_then(|bytes| savegame::from_bytes::<usize>(&bytes));
         assert_eq!(too_wide.unwrap_err().kind(), ErrorKind::InvalidValue);
         assert_eq!(savegame::save("world.sav", &7u8).unwrap_err().kind(), ErrorKind::Io);
+        assert_eq!(savegame::load::<u8>("world.sav").unwrap_err().kind(), ErrorKind::Io);
 
         let mut bytes = BYTES.lock().unwrap();
         let report = super::report(bytes.make_contiguous()).unwrap_or_else(|error| error.to_string());
