@@ -2,6 +2,7 @@
 
 mod batches;
 mod fixed_buffers;
+mod staging;
 mod threads;
 
 #[global_allocator]

@@ -4,6 +4,7 @@
 //! fails, grows large or meets the game's own code, its rows are taken back and the values are saved
 //! one by one. So errors get their paths, blocks end between values, and hooks run once and in order.
 
+use super::writer::grow;
 use super::{Save, Writer};
 use crate::column::to_bits;
 use crate::error::Result;
@@ -154,6 +155,9 @@ impl Writer<'_> {
     fn append(&mut self, column: u32, bytes: usize) -> &mut [u8] {
         let values = &mut self.chunks[column as usize].values;
         let start = values.len();
+        if values.capacity() - start < bytes {
+            grow(values, bytes);
+        }
         values.resize(start + bytes, 0);
         &mut values[start..]
     }

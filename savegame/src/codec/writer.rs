@@ -95,7 +95,11 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub(crate) fn put<const N: usize>(&mut self, column: u32, bytes: [u8; N]) {
-        self.chunks[column as usize].values.extend_from_slice(&bytes);
+        let values = &mut self.chunks[column as usize].values;
+        match values.capacity() - values.len() >= N {
+            true => values.extend_from_slice(&bytes),
+            false => grow_and_put(values, bytes),
+        }
     }
 
     /// Writes a collection's length, and charges what its elements will take when loaded.
@@ -239,6 +243,19 @@ impl<'a> Writer<'a> {
         }
         self.sink.accept(self.chunks, size, last)
     }
+}
+
+/// Makes room in fewer, longer strides than a `Vec` does, since a new saver grows every column.
+#[cold]
+pub(super) fn grow(values: &mut Vec<u8>, bytes: usize) {
+    values.reserve(bytes.max(values.len().saturating_mul(7).clamp(256, 1 << 15)));
+}
+
+#[cold]
+#[inline(never)]
+fn grow_and_put<const N: usize>(values: &mut Vec<u8>, bytes: [u8; N]) {
+    grow(values, N);
+    values.extend_from_slice(&bytes);
 }
 
 #[cold]

@@ -91,7 +91,14 @@ impl Encoder {
         frame.content.clone_from(&plan.schema_bytes);
         let compression =
             if frame.content.len() < SMALL_SCHEMA { Compression::None } else { self.settings.compression };
-        frame.seal(FrameKind::Schema, 0, compression, &Hints::default())?;
+        let is_usual = compression == Compression::default();
+        match plan.compressed_schema.get().filter(|_| is_usual) {
+            Some(compressed) => frame.seal_compressed(FrameKind::Schema, 0, compressed),
+            None => frame.seal(FrameKind::Schema, 0, compression, &Hints::default())?,
+        }
+        if let Some(compressed) = frame.compressed().filter(|_| is_usual) {
+            plan.compressed_schema.get_or_init(|| compressed.to_vec());
+        }
         frame.write(&mut chain, |bytes| output.write(bytes))?;
         Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, workers: None })
     }

@@ -42,6 +42,22 @@ impl FrameEncoder {
         hints: &Hints,
     ) -> Result<()> {
         self.is_compressed = self.compressor.compress(compression, &self.content, hints, &mut self.compressed)?;
+        self.put_head(kind, raw_size);
+        Ok(())
+    }
+
+    /// Seals content that has been compressed before.
+    pub(super) fn seal_compressed(&mut self, kind: FrameKind, raw_size: u64, compressed: &[u8]) {
+        compressed.clone_into(&mut self.compressed);
+        self.is_compressed = true;
+        self.put_head(kind, raw_size);
+    }
+
+    pub(super) fn compressed(&self) -> Option<&[u8]> {
+        self.is_compressed.then_some(&self.compressed)
+    }
+
+    fn put_head(&mut self, kind: FrameKind, raw_size: u64) {
         self.head.clear();
         self.head.push(kind as u8 | if self.is_compressed { ZSTD } else { 0 });
         put_varint(&mut self.head, raw_size);
@@ -49,7 +65,6 @@ impl FrameEncoder {
         if self.is_compressed {
             put_count(&mut self.head, self.compressed.len());
         }
-        Ok(())
     }
 
     /// Writes the sealed frame, and moves the chain of checksums on.

@@ -20,7 +20,7 @@ use crate::content::Content;
 use crate::context::{LoadContext, LoadReport, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits};
-use crate::schema::{Claims, Layout, LoadPlan, Schema};
+use crate::schema::{Claims, LoadPlan};
 use crate::storage::{Disk, Open, Storage};
 use crate::wire::Input;
 
@@ -31,7 +31,7 @@ const PLANS_PER_ROOT: usize = 8;
 struct KnownPlan {
     root: TypeId,
     schema: Vec<u8>,
-    plan: LoadPlan,
+    plan: Arc<LoadPlan>,
 }
 
 fn known_plan(plans: &[KnownPlan], schema: &[u8], root: &dyn Root) -> Option<usize> {
@@ -285,8 +285,7 @@ impl Loader {
 
     fn add_plan(&mut self, schema: Vec<u8>, root: &dyn Root) -> Result<usize> {
         let ((id, _), expected) = (root.identity(), root.expected());
-        let layout = Layout::new(Schema::decode(&schema, &self.limits)?, &self.limits)?;
-        let plan = LoadPlan::new(layout, expected, &self.claims, self.lenient)?;
+        let plan = LoadPlan::shared(&schema, (id, expected), &self.claims, self.lenient, self.limits)?;
         let mut same_root = (0..self.plans.len()).filter(|&index| self.plans[index].root == id);
         if let Some(oldest) = same_root.next().filter(|_| same_root.count() + 1 >= PLANS_PER_ROOT) {
             self.plans.remove(oldest);

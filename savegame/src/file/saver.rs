@@ -17,7 +17,7 @@ use crate::content::Content;
 use crate::context::{SaveContext, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::schema::{Handle, SavePlan, Saved, Schema};
+use crate::schema::{Handle, SavePlan, Saved};
 use crate::storage::{Disk, Replacement, Storage};
 
 /// A value without its type, so that the code below is compiled once.
@@ -66,7 +66,10 @@ impl Gatherer {
         }
         let mut schema = None;
         root.runtime(&mut |root| schema = Some(root.schema()));
-        let plan = Arc::new(SavePlan::new(schema.unwrap_or_else(|| Schema::of(saved))?, &self.limits)?);
+        let plan = match schema {
+            Some(schema) => Arc::new(SavePlan::new(schema?, &self.limits)?),
+            None => SavePlan::shared(id, saved, self.limits)?,
+        };
         if self.plans.len() == MOST_PLANS {
             self.plans.remove(0);
         }

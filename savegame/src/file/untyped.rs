@@ -27,7 +27,14 @@ pub(crate) struct Outline {
 impl Outline {
     pub(crate) fn new(schema: Schema, header: &Header, limits: Limits) -> Result<Self> {
         let (schema_bytes, layout) = (schema.encode(), Layout::new(schema, &limits)?);
-        let plan = SavePlan { layout, schema_bytes, table: Vec::new(), root: 0, tables: Vec::new() };
+        let plan = SavePlan {
+            layout,
+            schema_bytes,
+            compressed_schema: Default::default(),
+            table: Vec::new(),
+            root: 0,
+            tables: Vec::new(),
+        };
         Ok(Self { plan: Arc::new(plan), content: header.stored_content()?, limits })
     }
 

@@ -8,6 +8,7 @@ mod expect;
 mod graft;
 mod layout;
 mod mismatch;
+mod recent;
 mod save_plan;
 mod shape;
 

@@ -1,6 +1,7 @@
 //! Where each value of a type goes when it is saved.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::Handle;
 use super::layout::{Layout, PlaceId};
@@ -20,6 +21,8 @@ use crate::limits::Limits;
 pub(crate) struct SavePlan {
     pub(crate) layout: Layout,
     pub(crate) schema_bytes: Vec<u8>,
+    /// The schema as the default compression stores it, once a save has done that.
+    pub(crate) compressed_schema: OnceLock<Vec<u8>>,
     pub(crate) table: Vec<u32>,
     pub(crate) root: Handle,
     /// The handle of each table's shared objects.
@@ -63,7 +66,14 @@ impl SavePlan {
             table[link] = handles[table[link] as usize];
         }
         let tables = layout.tables().iter().map(|&place| handles[place as usize]).collect();
-        Ok(Self { root: handles[layout.value() as usize], layout, schema_bytes, table, tables })
+        Ok(Self {
+            root: handles[layout.value() as usize],
+            layout,
+            schema_bytes,
+            compressed_schema: OnceLock::new(),
+            table,
+            tables,
+        })
     }
 
     /// The columns that a batch of values at this handle may write to, or none if it may not be made.

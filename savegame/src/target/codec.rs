@@ -126,7 +126,8 @@ fn value<T>(slot: &Slot<T>) -> Option<&T> {
 fn load<T: 'static, A: LoadAs<T, K, Mark>, K, Mark>(reader: &mut Reader<'_>, at: Handle) -> Result<Arena<T>> {
     let &[lengths, element] = reader.entry(at);
     let slots = reader.take_len::<Slot<T>>(lengths)?;
-    let arena = Arena::with_capacity(reader.capacity(slots));
+    // Each vacant slot is taken off this length.
+    let arena = Arena { len: slots, ..Arena::with_capacity(reader.capacity(slots)) };
     let mut loading = Loading { arena, slots, lengths, generation: 1, removed_ids: reader.context.removed_ids };
     reader.context.arenas.open(typeid::of::<T>());
     fill(&mut loading, reader, |stage| A::stage(stage, element), |reader| A::load(reader, element))?;
@@ -170,6 +171,7 @@ impl<T> Filling<T> for Loading<T> {
                 return Ok(true);
             }
             self.arena.slots.push(Slot::Vacant { generation });
+            self.arena.len -= 1;
             if generation != 0 {
                 self.arena.free.push(reader.take_u32(self.lengths + 2)?);
             }
@@ -185,7 +187,6 @@ impl<T> Filling<T> for Loading<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, reader: &mut Reader<'_>, value: T) {
         push_in_place(&mut self.arena.slots, Slot::Occupied { generation: self.generation, value });
-        self.arena.len += 1;
         if reader.context.forgive_removed_ids(self.removed_ids) {
             reader.context.arenas.stage_element();
         }
