@@ -12,11 +12,10 @@ use crate::terrain::{Cell, Chunk, ChunkKey, Terrain, Voxel};
 /// How many chunks around the player's own are loaded.
 const VIEW_DISTANCE: i32 = 1;
 
-/// What is saved apart from the chunks.
+/// What is saved apart from the chunks and the items.
 #[derive(Save, Load, Default)]
 pub struct World {
     pub player: ChunkKey,
-    pub items: Items,
     #[target]
     pub journal: Vec<SafeRef<Item>>,
 }
@@ -26,6 +25,7 @@ pub enum Record {
     World,
     Voxels,
     Items,
+    Ledger,
 }
 
 impl Record {
@@ -48,6 +48,7 @@ pub struct Traffic {
 pub struct Game<'a> {
     store: &'a Store<Xy>,
     pub world: World,
+    pub items: Items,
     pub chunks: BTreeMap<ChunkKey, Chunk>,
     changed: BTreeSet<ChunkKey>,
     pub traffic: Traffic,
@@ -60,6 +61,7 @@ impl<'a> Game<'a> {
         store.transaction(|tx| {
             old.iter().try_for_each(|&(key, id)| tx.delete(key, id).map(drop))?;
             terrain.iter().try_for_each(|(&key, chunk)| tx.save(key, Record::Voxels.id(key), chunk))?;
+            tx.save(WORLD_KEY, Record::Ledger.id(WORLD_KEY), &Items::new())?;
             tx.save(WORLD_KEY, Record::World.id(WORLD_KEY), &World::default())
         })
     }
@@ -67,8 +69,9 @@ impl<'a> Game<'a> {
     /// Reads the world, and no chunks yet.
     pub fn open(store: &'a Store<Xy>) -> Result<Self> {
         let world = store.load(WORLD_KEY, Record::World.id(WORLD_KEY))?;
-        let world = world.ok_or_else(|| Error::custom("the store has no world"))?;
-        Ok(Self { store, world, chunks: BTreeMap::new(), changed: BTreeSet::new(), traffic: Traffic::default() })
+        let items = store.load(WORLD_KEY, Record::Ledger.id(WORLD_KEY))?;
+        let (world, items) = world.zip(items).ok_or_else(|| Error::custom("the store has no world"))?;
+        Ok(Self { store, world, items, chunks: BTreeMap::new(), changed: BTreeSet::new(), traffic: Traffic::default() })
     }
 
     /// Ends the turn with the player in another chunk.
@@ -81,7 +84,7 @@ impl<'a> Game<'a> {
     /// Ends the turn, saves the game, and loads and unloads chunks until just these are in memory.
     pub fn keep_only(&mut self, wanted: &[ChunkKey]) -> Result<()> {
         self.save_and_unload(wanted)?;
-        self.world.items.end_turn();
+        self.items.end_turn();
         wanted.iter().try_for_each(|&key| self.load(key))?;
         self.traffic.most_loaded = self.traffic.most_loaded.max(self.chunks.len());
         Ok(())
@@ -93,27 +96,31 @@ impl<'a> Game<'a> {
     }
 
     /// One transaction, so that after a crash the ledger, the items and the voxels still agree.
+    /// It runs inside the unload, so that if it fails, everything is still in memory.
     fn save_and_unload(&mut self, kept: &[ChunkKey]) -> Result<()> {
-        let leaving: Vec<_> = self.world.items.regions().copied().filter(|key| !kept.contains(key)).collect();
-        self.store.transaction(|tx| {
-            for &key in &self.changed {
-                tx.save(key, Record::Voxels.id(key), &self.chunks[&key])?;
-            }
-            for key in leaving {
-                self.world.items.unload(&key, |items| match (items.has_changed(), items.is_empty()) {
-                    (false, _) => Ok(()),
-                    (true, true) => tx.delete(key, Record::Items.id(key)).map(drop),
-                    (true, false) => tx.save(key, Record::Items.id(key), items),
-                })?;
-            }
-            tx.save(WORLD_KEY, Record::World.id(WORLD_KEY), &self.world)
+        let leaving: Vec<_> = self.items.regions().copied().filter(|key| !kept.contains(key)).collect();
+        self.items.unload_together(&leaving, |regions, remaining| {
+            self.store.transaction(|tx| {
+                for &key in &self.changed {
+                    tx.save(key, Record::Voxels.id(key), &self.chunks[&key])?;
+                }
+                for region in regions.iter().filter(|region| region.has_changed()) {
+                    let key = *region.key();
+                    match region.is_empty() {
+                        true => tx.delete(key, Record::Items.id(key)).map(drop)?,
+                        false => tx.save(key, Record::Items.id(key), region)?,
+                    }
+                }
+                tx.save(WORLD_KEY, Record::Ledger.id(WORLD_KEY), remaining)?;
+                tx.save(WORLD_KEY, Record::World.id(WORLD_KEY), &self.world)
+            })
         })?;
         self.traffic.writes += std::mem::take(&mut self.changed).len();
         self.chunks.retain(|key, _| kept.contains(key));
         Ok(())
     }
 
-    /// A chunk's items may be loaded without its voxels, since they are in the saved world.
+    /// A chunk's items may be loaded without its voxels, since they are saved with the ledger.
     fn load(&mut self, key: ChunkKey) -> Result<()> {
         if !self.chunks.contains_key(&key)
             && let Some(chunk) = self.store.load(key, Record::Voxels.id(key))?
@@ -121,9 +128,9 @@ impl<'a> Game<'a> {
             self.chunks.insert(key, chunk);
             self.traffic.loads += 1;
         }
-        if !self.world.items.is_loaded(&key) {
+        if !self.items.is_loaded(&key) {
             let stored = self.store.load(key, Record::Items.id(key))?;
-            self.world.items.load(stored.unwrap_or_else(|| Region::new(key)))?;
+            self.items.load(stored.unwrap_or_else(|| Region::new(key)))?;
         }
         Ok(())
     }

@@ -31,18 +31,18 @@ pub fn references(store: &Store<Xy>, expected: &Expected) -> Outcome<String> {
     let mut game = Game::open(store)?;
     let [emeralds, hoard, backpack, _] = expected.journal;
     check("the journal", &game.world.journal[..], expected.journal)?;
-    let statuses = expected.journal.map(|item| game.world.items.status(item));
+    let statuses = expected.journal.map(|item| game.items.status(item));
     check("its items", statuses, [Status::Unloaded, Status::Unloaded, Status::Live, Status::Destroyed])?;
-    check("the backpack", whereabouts(&game.world.items, backpack), "the backpack, at the player's side")?;
+    check("the backpack", whereabouts(&game.items, backpack), "the backpack, at the player's side")?;
 
     game.keep_only(&[expected.start])?;
-    let map = game.world.items.at(&Spot::Ground(expected.start)).find(|(_, item)| item.kind == Kind::Map);
+    let map = game.items.at(&Spot::Ground(expected.start)).find(|(_, item)| item.kind == Kind::Map);
     let marked = map.ok_or("the map is not where the walk began")?.1.marks;
     check("the map's mark", marked, emeralds)?;
-    check("the marked chunk", game.world.items.region_of(marked), Some(expected.hiding_place))?;
+    check("the marked chunk", game.items.region_of(marked), Some(expected.hiding_place))?;
 
     game.keep_only(&[expected.hiding_place])?;
-    let items = &game.world.items;
+    let items = &game.items;
     let found = whereabouts(items, marked);
     check("the marked item", &found, &format!("42 emeralds, in the chest, at chunk {:?}", expected.hiding_place))?;
     check("the hoard", items.cache_ref(hoard), items.cache_ref(marked))?;

@@ -33,12 +33,12 @@ pub fn walk(game: &mut Game<'_>, mut terrain: Terrain, say: &mut impl FnMut(Stri
     let (meeting, hiding) = (route.len() / 4, route.len() / 2);
 
     game.go_to(route[meeting])?;
-    let hoard = put(&mut game.world.items, Item::new(Kind::Emerald, 40), Spot::Ground(route[meeting]))?;
-    let hoard = game.world.items.safe_ref(hoard)?;
+    let hoard = put(&mut game.items, Item::new(Kind::Emerald, 40), Spot::Ground(route[meeting]))?;
+    let hoard = game.items.safe_ref(hoard)?;
     game.go_to(route[0])?;
-    let journal @ [emeralds, _, backpack, _] = set_out(&mut game.world.items, route[0], hoard)?;
+    let journal @ [emeralds, _, backpack, _] = set_out(&mut game.items, route[0], hoard)?;
     game.world.journal = journal.to_vec();
-    say(format!("carrying {}", whereabouts(&game.world.items, emeralds)));
+    say(format!("carrying {}", whereabouts(&game.items, emeralds)));
 
     for (step, &key) in route.iter().enumerate() {
         game.go_to(key)?;
@@ -51,7 +51,7 @@ pub fn walk(game: &mut Game<'_>, mut terrain: Terrain, say: &mut impl FnMut(Stri
                 expected.set(expected.surface(x, z), voxel);
             }
         }
-        let items = &mut game.world.items;
+        let items = &mut game.items;
         if step == meeting {
             gather(items, emeralds, hoard, backpack)?;
             say(format!("merged into {}", whereabouts(items, emeralds)));
@@ -62,7 +62,7 @@ pub fn walk(game: &mut Game<'_>, mut terrain: Terrain, say: &mut impl FnMut(Stri
         }
     }
     game.keep_only(&[])?;
-    say(format!("at the end they are {}", whereabouts(&game.world.items, emeralds)));
+    say(format!("at the end they are {}", whereabouts(&game.items, emeralds)));
     Ok(Expected { terrain, start: route[0], hiding_place: route[hiding], journal })
 }
 

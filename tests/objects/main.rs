@@ -11,3 +11,4 @@ mod references;
 mod restored;
 mod saving;
 mod stacks;
+mod unloading;

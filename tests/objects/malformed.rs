@@ -19,6 +19,7 @@ pub struct Stored {
 pub struct Ledger {
     last_id: u64,
     last_revision: u64,
+    last_stamp: Stamp,
     pub unloaded: Vec<Unloaded>,
     pub redirects: Vec<Redirect>,
 }
@@ -27,7 +28,7 @@ pub struct Ledger {
 pub struct Unloaded {
     key: i32,
     revision: u64,
-    last_id: u64,
+    stamps: Vec<Stamp>,
     pub identities: Vec<Identity>,
 }
 
@@ -48,6 +49,7 @@ struct Loaded {
 struct StoredRegion {
     key: i32,
     revision: u64,
+    stamps: Vec<Stamp>,
     piles: Vec<Pile>,
 }
 
@@ -67,7 +69,13 @@ struct Object {
 #[derive(Save, Load)]
 pub struct Identity {
     id: u64,
-    merges: u64,
+    stamp: u64,
+}
+
+#[derive(Save, Load)]
+struct Stamp {
+    hash: u64,
+    last_id: u64,
 }
 
 /// Ids 1 and 2 are in unloaded region 0, 3 is in hand with 4 merged into it, 5 is in region 1, and 6 is destroyed.
@@ -83,14 +91,16 @@ fn sound() -> (Stored, StoredRegion) {
 }
 
 fn id(id: u64) -> Option<Identity> {
-    Some(Identity { id, merges: 0 })
+    Some(Identity { id, stamp: 0 })
 }
 
 type Fault<T> = (fn(&mut T), &'static str, &'static str);
 
 #[test]
 fn an_unsound_ledger_is_refused_with_its_path() {
-    let faults: [Fault<Stored>; 17] = [
+    let faults: [Fault<Stored>; 19] = [
+        (|s| s.ledger.last_stamp.last_id = 7, "", "never issued"),
+        (|s| s.ledger.unloaded[0].stamps[0].last_id = 7, "ledger.unloaded[]", "never issued"),
         (|s| s.ledger.last_id = u64::MAX, "", "impossibly high"),
         (|s| s.ledger.last_revision = u64::MAX, "", "impossibly high"),
         (|s| s.ledger.unloaded[0].revision = 2, "ledger.unloaded[]", "never issued"),
@@ -140,7 +150,7 @@ fn scramble(stored: &mut Stored, region: &mut StoredRegion, rng: &mut fastrand::
     numbers.extend(stored.ledger.redirects.iter_mut().flat_map(|r| [&mut r.first, &mut r.last, &mut r.to]));
     let mut identities = Vec::new();
     for unloaded in &mut stored.ledger.unloaded {
-        numbers.extend([&mut unloaded.revision, &mut unloaded.last_id]);
+        numbers.extend([&mut unloaded.revision, &mut unloaded.stamps[0].last_id]);
         identities.extend(&mut unloaded.identities);
     }
     let loaded = stored.loaded.iter_mut().flat_map(|loaded| &mut loaded.region.piles);
@@ -148,7 +158,7 @@ fn scramble(stored: &mut Stored, region: &mut StoredRegion, rng: &mut fastrand::
         object.depth = u32::from(rng.u8(..16) == 0);
         identities.extend(&mut object.identity);
     }
-    numbers.extend(identities.into_iter().flat_map(|identity| [&mut identity.id, &mut identity.merges]));
+    numbers.extend(identities.into_iter().flat_map(|identity| [&mut identity.id, &mut identity.stamp]));
     for _ in 0..rng.usize(1..3) {
         let index = rng.usize(..numbers.len());
         *numbers[index] = if rng.u8(..6) == 0 { u64::MAX } else { rng.u64(..8) };

@@ -123,7 +123,7 @@ fn only_a_region_that_changed_needs_storing() {
         files.load(&mut items, 0);
         let (coins, _) = items.iter().last().unwrap();
         change(&mut items, coins);
-        reload::<Items>(&items).unload(&0, |region| Ok(region.has_changed())).unwrap()
+        items.unload(&0, |region| Ok(region.has_changed())).unwrap()
     };
     assert!(!changed_by(|items, coins| assert_eq!(items[coins].count, 2)));
     assert!(!changed_by(|items, _| _ = put(items, item("elsewhere"), Tile(10))));

@@ -1,7 +1,7 @@
 //! Files that were not saved together are detected, and never give a wrong object.
 
 use savegame::ErrorKind;
-use savegame::objects::{Region, Status};
+use savegame::objects::{Region, SafeRef, Status};
 use savegame_test_support::{assert_mentions, reload};
 
 use crate::game::Spot::{Hand, Tile};
@@ -114,4 +114,57 @@ fn a_lost_region_can_be_restored_as_empty() {
     assert_eq!((items.status(ring), items.tracked()), (Status::Destroyed, 0));
     files.unload(&mut items, 0);
     assert!(files.0.is_empty());
+}
+
+/// Plays on from a quicksave, and returns the game and its files.
+fn timeline(quicksave: &Items, play: impl FnOnce(&mut Items, &mut Files)) -> (Items, Files) {
+    let (mut items, mut files) = (reload(quicksave), Files::default());
+    play(&mut items, &mut files);
+    files.unload(&mut items, 0);
+    (items, files)
+}
+
+#[test]
+fn a_region_from_before_a_quickload_never_gives_a_wrong_object() {
+    let (_, abandoned) = timeline(&world(), |items, _| _ = put_tracked(items, item("pebble"), Tile(0)));
+    let mut crown = SafeRef::NULL;
+    let (mut items, _) = timeline(&world(), |items, _| crown = put_tracked(items, item("crown"), Tile(0)));
+    assert_stale(&mut items, abandoned.read(0), "other objects");
+    items.restore(abandoned.read(0)).unwrap();
+    assert_eq!((items.status(crown), names(items.iter())), (Status::Destroyed, vec!["pebble"]));
+}
+
+#[test]
+fn a_reference_from_before_a_quickload_is_cleared_even_if_its_region_looks_older_or_the_same() {
+    for visits in 0..3 {
+        let play = |door| {
+            move |items: &mut Items, files: &mut Files| {
+                let opens = put_tracked(items, item(door), Hand);
+                put(items, Item { opens, ..item("key") }, Tile(0));
+                for _ in 0..if door == "gate" { visits } else { 0 } {
+                    back_up(items, files);
+                    put(items, item("litter"), Tile(1));
+                }
+            }
+        };
+        let ((_, abandoned), (mut items, _)) = (timeline(&world(), play("hatch")), timeline(&world(), play("gate")));
+        assert_eq!(items.load(abandoned.read(0)).unwrap_err().kind(), ErrorKind::Stale);
+        items.restore(abandoned.read(0)).unwrap();
+        assert!(items.at(&Tile(0)).next().unwrap().1.opens.is_null());
+    }
+}
+
+#[test]
+fn an_older_region_keeps_its_references_to_objects_elsewhere() {
+    let (mut items, mut files) = (world(), Files::default());
+    let opens = put_tracked(&mut items, item("door"), Tile(10));
+    put(&mut items, Item { opens, ..item("key") }, Tile(0));
+    let backup = back_up(&mut items, &mut files);
+    for _ in 0..3 {
+        put(&mut items, item("litter"), Tile(1));
+        back_up(&mut items, &mut files);
+    }
+    files.unload(&mut items, 0);
+    items.restore(backup.read(0)).unwrap();
+    assert_eq!(items.at(&Tile(0)).next().unwrap().1.opens, opens);
 }

@@ -2,7 +2,7 @@
 
 use super::convert::{Lent, LentObjects, LentRegion, Owned, OwnedObjects, OwnedRegion, check_region};
 use super::tree::{Holder, Key};
-use super::{Objects, Place, Region, SafeRef, Unloading, stored};
+use super::{Objects, Place, Region, Remaining, SafeRef, Unloading, stored};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
@@ -95,7 +95,19 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Unloading<'_, T, P> {
     }
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        self.region.__save(writer, at)
+        self.departure.region(self.leaving, self.departure.stamp(writer)?).__save(writer, at)
+    }
+}
+
+impl<T: Save, P: Place<Region: Save> + Save> Save for Remaining<'_, T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        LentObjects::<T, P>::__saved()
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.0.remaining(self.0.stamp(writer)?)?.__save(writer, at)
     }
 }
 
@@ -141,7 +153,7 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Objects<T, P> {
     }
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        self.lend()?.__save(writer, at)
+        self.lend_where(|_| true)?.__save(writer, at)
     }
 }
 

@@ -22,14 +22,15 @@ pub(super) type OwnedRegion<T, P> = stored::Region<Owned<T>, P, <P as Place>::Re
 pub(super) type OwnedObjects<T, P> = stored::Objects<Owned<T>, P, <P as Place>::Region>;
 
 impl<T, P: Place> Objects<T, P> {
-    pub(super) fn lend(&self) -> Result<LentObjects<'_, T, P>> {
+    /// Everything, but of the loaded regions only those that are wanted.
+    pub(super) fn lend_where(&self, wanted: impl Fn(&P::Region) -> bool) -> Result<LentObjects<'_, T, P>> {
         if self.tree.detached > self.dropped.keys().len() {
             let problem =
                 "an object is detached, and would be missing from the save; place or drop its `Detached` first";
             return Err(Error::new(ErrorKind::Unsavable, problem));
         }
-        let loaded = self.tree.regions.iter().map(|(key, area)| stored::Loaded {
-            region: stored::Region { key: Lent(key), revision: area.revision, piles: self.lend_piles(area) },
+        let loaded = self.tree.regions.iter().filter(|(key, _)| wanted(key)).map(|(key, area)| stored::Loaded {
+            region: self.lend_region(key, area),
             changed: self.tree.has_changed(area),
         });
         Ok(stored::Objects {
@@ -44,7 +45,7 @@ impl<T, P: Place> Objects<T, P> {
         let unloaded = self.ledger.away.iter().map(|(key, away)| stored::Unloaded {
             key: Lent(key),
             revision: away.revision,
-            last_id: away.last_id,
+            stamps: away.stamps.clone(),
             identities: self.identities_in(away),
         });
         let temporary: BTreeSet<Key> = self.tree.walk(&self.tree.temporaries).map(|(key, _)| key).collect();
@@ -53,12 +54,22 @@ impl<T, P: Place> Objects<T, P> {
         stored::Ledger {
             last_id: self.ledger.last_id,
             last_revision: self.ledger.last_revision,
+            last_stamp: self.ledger.last_stamp,
             unloaded: unloaded.collect(),
             redirects: redirects.map(|(first, last, to)| stored::Redirect { first, last, to: to.id }).collect(),
         }
     }
 
-    pub(super) fn lend_piles<'a>(&'a self, area: &'a Area<P>) -> Vec<stored::Pile<Lent<'a, T>, Lent<'a, P>>> {
+    pub(super) fn lend_region<'a>(&'a self, key: &'a P::Region, area: &'a Area<P>) -> LentRegion<'a, T, P> {
+        stored::Region {
+            key: Lent(key),
+            revision: area.revision,
+            stamps: area.stamps.clone(),
+            piles: self.lend_piles(area),
+        }
+    }
+
+    fn lend_piles<'a>(&'a self, area: &'a Area<P>) -> Vec<stored::Pile<Lent<'a, T>, Lent<'a, P>>> {
         let lend = |(place, pile)| stored::Pile { place: Lent(place), objects: self.lend_pile(pile) };
         area.piles.iter().map(lend).collect()
     }
@@ -71,8 +82,8 @@ impl<T, P: Place> Objects<T, P> {
         self.tree.walk(pile).map(lend).collect()
     }
 
-    fn identity(&self, id: u64) -> Option<stored::Identity> {
-        self.ledger.get(id).map(|identity| stored::Identity { id, merges: identity.merges })
+    pub(super) fn identity(&self, id: u64) -> Option<stored::Identity> {
+        self.ledger.get(id).map(|identity| stored::Identity { id, stamp: identity.stamp })
     }
 
     pub(super) fn identities_in(&self, away: &Away) -> Vec<stored::Identity> {
@@ -84,12 +95,15 @@ impl<T, P: Place> Objects<T, P> {
         let mut this = Self::new();
         ensure(ledger.last_id.max(ledger.last_revision) < COUNTER_LIMIT, "a counter is impossibly high")?;
         (this.ledger.last_id, this.ledger.last_revision) = (ledger.last_id, ledger.last_revision);
+        ensure(ledger.last_stamp.last_id <= ledger.last_id, "a stamp's id was never issued")?;
+        this.ledger.last_stamp = ledger.last_stamp;
         for unloaded in ledger.unloaded {
             this.admit_unloaded(unloaded).map_err(|error| error.under(".ledger.unloaded[]"))?;
         }
         for (index, loaded) in loaded.into_iter().enumerate() {
             this.admit_loaded(loaded).map_err(|error| error.in_field("region").in_element(index).in_field("loaded"))?;
         }
+        this.tree.regions.values_mut().for_each(|area| area.came_with_ledger = true);
         this.admit_resident(resident).map_err(|error| error.in_field("resident"))?;
         this.admit_templates(templates).map_err(|error| error.in_field("templates"))?;
         for (index, redirect) in ledger.redirects.into_iter().enumerate() {
@@ -100,20 +114,17 @@ impl<T, P: Place> Objects<T, P> {
     }
 
     fn admit_unloaded(&mut self, mut unloaded: stored::Unloaded<P::Region>) -> Result<()> {
-        self.check_new_region(&unloaded.key, unloaded.revision)?;
-        ensure(
-            unloaded.revision != 0 && unloaded.last_id <= self.ledger.last_id,
-            "a region's counters are impossible",
-        )?;
+        self.check_new_region(&unloaded.key, unloaded.revision, &unloaded.stamps)?;
+        ensure(unloaded.revision != 0, "a region's revision is impossible")?;
         unloaded.identities.sort_unstable();
         self.admit_identities(unloaded.identities.iter().copied(), Some(&unloaded.key))?;
         let ids = unloaded.identities.iter().map(|identity| identity.id).collect();
-        self.ledger.away.insert(unloaded.key, Away { revision: unloaded.revision, last_id: unloaded.last_id, ids });
+        self.ledger.away.insert(unloaded.key, Away { revision: unloaded.revision, stamps: unloaded.stamps, ids });
         Ok(())
     }
 
     fn admit_loaded(&mut self, loaded: stored::Loaded<Owned<T>, P, P::Region>) -> Result<()> {
-        self.check_new_region(&loaded.region.key, loaded.region.revision)?;
+        self.check_new_region(&loaded.region.key, loaded.region.revision, &loaded.region.stamps)?;
         check_piles(&loaded.region.piles, Some(&loaded.region.key)).map_err(|error| error.in_field("piles"))?;
         self.admit_identities(stored::identities(&loaded.region.piles), None)?;
         self.build_region(loaded.region, loaded.changed);
@@ -144,14 +155,15 @@ impl<T, P: Place> Objects<T, P> {
         identities: impl IntoIterator<Item = stored::Identity>,
         region: Option<&P::Region>,
     ) -> Result<()> {
-        for stored::Identity { id, merges } in identities {
+        for stored::Identity { id, stamp } in identities {
             ensure(self.ledger.is_vacant(id, id), "an object's id is used twice or was never issued")?;
-            self.ledger.insert(id, merges).region = region.cloned();
+            self.ledger.insert(id, stamp).region = region.cloned();
         }
         Ok(())
     }
 
-    fn check_new_region(&self, key: &P::Region, revision: u64) -> Result<()> {
+    fn check_new_region(&self, key: &P::Region, revision: u64, stamps: &[stored::Stamp]) -> Result<()> {
+        ensure(stamps.iter().all(|stamp| stamp.last_id <= self.ledger.last_id), "a stamp's id was never issued")?;
         ensure(!self.is_loaded(key) && !self.ledger.away.contains_key(key), "a region is listed twice")?;
         ensure(revision <= self.ledger.last_revision, "a region's revision was never issued")
     }
@@ -160,7 +172,7 @@ impl<T, P: Place> Objects<T, P> {
     /// left with neither a node nor a region.
     pub(super) fn build_region(&mut self, region: OwnedRegion<T, P>, changed: bool) {
         let any_removed = region.piles.iter().flat_map(|pile| &pile.objects).any(|object| object.value.0.is_none());
-        self.tree.regions.insert(region.key.clone(), Area::new(region.revision));
+        self.tree.regions.insert(region.key.clone(), Area::new(region.revision, region.stamps));
         self.build_piles(region.piles);
         self.tree.regions.entry(region.key).and_modify(|area| area.changed = changed || any_removed);
     }

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::stored::Stamp;
 use super::tree::Key;
 use crate::target::{Arena, Targeter};
 
@@ -12,9 +13,10 @@ use crate::target::{Arena, Targeter};
 pub(super) struct Identity<R> {
     /// The id that the object itself carries.
     pub(super) id: u64,
-    /// How many identified stacks it has absorbed. An id can pass to another object in a merge, so
-    /// it takes both numbers to recognise an object in an older file.
-    pub(super) merges: u64,
+    /// The hash of the first stamp that this very object was unloaded with, or 0. An id can pass to
+    /// another object in a merge, and be issued again after a return to an older save, so it takes
+    /// both numbers to recognise an object in another file.
+    pub(super) stamp: u64,
     /// While it is live, and for the rest of the turn in which it left.
     pub(super) node: Option<Key>,
     /// Where it is while it is unloaded.
@@ -30,10 +32,11 @@ struct Run<R> {
 }
 
 /// A region that was unloaded with objects in it.
+#[derive(Default)]
 pub(super) struct Away {
     pub(super) revision: u64,
-    /// The last id that had been issued by then.
-    pub(super) last_id: u64,
+    /// Newest first.
+    pub(super) stamps: Vec<Stamp>,
     /// In ascending order.
     pub(super) ids: Vec<u64>,
 }
@@ -41,6 +44,7 @@ pub(super) struct Away {
 pub(super) struct Ledger<R> {
     pub(super) last_id: u64,
     pub(super) last_revision: u64,
+    pub(super) last_stamp: Stamp,
     pub(super) away: BTreeMap<R, Away>,
     identities: Arena<Identity<R>>,
     runs: BTreeMap<u64, Run<R>>,
@@ -48,7 +52,14 @@ pub(super) struct Ledger<R> {
 
 impl<R> Ledger<R> {
     pub(super) fn new() -> Self {
-        Self { last_id: 0, last_revision: 0, away: BTreeMap::new(), identities: Arena::new(), runs: BTreeMap::new() }
+        Self {
+            last_id: 0,
+            last_revision: 0,
+            last_stamp: Stamp::default(),
+            away: BTreeMap::new(),
+            identities: Arena::new(),
+            runs: BTreeMap::new(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -86,8 +97,8 @@ impl<R> Ledger<R> {
     }
 
     /// The id must be vacant.
-    pub(super) fn insert(&mut self, id: u64, merges: u64) -> &mut Identity<R> {
-        let identity = self.identities.insert(Identity { id, merges, node: None, region: None, runs: BTreeSet::new() });
+    pub(super) fn insert(&mut self, id: u64, stamp: u64) -> &mut Identity<R> {
+        let identity = self.identities.insert(Identity { id, stamp, node: None, region: None, runs: BTreeSet::new() });
         self.add_run(id, id, identity);
         &mut self.identities[identity]
     }
@@ -116,9 +127,9 @@ impl<R> Ledger<R> {
     /// that it now carries.
     pub(super) fn merge(&mut self, absorbed: u64, node: Key, id: u64) -> u64 {
         let Some(mut kept) = self.find(absorbed) else { return id };
-        let mut carried = (absorbed, self.identities[kept].merges);
+        let mut carried = absorbed;
         if let Some(mut other) = self.find(id) {
-            carried = (id, self.identities[other].merges);
+            carried = id;
             // Moving the shorter list keeps a long chain of merges from being quadratic.
             if self.identities[other].runs.len() > self.identities[kept].runs.len() {
                 std::mem::swap(&mut kept, &mut other);
@@ -126,7 +137,7 @@ impl<R> Ledger<R> {
             self.take_runs(other).into_iter().for_each(|(first, last)| self.add_run(first, last, kept));
         }
         let identity = &mut self.identities[kept];
-        (identity.id, identity.merges, identity.node) = (carried.0, carried.1.wrapping_add(1), Some(node));
+        (identity.id, identity.stamp, identity.node) = (carried, 0, Some(node));
         identity.id
     }
 
@@ -142,6 +153,14 @@ impl<R> Ledger<R> {
         self.identities.values().map(|identity| identity.id).collect()
     }
 
+    /// The objects whose own ids are above `id`, in order.
+    pub(super) fn issued_after(&self, id: u64) -> impl Iterator<Item = &Identity<R>> {
+        let start = self.run_before(id).map_or(id, |(first, _)| first);
+        self.runs.range(start..).filter_map(move |(&first, run)| {
+            Some(&self.identities[run.identity]).filter(|own| own.id > id && (first..=run.last).contains(&own.id))
+        })
+    }
+
     /// Forgets those of these objects that are neither in memory nor in an unloaded region.
     pub(super) fn remove_homeless(&mut self, ids: Vec<u64>) {
         for id in ids {
@@ -153,9 +172,9 @@ impl<R> Ledger<R> {
 
     /// Forgets every id that leads to a live object, but for its own.
     pub(super) fn forget_redirects(&mut self, id: u64) {
-        if let Some(&Identity { id, merges, node, .. }) = self.get(id) {
+        if let Some(&Identity { id, stamp, node, .. }) = self.get(id) {
             self.remove(id);
-            self.insert(id, merges).node = node;
+            self.insert(id, stamp).node = node;
         }
     }
 

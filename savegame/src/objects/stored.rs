@@ -23,7 +23,14 @@ pub(super) struct Object<T> {
 #[save(crate = crate)]
 pub(super) struct Identity {
     pub(super) id: u64,
-    pub(super) merges: u64,
+    pub(super) stamp: u64,
+}
+
+#[derive(Save, Load, Clone, Copy, Default, PartialEq)]
+#[save(crate = crate)]
+pub(super) struct Stamp {
+    pub(super) hash: u64,
+    pub(super) last_id: u64,
 }
 
 #[derive(Save, Load)]
@@ -38,6 +45,7 @@ pub(super) struct Pile<T, P> {
 pub(super) struct Region<T, P, R> {
     pub(super) key: R,
     pub(super) revision: u64,
+    pub(super) stamps: Vec<Stamp>,
     pub(super) piles: Vec<Pile<T, P>>,
 }
 
@@ -62,6 +70,7 @@ pub(super) struct Loaded<T, P, R> {
 pub(super) struct Ledger<R> {
     pub(super) last_id: u64,
     pub(super) last_revision: u64,
+    pub(super) last_stamp: Stamp,
     pub(super) unloaded: Vec<Unloaded<R>>,
     pub(super) redirects: Vec<Redirect>,
 }
@@ -71,7 +80,7 @@ pub(super) struct Ledger<R> {
 pub(super) struct Unloaded<R> {
     pub(super) key: R,
     pub(super) revision: u64,
-    pub(super) last_id: u64,
+    pub(super) stamps: Vec<Stamp>,
     pub(super) identities: Vec<Identity>,
 }
 

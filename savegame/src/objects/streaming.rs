@@ -1,23 +1,21 @@
-//! Unloading regions, and loading them again.
+//! Loading regions, whether or not they are as the ledger expects.
 
 use std::fmt;
 
-use super::convert::{Lent, LentRegion, OwnedRegion};
-use super::ledger::Away;
-use super::tree::Key;
-use super::{Objects, Place, SafeRef, Status, stored};
+use super::convert::OwnedRegion;
+use super::{Objects, Place, SafeRef, stamp, stored};
 use crate::codec::{Load, Walker};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The objects of one region, on their way from storage to [`Objects::load`].
 ///
-/// It loads from what an [`Unloading`] saved, alone or as a field of the game's own type.
+/// It loads from what an [`Unloading`](super::Unloading) saved, alone or as a field of the game's own type.
 pub struct Region<T, P: Place>(pub(super) OwnedRegion<T, P>);
 
 impl<T, P: Place> Region<T, P> {
     /// A region with no objects: what to load for one that has never been stored.
     pub fn new(key: P::Region) -> Self {
-        Self(stored::Region { key, revision: 0, piles: Vec::new() })
+        Self(stored::Region { key, revision: 0, stamps: Vec::new(), piles: Vec::new() })
     }
 
     /// Which region this is.
@@ -29,35 +27,6 @@ impl<T, P: Place> Region<T, P> {
 impl<T, P: Place> fmt::Debug for Region<T, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Region").field("key", &self.0.key).field("revision", &self.0.revision).finish_non_exhaustive()
-    }
-}
-
-/// The objects of one region, lent by [`Objects::unload`] to be saved. They load as a [`Region`].
-pub struct Unloading<'a, T, P: Place> {
-    pub(super) region: LentRegion<'a, T, P>,
-    changed: bool,
-}
-
-impl<T, P: Place> Unloading<'_, T, P> {
-    /// Whether it may differ from the [`Region`] that was loaded. If not, it need not be stored again.
-    ///
-    /// A change made through a shared reference, in a `Cell` for example, is not seen.
-    pub fn has_changed(&self) -> bool {
-        self.changed
-    }
-
-    /// Whether it has no objects. Then its stored form may be deleted instead of replaced.
-    pub fn is_empty(&self) -> bool {
-        self.region.piles.is_empty()
-    }
-}
-
-impl<T, P: Place> fmt::Debug for Unloading<'_, T, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Unloading")
-            .field("key", self.region.key.0)
-            .field("changed", &self.changed)
-            .finish_non_exhaustive()
     }
 }
 
@@ -75,45 +44,6 @@ impl<T, P: Place> Objects<T, P> {
     /// The region that an object is in, which is the one to load if the object is unloaded.
     pub fn region_of(&self, object: SafeRef<T>) -> Option<P::Region> {
         self.ledger.get(object.id)?.region.clone().or_else(|| self.place_of(object)?.region())
-    }
-
-    /// Lends a region's objects to `store`, and unloads them if that succeeds.
-    ///
-    /// The ledger now expects what `store` was given. Save these `Objects` too, in the same
-    /// transaction if there is one, or the next run finds the region newer than its ledger.
-    ///
-    /// The [module](super) has an example.
-    pub fn unload<R>(
-        &mut self,
-        region: &P::Region,
-        store: impl FnOnce(&Unloading<'_, T, P>) -> Result<R>,
-    ) -> Result<R> {
-        let Some(area) = self.tree.regions.get(region) else {
-            return Err(Error::invalid(format_args!("region {region:?} is not loaded, so it cannot be unloaded")));
-        };
-        let changed = self.tree.has_changed(area);
-        let revision = match (area.piles.is_empty(), changed) {
-            (true, _) => 0,
-            (false, true) => self.ledger.last_revision + 1,
-            (false, false) => area.revision,
-        };
-        let lent = stored::Region { key: Lent(region), revision, piles: self.lend_piles(area) };
-        let ids: Vec<u64> = stored::identities(&lent.piles).iter().map(|identity| identity.id).collect();
-        let stored = store(&Unloading { region: lent, changed })?;
-
-        let keys: Vec<Key> = self.tree.keys_in(area).collect();
-        self.depart(keys, Status::Unloaded);
-        self.tree.regions.remove(region);
-        for &id in &ids {
-            if let Some(identity) = self.ledger.get_mut(id) {
-                identity.region = Some(region.clone());
-            }
-        }
-        if revision != 0 {
-            self.ledger.last_revision = self.ledger.last_revision.max(revision);
-            self.ledger.away.insert(region.clone(), Away { revision, last_id: self.ledger.last_id, ids });
-        }
-        Ok(stored)
     }
 
     /// Brings a region's objects into the world, and lets others be placed there.
@@ -134,9 +64,8 @@ impl<T, P: Place> Objects<T, P> {
     /// Loads a region even if it is older or newer than the ledger, or empty because it was lost.
     ///
     /// An object keeps its references only if the ledger expects that very object here. The others
-    /// come in as new objects, and those that the ledger expects in vain are destroyed. Unless the
-    /// region is known to be older, a [`SafeRef<T>`] inside its objects becomes null if its id may
-    /// have been issued twice.
+    /// come in as new objects, and those that the ledger expects in vain are destroyed. A
+    /// [`SafeRef<T>`] inside its objects becomes null if its id may have been issued twice.
     pub fn restore(&mut self, region: Region<T, P>) -> Result<()>
     where
         T: Load,
@@ -145,21 +74,22 @@ impl<T, P: Place> Objects<T, P> {
             return self.load(region);
         }
         let Region(mut region) = region;
-        let away = self.ledger.away.remove(&region.key).unwrap_or(Away { revision: 0, last_id: 0, ids: Vec::new() });
+        let away = self.ledger.away.remove(&region.key).unwrap_or_default();
         let (expected, found) = (self.identities_in(&away), stored::identities(&region.piles));
+        // Ids are issued in order, so all up to one that both sides know were issued only once.
+        let known = found.iter().rfind(|&&identity| self.identity(identity.id) == Some(identity));
+        let last_shared = stamp::last_shared_id(&away.stamps, &region.stamps).max(known.map_or(0, |known| known.id));
         for lost in expected.iter().filter(|identity| found.binary_search(identity).is_err()) {
             self.ledger.remove(lost.id);
         }
-        let trusted = |id| (id <= away.last_id).then_some(id);
+        let trusted = |id| (id <= last_shared).then_some(id);
         for object in region.piles.iter_mut().flat_map(|pile| &mut pile.objects) {
             object.identity.take_if(|identity| expected.binary_search(identity).is_err());
-            if region.revision >= away.revision {
-                Walker::remapping(typeid::of::<SafeRef<T>>(), &trusted).run(&mut |walker| object.value.__walk(walker));
-            }
+            Walker::remapping(typeid::of::<SafeRef<T>>(), &trusted).run(&mut |walker| object.value.__walk(walker));
         }
         // Any revision but 0 makes even an empty region count as changed, so that its file is replaced.
         self.ledger.last_revision += 1;
-        region.revision = self.ledger.last_revision;
+        (region.revision, region.stamps) = (self.ledger.last_revision, away.stamps);
         self.build_region(region, true);
         self.ledger.remove_homeless(away.ids);
         Ok(())
@@ -174,7 +104,8 @@ impl<T, P: Place> Objects<T, P> {
 
     fn is_current(&self, region: &OwnedRegion<T, P>) -> bool {
         self.ledger.away.get(&region.key).map_or(region.revision == 0, |away| {
-            away.revision == region.revision && self.identities_in(away) == stored::identities(&region.piles)
+            (away.revision, &away.stamps) == (region.revision, &region.stamps)
+                && self.identities_in(away) == stored::identities(&region.piles)
         })
     }
 
@@ -186,7 +117,7 @@ impl<T, P: Place> Objects<T, P> {
             Some(_) if found == 0 => "is empty or missing, but the ledger says that it has objects".to_owned(),
             Some(due) if found < due => format!("is older than the ledger (revision {found}, not {due})"),
             Some(due) if found > due => format!("is newer than the ledger (revision {found}, not {due})"),
-            Some(_) => "holds other objects than the ledger says".to_owned(),
+            Some(_) => "holds other objects than the ledger says, as after a return to an older save".to_owned(),
         };
         let fix = "use files that were saved together, or accept this one with `Objects::restore`";
         Error::new(ErrorKind::Stale, format_args!("region {key:?} {problem}; {fix}"))

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
+use super::stored::Stamp;
 use super::{Place, Status};
 use crate::target::{Arena, Targeter};
 
@@ -56,13 +57,17 @@ pub(super) struct Area<P> {
     pub(super) piles: BTreeMap<P, Pile>,
     /// Of the stored region that it was loaded from; 0 if that was empty.
     pub(super) revision: u64,
+    /// Of the same, newest first.
+    pub(super) stamps: Vec<Stamp>,
+    /// Whether it was loaded as part of a saved `Objects`, so that its stored form may be anything.
+    pub(super) came_with_ledger: bool,
     /// Whether an object came or went. Other changes are marked on the nodes.
     pub(super) changed: bool,
 }
 
 impl<P> Area<P> {
-    pub(super) fn new(revision: u64) -> Self {
-        Self { piles: BTreeMap::new(), revision, changed: false }
+    pub(super) fn new(revision: u64, stamps: Vec<Stamp>) -> Self {
+        Self { piles: BTreeMap::new(), revision, stamps, came_with_ledger: false, changed: false }
     }
 }
 
@@ -82,7 +87,7 @@ impl<T, P: Place> Tree<T, P> {
         Self {
             nodes: Arena::new(),
             regions: BTreeMap::new(),
-            resident: Area::new(0),
+            resident: Area::new(0, Vec::new()),
             templates: Pile::new(),
             temporaries: Pile::new(),
             detached: 0,
@@ -206,7 +211,7 @@ impl<T, P: Place> Tree<T, P> {
         area.piles.values().flat_map(|pile| self.walk(pile)).map(|(key, _)| key)
     }
 
-    /// Whether a region may differ from its stored form.
+    /// Whether a region may differ from its last revision.
     pub(super) fn has_changed(&self, area: &Area<P>) -> bool {
         match area.revision {
             0 => !area.piles.is_empty(),
