@@ -129,3 +129,16 @@ fn an_entity_turns_into_another_kind_and_references_to_it_survive() {
     assert_eq!(world[camera], Entity::Camera(inserter));
     assert_eq!(world[inserter], Entity::Tree { prototype: new.id("tree").unwrap(), height: 3.0 });
 }
+
+#[test]
+fn a_boxed_world_is_still_the_world() {
+    let new = game(&[], |game| log_migration(game, "base", "1"));
+    assert_eq!(*load::<Box<Log>>(&new, &save(&plain(&[]), &Log::new())).unwrap().0, ["base 1"]);
+}
+
+#[test]
+fn a_rename_to_a_name_that_does_not_exist_is_traced_to_the_migration() {
+    let (old, new) = (plain(&["a"]), game(&["b"], |game| _ = game.add_renames::<Item>("base", "1", &[("a", "typo")])));
+    let error = load::<Vec<Id<Item>>>(&new, &save(&old, &ids(&old, &["a"]))).unwrap_err();
+    assert_mentions(&error, &["item `typo`, which a migration renames `a` to"]);
+}

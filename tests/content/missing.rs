@@ -182,3 +182,23 @@ fn a_staged_element_keeps_its_deferred_work_and_a_dropped_value_does_not() {
     let (world, _) = load::<World>(&new, &save(&old, &world)).unwrap();
     assert_eq!((world.0.len(), world.3), (0, vec!["staged true 1".to_owned(), "kept false 1".to_owned()]));
 }
+
+#[test]
+fn what_one_save_kept_does_not_excuse_another_from_a_migration() {
+    type Purse = (Items, u32);
+    let release = |has_migration: bool| {
+        game(&["gem"], |game| {
+            game.add_mod("addon", 1);
+            if has_migration {
+                game.add_migration::<Purse>("addon", "2", |purse, _| {
+                    purse.1 *= 10;
+                    Ok(())
+                });
+            }
+        })
+    };
+    let (first, second, bare) = (release(false), release(true), with_policy(&[], Missing::Keep));
+    let without_the_mod = |content| load::<Purse>(&bare, &save(content, &(ids(content, &["gem"]), 1u32))).unwrap().0;
+    let purses = [without_the_mod(&first), without_the_mod(&second), (vec![], 1)];
+    assert_eq!(purses.map(|purse| load::<Purse>(&second, &save(&bare, &purse)).unwrap().0.1), [10, 1, 10]);
+}

@@ -68,3 +68,16 @@ fn sections_are_locked_by_name() {
     game.fails("sections_added", "", &["`Player` lacks field `mana`"]);
     game.fails("sections_renamed", "", &["the section `the hero` has shipped"]);
 }
+
+#[test]
+fn pointers_to_one_table_change_together_and_a_targeter_keeps_its_target() {
+    let game = Game::after(&["pointers"]);
+    game.fails("one_pointer_changed", "record", &["another type of pointer"]);
+    game.fails("retargeted", "", &["field `foe`", "Targeter<Item>"]);
+    game.passes("both_pointers_changed", "rename");
+}
+
+#[test]
+fn a_since_on_a_field_that_has_shipped_is_not_taken_for_a_removal() {
+    Game::after(&["first"]).fails("since_on_an_old_field", "", &["delete its `#[since(2)]`"]);
+}

@@ -156,6 +156,11 @@ releases! {
             #[until(2, with = ByName)] #[save(with = ByPath)] skin: u8,
         }
     }
+    pointers { pub struct Player { #[target] bag: Rc<u8>, #[target] hand: Weak<u8>, #[target] foe: Targeter<Class> } }
+    one_pointer_changed { pub struct Player { #[target] bag: Rc<RefCell<u8>>, #[target] hand: Weak<u8>, #[target] foe: Targeter<Class> } }
+    both_pointers_changed { pub struct Player { #[target] bag: Rc<Box<u8>>, #[target] hand: Weak<Box<u8>>, #[target] foe: Targeter<Class> } }
+    retargeted { pub struct Player { #[target] bag: Rc<u8>, #[target] hand: Weak<u8>, #[target] foe: Targeter<Item> } }
+    since_on_an_old_field { pub struct Player { #[since(2)] hp: u8, class: Class } }
     everything {
         #[migrate(3, stock.clear())]
         pub struct Player {

@@ -237,3 +237,22 @@ fn append_remaps_a_shared_object_once_and_counts_what_it_cannot_reach() {
     remap.apply(&mut [Rc::new(first)].map(|frozen| (Rc::clone(&frozen), frozen)));
     assert_eq!(remap.missed(), 1);
 }
+
+#[test]
+fn append_remaps_a_skipped_cache_and_leaves_what_it_points_at() {
+    #[derive(Save, Load, Default)]
+    struct Pole {
+        #[save(skip)]
+        nearest: Vec<Targeter<Pole>>,
+        #[save(skip)]
+        players_cursor: Rc<Cell<Targeter<Pole>>>,
+        #[save(skip)]
+        _unloadable: Option<std::time::Instant>,
+    }
+    let mut world: Arena<Pole> = Arena::new();
+    let cursor = Rc::new(Cell::new(world.insert(Pole::default())));
+    let mut pasted = Arena::new();
+    let pole = pasted.insert_with(|me| Pole { nearest: vec![me], players_cursor: cursor.clone(), _unloadable: None });
+    let moved = world.append(pasted).get(pole).unwrap();
+    assert_eq!((&*world[moved].nearest, world[moved].players_cursor.get()), (&[moved][..], pole));
+}

@@ -1,7 +1,7 @@
 //! The walks that find and remap references.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::parse_quote;
 
 use super::stored::Stored;
@@ -26,7 +26,8 @@ pub(super) fn items(model: &Container) -> TokenStream {
 }
 
 fn body(model: &Container, item: &str, borrow: &TokenStream) -> TokenStream {
-    let is_walked = |field: &Field| field.target.is_some() || field.is_stored() && model.adapter.is_none();
+    let is_walked =
+        |field: &Field| field.target.is_some() || model.adapter.is_none() && (field.is_stored() || !model.packed);
     let any_field = model.records().iter().any(|record| record.live().any(|(_, field)| is_walked(field)));
     if let Some(adapter) = model.adapter.as_ref().filter(|_| !any_field) {
         let walk = Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false }.loading(item);
@@ -35,7 +36,16 @@ fn body(model: &Container, item: &str, borrow: &TokenStream) -> TokenStream {
     let arms = constructors(model).into_iter().map(|(path, record)| {
         let walked = || record.live().filter(|(_, field)| is_walked(field));
         let walks = walked().map(|(index, field)| {
-            let (walk, variable, member) = (Stored::today(field).loading(item), variable(index, 0), &field.member);
+            let (variable, member, ty) = (variable(index, 0), &field.member, &field.ty);
+            if !field.is_stored() && field.target.is_none() {
+                let item = format_ident!("{item}");
+                return quote!({
+                    #[allow(unused_imports)]
+                    use __savegame::Unwalkable as _;
+                    <__savegame::Skipped<#ty>>::#item(#variable, __walker);
+                });
+            }
+            let walk = Stored::today(field).loading(item);
             match model.packed {
                 true => quote!(#walk(&mut #variable, __walker); self.#member = #variable;),
                 false => quote!(#walk(#variable, __walker);),

@@ -2,7 +2,9 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
+use std::marker::PhantomData;
 
+use super::Load;
 use super::graph::LoadedObject;
 
 /// Whether a type holds references, which decides whether a field of it needs `#[target]`.
@@ -63,11 +65,21 @@ pub struct Walker<'a> {
     pub(crate) visited: Visited,
     waiting: Vec<Box<dyn LoadedObject>>,
     descent: u32,
+    is_in_skipped_field: bool,
 }
 
 impl<'a> Walker<'a> {
     fn new(job: Job<'a>) -> Self {
-        Self { job, changed: 0, cleared: 0, missed: 0, visited: Visited::new(), waiting: Vec::new(), descent: 0 }
+        Self {
+            job,
+            changed: 0,
+            cleared: 0,
+            missed: 0,
+            visited: Visited::new(),
+            waiting: Vec::new(),
+            descent: 0,
+            is_in_skipped_field: false,
+        }
     }
 
     pub(crate) fn remapping(target: TypeId, replace: &'a dyn Fn(u64) -> Option<u64>) -> Self {
@@ -116,9 +128,9 @@ impl<'a> Walker<'a> {
         if let Job::Restore(targets) = self.job { targets.get(&address).copied() } else { None }
     }
 
-    /// Restoring visits each object by itself.
+    /// Restoring visits each object by itself, and a skipped field may point at what is not the value's own.
     fn follows_pointers(&self) -> bool {
-        !matches!(self.job, Job::Restore(_))
+        !matches!(self.job, Job::Restore(_)) && !self.is_in_skipped_field
     }
 
     pub(crate) fn may_descend(&self) -> bool {
@@ -158,3 +170,34 @@ impl<'a> Walker<'a> {
         self.changed != before
     }
 }
+
+/// Walks a field that is skipped and not marked, such as a cache of handles. Its type need not be
+/// loadable: the inherent functions apply if it is, and `Unwalkable`'s if not.
+pub struct Skipped<T>(PhantomData<T>);
+
+#[allow(missing_docs)]
+impl<T: Load> Skipped<T> {
+    #[inline]
+    pub fn walk(value: &mut T, walker: &mut Walker<'_>) {
+        Self::visit(walker, |walker| value.__walk(walker));
+    }
+
+    #[inline]
+    pub fn walk_shared(value: &T, walker: &mut Walker<'_>) {
+        Self::visit(walker, |walker| value.__walk_shared(walker));
+    }
+
+    fn visit(walker: &mut Walker<'_>, walk: impl FnOnce(&mut Walker<'_>)) {
+        let before = std::mem::replace(&mut walker.is_in_skipped_field, true);
+        walk(walker);
+        walker.is_in_skipped_field = before;
+    }
+}
+
+#[allow(missing_docs)]
+pub trait Unwalkable<T> {
+    fn walk(_value: &mut T, _walker: &mut Walker<'_>) {}
+    fn walk_shared(_value: &T, _walker: &mut Walker<'_>) {}
+}
+
+impl<T> Unwalkable<T> for Skipped<T> {}

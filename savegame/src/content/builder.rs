@@ -9,7 +9,7 @@ use super::migration::{Function, Migration, Renames, natural_order};
 use super::registry::{Kind, Registry};
 use super::stored::MigrationName;
 use super::{Content, ContentChanges, ContentKind, Id};
-use crate::context::{LoadContext, Version};
+use crate::context::{LoadContext, Version, as_world};
 use crate::error::{Error, Result};
 
 /// What a load does with content that no longer exists.
@@ -128,14 +128,14 @@ impl ContentBuilder {
     }
 
     /// Gives a mod's migration of this name a function, which runs on the loaded world after
-    /// [`Stage::Final`](crate::Stage::Final). Loading anything but a `World` passes over it.
+    /// [`Stage::Final`](crate::Stage::Final). Loading anything but a `World` or a `Box` of one passes over it.
     pub fn add_migration<World: Any>(
         &mut self,
         mod_name: &str,
         name: &str,
         migrate: impl Fn(&mut World, &mut LoadContext<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> &mut Self {
-        let function: Function = Box::new(move |world, cx| Some(migrate(world.downcast_mut()?, cx)));
+        let function: Function = Box::new(move |world, cx| Some(migrate(as_world(world)?, cx)));
         if self.migration(mod_name, name).function.replace(function).is_some() {
             self.mistakes.push(format!("the migration `{name}` of `{mod_name}` has two functions"));
         }
@@ -148,9 +148,9 @@ impl ContentBuilder {
         &mut self,
         hook: impl Fn(&mut World, &ContentChanges, &mut LoadContext<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.registry.change_hooks.push(Box::new(move |world, changes, cx| {
-            world.downcast_mut().map_or(Ok(()), |world| hook(world, changes, cx))
-        }));
+        self.registry
+            .change_hooks
+            .push(Box::new(move |world, changes, cx| as_world(world).map_or(Ok(()), |world| hook(world, changes, cx))));
         self
     }
 

@@ -16,7 +16,7 @@ use crate::limits::Budget;
 
 type Step<'a> = Box<dyn Fn(&mut dyn Any, &mut LoadContext<'_>) -> Result<()> + 'a>;
 
-/// A stored id that does not simply take the number of the same name.
+/// A stored id that is renamed, missing, or was kept.
 struct Special {
     stored: usize,
     /// After every pending rename.
@@ -47,18 +47,13 @@ impl Translation {
         let stored = stored.unwrap_or_default();
         let today = &*content.0;
         let is_pending = |&index: &usize| !stored.applied.contains(&today.migrations[index].name);
-        let unapplied: Vec<usize> = (0..today.migrations.len()).filter(is_pending).collect();
-        let migrations: Vec<&Migration> = unapplied.iter().map(|&index| &today.migrations[index]).collect();
+        let pending: Vec<usize> = (0..today.migrations.len()).filter(is_pending).collect();
+        let migrations: Vec<&Migration> = pending.iter().map(|&index| &today.migrations[index]).collect();
         let kinds: BTreeMap<_, _> = stored
             .kinds
             .iter()
             .map(|(kind, names)| (kind.clone(), map_kind(content, &migrations, kind, names)))
             .collect();
-
-        // A mod that returns to its kept content is not new.
-        let kept = || stored.kinds.values().flat_map(|kind| &kind.kept);
-        let has_run = |index: usize| kept().any(|kept| kept.applied.contains(&today.migrations[index].name));
-        let pending: Vec<usize> = unapplied.into_iter().filter(|&index| !has_run(index)).collect();
 
         let same_mods = stored.mods.iter().map(|(name, version)| (name, (*version).into()));
         let same_mods = same_mods.eq(today.mods.iter().map(|(name, version)| (name, *version)));
@@ -71,7 +66,7 @@ impl Translation {
     }
 
     /// Sets up the reader's ids, and reports what happens to each name that the save uses.
-    pub(crate) fn prepare(&self, reader: &mut Reader<'_>) -> Result<Keeping<'_>> {
+    pub(crate) fn prepare(&self, reader: &mut Reader<'_>) -> Result<Prepared<'_>> {
         let plan = reader.plan;
         let mut columns: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
         // A legacy parser makes today's ids. In any other file, an id without a name is damage.
@@ -80,13 +75,20 @@ impl Translation {
         {
             columns.entry(kind).or_default().push(column);
         }
-        let (mut keeping, mut missing) = (self.content.0.kept.begin(), Vec::new());
+        let (mut keeping, mut missing, mut pending) = (self.content.0.kept.begin(), Vec::new(), self.pending.clone());
         let mut maps = IdMaps(vec![None; if columns.is_empty() { 0 } else { plan.wanted.len() }]);
         for (kind, columns) in columns {
             let numbers = match self.kinds.get(kind) {
                 Some(map) if map.special.is_empty() => Arc::clone(&map.numbers),
                 Some(map) => {
                     let uses = reader.count_ahead(&columns, map.numbers.len())?;
+                    // A mod that returns to content that this save kept is not new. The table may
+                    // also list names that other saves kept, hence the count.
+                    let stored = &self.stored.kinds[kind];
+                    for (kept, _) in stored.kept.iter().zip(&uses[stored.names.len()..]).filter(|(_, uses)| **uses > 0)
+                    {
+                        pending.retain(|&index| !kept.applied.contains(&self.content.0.migrations[index].name));
+                    }
                     let affected = &mut reader.context.report.content;
                     self.settle(kind, &uses, &mut keeping, affected, &mut missing, &mut reader.budget)?
                 }
@@ -100,7 +102,7 @@ impl Translation {
             return Err(Error::new(ErrorKind::MissingContent, message));
         }
         reader.context.ids = maps;
-        Ok(keeping)
+        Ok(Prepared { translation: self, keeping, pending })
     }
 
     /// Applies the game's policies to one kind.
@@ -120,6 +122,7 @@ impl Translation {
             let (count, was_kept) = (uses[*id], stored.kept(*id));
             let policy = today.map_or(Policy::Fail, |(_, today)| *today.policies.get(name).unwrap_or(&today.policy));
             let outcome = match (policy, today) {
+                _ if numbers[*id] != REMOVED && stored.name(*id) == Some(name) => continue,
                 _ if numbers[*id] != REMOVED => Outcome::Renamed(name.clone()),
                 // Keeping the unused ones too gives every player who loads this save the same numbers.
                 (Policy::Keep, Some((kind, today))) if count > 0 || was_kept.is_some() => {
@@ -134,7 +137,12 @@ impl Translation {
                 }
                 (Policy::Remove, _) => Outcome::Removed,
                 _ => {
-                    missing.push(format!("{kind} `{name}` ({count} {})", if count == 1 { "use" } else { "uses" }));
+                    let old = stored
+                        .name(*id)
+                        .filter(|old| old != name)
+                        .map(|old| format!(", which a migration renames `{old}` to"));
+                    let uses = if count == 1 { "use" } else { "uses" };
+                    missing.push(format!("{kind} `{name}`{} ({count} {uses})", old.unwrap_or_default()));
                     continue;
                 }
             };
@@ -188,11 +196,26 @@ impl Translation {
         );
         Error::new(ErrorKind::MissingContent, message).under(layout.path(layout.owner(column)))
     }
+}
+
+/// One load's part in that.
+pub(crate) struct Prepared<'a> {
+    translation: &'a Translation,
+    keeping: Keeping<'a>,
+    pending: Vec<usize>,
+}
+
+impl Prepared<'_> {
+    /// The load has succeeded, so the names that it kept stay.
+    pub(crate) fn commit(self) {
+        self.keeping.commit();
+    }
 
     /// The pending functions, and then the hooks for changed content.
     pub(crate) fn last_steps(&self) -> impl Iterator<Item = Step<'_>> {
+        let Translation { content, changes, .. } = self.translation;
         let migrations = self.pending.iter().map(|&index| -> Step<'_> {
-            let Migration { name, function, .. } = &self.content.0.migrations[index];
+            let Migration { name, function, .. } = &content.0.migrations[index];
             Box::new(move |world, cx| {
                 let result = function.as_ref().map_or(Some(Ok(())), |function| function(world, cx));
                 cx.report.content_migrations.extend(result.is_some().then(|| name.clone()));
@@ -200,9 +223,9 @@ impl Translation {
                 result.unwrap_or(Ok(())).map_err(|error| error.while_doing(activity))
             })
         });
-        migrations.chain(self.content.0.change_hooks.iter().map(move |hook| -> Step<'_> {
+        migrations.chain(content.0.change_hooks.iter().map(move |hook| -> Step<'_> {
             Box::new(move |world, cx| match cx.content_changed() {
-                true => hook(world, &self.changes, cx).map_err(|error| error.while_doing("in `on_changed`")),
+                true => hook(world, changes, cx).map_err(|error| error.while_doing("in `on_changed`")),
                 false => Ok(()),
             })
         }))
@@ -218,7 +241,9 @@ fn map_kind(content: &Content, pending: &[&Migration], kind: &str, stored: &Stor
         let due = renames.iter().filter(|(migration, _)| kept.is_none_or(|kept| !kept.applied.contains(migration)));
         let name = due.fold(old, |name, (_, pairs)| pairs.get(name).map_or(name, String::as_str));
         let number = today.and_then(|today| today.numbers.get(name).copied());
-        special.extend((number.is_none() || name != old).then(|| Special { stored: id, name: name.to_owned() }));
+        special.extend(
+            (number.is_none() || name != old || kept.is_some()).then(|| Special { stored: id, name: name.to_owned() }),
+        );
         number.unwrap_or(REMOVED)
     });
     KindMap { numbers: numbers.collect(), special }

@@ -22,6 +22,14 @@ pub enum Stage {
 
 pub(crate) type Work = Box<dyn FnOnce(&mut dyn Any, &mut LoadContext<'_>) -> Result<()>>;
 
+/// Boxing the root changes nothing in the file, so it must not hide the world from its hooks.
+pub(crate) fn as_world<World: Any>(root: &mut dyn Any) -> Option<&mut World> {
+    match root.is::<World>() {
+        true => root.downcast_mut(),
+        false => root.downcast_mut::<Box<World>>().map(Box::as_mut),
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Queue {
     /// In the order queued, each with the number of removed ids that were pending at the time.
@@ -106,13 +114,13 @@ impl LoadContext<'_> {
             ))
         };
         // It is queued either way, so that the load fails even if the caller ignores the error.
-        let work: Work = Box::new(move |world, cx| work(world.downcast_mut().ok_or_else(|| wrong_root(cx))?, cx));
+        let work: Work = Box::new(move |world, cx| work(as_world(world).ok_or_else(|| wrong_root(cx))?, cx));
         self.deferred.fresh.push((stage, self.removed_ids, work));
         if self.root_is::<World>() { Ok(()) } else { Err(wrong_root(self)) }
     }
 
-    /// Whether the value being loaded is a `World`, for a type that is also loaded by itself.
+    /// Whether the value being loaded is a `World`, boxed or not, for a type that is also loaded by itself.
     pub fn root_is<World: Any>(&self) -> bool {
-        self.root.0 == TypeId::of::<World>()
+        [TypeId::of::<World>(), TypeId::of::<Box<World>>()].contains(&self.root.0)
     }
 }

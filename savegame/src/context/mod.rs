@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use arenas::OpenArena;
 pub use deferred::Stage;
+pub(crate) use deferred::as_world;
 pub(crate) use ids::{IdMaps, REMOVED, unnamed_id};
 pub use report::{Affected, Dangling, LoadReport, Migrated, Outcome};
 pub use version::Version;

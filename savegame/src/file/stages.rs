@@ -40,7 +40,7 @@ impl<T: Load> Root for Option<T> {
 }
 
 pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<&Translation>) -> Result<()> {
-    let keeping = content.map(|content| content.prepare(reader)).transpose()?;
+    let prepared = content.map(|content| content.prepare(reader)).transpose()?;
     reader.build_objects()?;
     root.load(reader, reader.plan.root)?;
     reader.finish()?;
@@ -51,11 +51,11 @@ pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<
 
     let cx = &mut reader.context;
     run_deferred(root, cx)?;
-    for step in content.iter().flat_map(|content| content.last_steps()) {
+    for step in prepared.iter().flat_map(|prepared| prepared.last_steps()) {
         step(root.value(), cx)?;
         run_deferred(root, cx)?;
     }
-    keeping.into_iter().for_each(|keeping| keeping.commit());
+    prepared.into_iter().for_each(|prepared| prepared.commit());
     cx.report_dangling(&reader.plan.layout);
     Ok(())
 }

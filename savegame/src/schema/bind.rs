@@ -361,7 +361,7 @@ impl Binder<'_> {
         }
         if !missing.is_empty() || !unknown.is_empty() {
             let unknown: Vec<&str> = unknown.iter().map(|&position| &*stored.fields[position]).collect();
-            return Err(mismatch::changed_fields(owner, &missing, &unknown));
+            return Err(mismatch::changed_fields(owner, &missing, &unknown, record));
         }
         record.steps.map_or(Ok::<(), Error>(()), |steps| mismatch::check_steps(owner, steps, &stored.steps))?;
         self.set(route, 0, version);

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedType};
+use super::expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType};
 use super::layout::{Layout, PlaceId};
 use super::shape::{Kind, Shape, abridge};
 use crate::error::{Error, ErrorKind, Result};
@@ -94,6 +94,9 @@ fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>
             owner.next(),
             spell(owner.place),
         ),
+        None if place != layout.value() && layout.shape(layout.value()).name == "Sections" => format!(
+            "{found}; a section keeps its type, so make that a struct with `#[until(2, ty = Old)]`, or use a new name"
+        ),
         None => format!("{found}; load it as the type that was saved, `{}`", spell(0)),
     }
 }
@@ -109,7 +112,8 @@ pub(super) fn split_table(layout: &Layout, table: PlaceId) -> Error {
     let object = layout.schema.spell(layout.place(table).shape);
     mismatch(format_args!(
         "the shared `{object}` objects were saved through one type of pointer, and this build loads them through \
-         two; point at them with one type everywhere, and put their history on the object's own type"
+         two; point at them with one type everywhere, or write `#[until(N, ty = OldPointer, convert = ...)]` on each \
+         field that is to have objects of its own"
     ))
 }
 
@@ -147,7 +151,7 @@ pub(super) fn check_bridge(layout: &Layout, place: PlaceId, expected: &Expected,
 pub(super) fn became_derived(layout: &Layout, place: PlaceId, derived: &ExpectedType, owner: Option<Owner>) -> Error {
     let name = derived.name;
     mismatch(format_args!(
-        "{}, or write `#[until({}, ty = {})]` on `{name}`",
+        "{}, or write `#[until({}, ty = {})]` on `{name}`, or `#[save(transparent)]` if it only wraps the old type",
         retyped_as(layout, place, &format!("`{name}`"), owner),
         derived.version.max(2),
         layout.schema.spell(layout.place(place).shape),
@@ -169,7 +173,23 @@ fn is_helper(field: &str) -> bool {
     field.starts_with("helper#")
 }
 
-pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: &[&str]) -> Error {
+/// For a stored field that today's type has too, but only from a later version. `removed` would lose it.
+pub(crate) fn too_late(record: &ExpectedRecord, name: &str, version: u32) -> Option<String> {
+    let field = record.fields.iter().find(|field| field.names.contains(&name) && field.versions.start > version)?;
+    let start = field.versions.start;
+    Some(format!(
+        "a field `{name}` in version {version}, though its attributes give it that name only from version {start}: if it \
+         is the same field, delete its `#[since({start})]` or correct its `#[until({start})]`; if it is another, write \
+         `#[removed({start}, {name})]` on the type"
+    ))
+}
+
+pub(super) fn changed_fields(
+    owner: Owner,
+    missing: &[&ExpectedField],
+    unknown: &[&str],
+    record: &ExpectedRecord,
+) -> Error {
     const SHOWN: usize = 8;
     let next = owner.next();
     let mut problems = Vec::new();
@@ -185,6 +205,9 @@ pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: 
                 "the file lacks field `{name}`, whose `since` has a number that was already in use: \
                  write `#[since({next})]` on it, or load saves made between releases with `Loader::lenient`"
             ),
+            _ if field.versions.end != u32::MAX && !unknown.is_empty() => format!(
+                "the file lacks field `{name}`: check that its `#[until]` or `#[removed]` spells the name that was stored"
+            ),
             _ => format!("the file lacks field `{name}`: if it is new, write `#[since({next})]` on it"),
         });
     }
@@ -194,6 +217,10 @@ pub(super) fn changed_fields(owner: Owner, missing: &[&ExpectedField], unknown: 
                 "the file has a `{name}` that this build lacks: write `#[save(helper(_, until = {next}))]` in the place \
                  of the helper that was removed"
             ));
+            continue;
+        }
+        if let Some(problem) = too_late(record, name, owner.version) {
+            problems.push(format!("the file has {problem}"));
             continue;
         }
         let renamed = match missing {

@@ -1,18 +1,23 @@
 //! `Rc`, `Arc` and their `Weak`s.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::{rc, sync};
 
 use crate::codec::graph::{LoadedObject, ObjectLoader, SavedObject, Target};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
-use crate::schema::{Expected, Handle, Saved, Table};
+use crate::schema::{Expected, Handle, Name, Saved, Table};
 
 /// A larger object is built on the heap, and copied from there.
 const LARGEST_ON_STACK: usize = 4096;
 
 fn table<Pointer: 'static>(loader: &'static (dyn Any + Sync)) -> Table {
     Table { identity: TypeId::of::<Pointer>(), loader }
+}
+
+/// A `Weak` goes by its strong pointer's name, since that is what tells one table from another.
+fn name<Pointer>() -> Name {
+    Name::Type(type_name::<Pointer>)
 }
 
 fn cloned<Pointer: Clone + 'static>(pointer: &dyn Any) -> Pointer {
@@ -37,6 +42,10 @@ macro_rules! strong {
                 Parts::<T>::parts(&**self).iter().for_each(|part| part.__walk_shared(walker));
             }
 
+            fn loaded_table() -> Table {
+                table::<Self>(const { &ObjectLoader { size: size_of::<$Owned>(), load: $load } })
+            }
+
             fn is_orphan(&self) -> bool {
                 Self::strong_count(self) == 1
             }
@@ -46,7 +55,7 @@ macro_rules! strong {
             const __REFS: Refs = Refs::Direct;
 
             fn __saved() -> Saved {
-                Saved::Strong(table::<Self>(&()), <$Object>::__saved)
+                Saved::Named(name::<Self>(), || Saved::Strong(table::<Self>(&()), <$Object>::__saved))
             }
 
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
@@ -58,8 +67,7 @@ macro_rules! strong {
             const __REFS: Refs = Refs::Direct;
 
             fn __expected() -> Expected {
-                let loader = const { &ObjectLoader { size: size_of::<$Owned>(), load: $load } };
-                Expected::Strong(table::<Self>(loader), <$Owned>::__expected)
+                Expected::Named(name::<Self>(), || Expected::Strong(Self::loaded_table(), <$Owned>::__expected))
             }
 
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
@@ -139,7 +147,7 @@ macro_rules! pointers {
             const __REFS: Refs = Refs::Direct;
 
             fn __saved() -> Saved {
-                Saved::Weak(table::<$Strong<T>>(&()), T::__saved)
+                Saved::Named(name::<$Strong<T>>(), || Saved::Weak(table::<$Strong<T>>(&()), T::__saved))
             }
 
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
@@ -155,10 +163,7 @@ macro_rules! pointers {
             const __REFS: Refs = Refs::Direct;
 
             fn __expected() -> Expected {
-                match $Strong::<T>::__expected() {
-                    Expected::Strong(table, object) => Expected::Weak(table, object),
-                    other => other,
-                }
+                Expected::Named(name::<$Strong<T>>(), || Expected::Weak($Strong::<T>::loaded_table(), T::__expected))
             }
 
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {

@@ -11,10 +11,13 @@ use std::mem::take;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::codec::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::Handle;
+use crate::schema::{Handle, Table};
 
 /// A strong pointer, without its type.
 pub(crate) trait LoadedObject: Any {
+    fn loaded_table() -> Table
+    where
+        Self: Sized;
     fn walk(&self, walker: &mut Walker<'_>);
     /// Whether this is the only strong pointer to the object.
     fn is_orphan(&self) -> bool;

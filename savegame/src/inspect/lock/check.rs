@@ -1,14 +1,14 @@
 //! Holding today's types to every shipped shape, by the rules that a load follows.
 
 use std::any::TypeId;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::Root;
 use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, Type};
 use super::names::short;
 use super::print::spell;
 use super::today::structure;
-use crate::schema::{Absence, Expected, ExpectedBody, ExpectedRecord, ExpectedType};
+use crate::schema::{Absence, Expected, ExpectedBody, ExpectedRecord, ExpectedType, too_late};
 
 pub(super) type Roots<'a> = [Root<'a>];
 
@@ -49,11 +49,19 @@ struct Checker<'a> {
     lock: &'a Lock,
     verdict: Verdict,
     seen: BTreeSet<(&'a str, TypeId, bool)>,
+    /// Each table of shared objects, by its pointer's name and its objects' shape, and the type that loads it.
+    tables: BTreeMap<(Option<Label>, &'a [Type]), TypeId>,
     waiting: VecDeque<(&'a str, &'static ExpectedType, bool)>,
 }
 
 pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
-    let mut checker = Checker { lock, verdict: Verdict::default(), seen: BTreeSet::new(), waiting: VecDeque::new() };
+    let mut checker = Checker {
+        lock,
+        verdict: Verdict::default(),
+        seen: BTreeSet::new(),
+        tables: BTreeMap::new(),
+        waiting: VecDeque::new(),
+    };
     for (section, shape) in &lock.roots {
         let place = section.as_ref().map_or("the root".to_owned(), |name| format!("the section `{name}`"));
         let Some(root) = roots.iter().find(|root| root.section == section.as_deref()) else {
@@ -113,6 +121,16 @@ impl<'a> Checker<'a> {
             bare = inner;
         }
         let (names, expected) = unwrap(expected);
+        if let (Type::Built(_, object), Expected::Strong(table, _) | Expected::Weak(table, _)) = (bare, &expected)
+            && *self.tables.entry((old_names.last().cloned(), object)).or_insert(table.identity) != table.identity
+        {
+            self.verdict.breaks.push(format!(
+                "{} shipped as `{}`, whose objects are shared with fields that now have another type of pointer; change \
+                 them all alike, or give each field that changes `#[until]` with the old `ty` and a `convert`",
+                site.place,
+                spell(shipped, &short)
+            ));
+        }
         let renamed = match (bare, &expected) {
             (Type::Any, _) => return Type::Any,
             (Type::Derived(name), &Expected::Derived(id, today)) => self.derived(name, id, today, site),
@@ -248,6 +266,10 @@ impl<'a> Checker<'a> {
             renamed.fields.extend(stored.map(|(name, _)| (name.clone(), shape)));
         }
         for name in record.fields.keys().filter(|name| !expected.open && !renamed.fields.contains_key(*name)) {
+            if let Some(problem) = too_late(expected, name, version) {
+                self.verdict.breaks.push(format!("`{owner}` shipped with {problem}"));
+                continue;
+            }
             self.verdict.breaks.push(format!(
                 "version {version} of `{owner}` has a field `{name}` that nothing loads; write `#[removed({next}, {name})]` \
                  on `{owner}`, or if it was renamed, `#[until({next}, name = \"{name}\")]` on it{retire}"
