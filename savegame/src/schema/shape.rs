@@ -1,6 +1,7 @@
 //! The schema as a graph of shapes.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 /// A shape without children. The discriminants are its number in a stored schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,23 +145,26 @@ impl Schema {
 
     /// The shape as Rust would spell it, with the insides of deep containers left out.
     pub(crate) fn spell(&self, id: ShapeId) -> String {
-        self.spell_within(id, 4)
+        self.spell_within(id, 4, &Cell::new(40))
     }
 
-    fn spell_within(&self, id: ShapeId, depth: u32) -> String {
+    /// `parts_left` keeps a wide, cyclic stored schema from spelling out to megabytes.
+    fn spell_within(&self, id: ShapeId, depth: u32, parts_left: &Cell<u32>) -> String {
         let shape = &self[id];
-        let inside = || match depth {
-            0 => "..".to_owned(),
-            _ => {
-                let shown = shape.children.iter().take(12);
-                let parts: Vec<_> = shown.map(|&child| self.spell_within(child, depth - 1)).collect();
-                parts.join(", ")
+        let spell = |ids: &[ShapeId]| {
+            let mut parts = Vec::new();
+            for &id in ids {
+                let (Some(depth), Some(left)) = (depth.checked_sub(1), parts_left.get().checked_sub(1)) else {
+                    parts.push("..".to_owned());
+                    break;
+                };
+                parts_left.set(left);
+                parts.push(self.spell_within(id, depth, parts_left));
             }
+            parts.join(", ")
         };
-        let object = |table: u32| match depth {
-            0 => "..".to_owned(),
-            _ => self.spell_within(self.tables()[table as usize], depth - 1),
-        };
+        let inside = || spell(&shape.children);
+        let object = |table: u32| spell(&[self.tables()[table as usize]]);
         match shape.kind {
             Kind::Leaf(leaf) => leaf.name().to_owned(),
             Kind::Option => format!("Option<{}>", inside()),
@@ -174,7 +178,7 @@ impl Schema {
             Kind::Id => format!("Id<{}>", abridge(&shape.name)),
             Kind::Strong(table) => format!("Rc<{}>", object(table)),
             Kind::Weak(table) => format!("Weak<{}>", object(table)),
-            Kind::Graph => self.spell_within(shape.children[0], depth),
+            Kind::Graph => self.spell_within(shape.children[0], depth, parts_left),
         }
     }
 }
