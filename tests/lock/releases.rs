@@ -158,7 +158,7 @@ releases! {
     }
     pointers { pub struct Player { #[target] bag: Rc<u8>, #[target] hand: Weak<u8>, #[target] foe: Targeter<Class> } }
     one_pointer_changed { pub struct Player { #[target] bag: Rc<RefCell<u8>>, #[target] hand: Weak<u8>, #[target] foe: Targeter<Class> } }
-    both_pointers_changed { pub struct Player { #[target] bag: Rc<Box<u8>>, #[target] hand: Weak<Box<u8>>, #[target] foe: Targeter<Class> } }
+    both_pointers_changed { pub struct Player { #[target] bag: Rc<RefCell<u8>>, #[target] hand: Weak<RefCell<u8>>, #[target] foe: Targeter<Class> } }
     retargeted { pub struct Player { #[target] bag: Rc<u8>, #[target] hand: Weak<u8>, #[target] foe: Targeter<Item> } }
     since_on_an_old_field { pub struct Player { #[since(2)] hp: u8, class: Class } }
     everything {

@@ -40,7 +40,6 @@ fn body(model: &Container, item: &str, borrow: &TokenStream) -> TokenStream {
             if !field.is_stored() && field.target.is_none() {
                 let item = format_ident!("{item}");
                 return quote!({
-                    #[allow(unused_imports)]
                     use __savegame::Unwalkable as _;
                     <__savegame::Skipped<#ty>>::#item(#variable, __walker);
                 });

@@ -194,7 +194,7 @@ impl Line<'_> {
                 let children = if self.eat("<") { list(self, ">")? } else { Vec::new() };
                 let is_whole = children.len() == count;
                 is_whole
-                    .then(|| Type::Built(Constructor::Word(word), children))
+                    .then_some(Type::Built(Constructor::Word(word), children))
                     .ok_or(format!("`{word}` takes {count} types"))
             }
             _ => {
