@@ -132,3 +132,21 @@ fn only_pointers_that_cross_its_border_change_and_they_are_reported() {
     assert_eq!([&pets[0], &pets[1]].map(|pet| pet.friend.borrow().upgrade().unwrap().name.clone()), ["dog", "cat"]);
     assert_eq!((&*borrowed.name, &*farm.1[1].name, *farm.0), ("horse", "horse", 7));
 }
+
+#[test]
+fn a_returning_mod_does_not_migrate_its_section_again() {
+    let mut modded = Content::builder();
+    modded.add_mod("bank", 2).add_migration::<Sections>("bank", "2", |sections, _| {
+        *sections.get_mut::<u32>("savings").unwrap() *= 10;
+        Ok(())
+    });
+    let (modded, bare, savings) = (modded.build().unwrap(), Content::builder().build().unwrap(), one("savings", 1u32));
+    let mut bytes = Saver::new().content(&modded).to_bytes(&savings).unwrap();
+    let mut saver = Saver::new().content(&bare);
+    let new_game = saver.to_bytes(&savings).unwrap();
+    for _ in 0..2 {
+        bytes = saver.to_bytes(&Loader::new().content(&bare).from_bytes::<Sections>(&bytes).unwrap().0).unwrap();
+    }
+    let (restored, _) = Loader::new().content(&modded).sections(&savings).from_bytes::<Sections>(&bytes).unwrap();
+    assert_eq!((restored.get("savings"), saver.to_bytes(&savings).unwrap()), (Some(&1u32), new_game));
+}

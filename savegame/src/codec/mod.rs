@@ -45,6 +45,8 @@ use crate::schema::{Expected, Handle, Saved};
 pub trait RuntimeRoot {
     /// Appends bytes that are equal only for equal schemas.
     fn put_key(&self, key: &mut Vec<u8>);
+    /// The mod and the name of each content migration that the value has had, besides today's.
+    fn carried_migrations(&self) -> Option<std::sync::Arc<std::collections::BTreeSet<(String, String)>>>;
     fn schema(&self) -> Result<crate::schema::Schema>;
 }
 

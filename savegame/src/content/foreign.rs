@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Translation;
+use super::{Carried, Translation};
 use crate::context::LoadContext;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Budget;
@@ -17,6 +17,11 @@ pub(crate) struct ForeignIds<'a> {
 impl<'a> ForeignIds<'a> {
     pub(crate) fn new(cx: &LoadContext<'a>, has_names: bool) -> Self {
         Self { translation: cx.translation().filter(|_| !cx.report.legacy), has_names, known: HashMap::new() }
+    }
+
+    /// What must not run again on an unclaimed section when its mod returns.
+    pub(crate) fn applied_by_absent_mods(&self) -> Carried {
+        self.translation.map(Translation::applied_by_absent_mods).unwrap_or_default().into()
     }
 
     pub(crate) fn translate(&mut self, kind: &str, stored: u32, budget: &mut Budget) -> Result<u32> {

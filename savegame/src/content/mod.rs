@@ -47,7 +47,7 @@ pub(crate) use foreign::{ForeignIds, no_content};
 pub use id::{ContentKind, Id};
 pub use prune::Prune;
 pub use registry::Content;
-pub(crate) use stored::StoredContent;
+pub(crate) use stored::{Carried, StoredContent};
 pub(crate) use translation::Translation;
 
 pub use crate::context::{Affected, Outcome};

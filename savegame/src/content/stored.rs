@@ -7,6 +7,9 @@ use crate::{Load, Save};
 /// A mod's name, and the name of one of its migrations.
 pub(crate) type MigrationName = (String, String);
 
+/// The migrations of absent mods that a value's data has been through.
+pub(crate) type Carried = std::sync::Arc<BTreeSet<MigrationName>>;
+
 /// The header's content section is a save of this.
 #[derive(Save, Load, Default)]
 #[save(crate = crate)]

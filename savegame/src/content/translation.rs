@@ -180,6 +180,10 @@ impl Translation {
         ids.try_for_each(|id| self.today_or_kept(kind, id, budget).map(drop))
     }
 
+    pub(super) fn applied_by_absent_mods(&self) -> BTreeSet<MigrationName> {
+        self.of_absent_mods(&self.stored.applied)
+    }
+
     fn of_absent_mods(&self, applied: &BTreeSet<MigrationName>) -> BTreeSet<MigrationName> {
         let is_absent = |name: &&MigrationName| self.content.0.mods.iter().all(|(present, _)| *present != name.0);
         applied.iter().filter(is_absent).cloned().collect()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Loader, Saver};
-use crate::content::{Content, StoredContent, Translation, no_content};
+use crate::content::{Carried, Content, StoredContent, Translation, no_content};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::schema::{Layout, LoadPlan};
@@ -17,6 +17,7 @@ pub(super) fn decode_content(section: &[u8], limits: Limits) -> Result<StoredCon
 
 pub(super) struct Written {
     revision: u64,
+    carried: Option<Carried>,
     stored: StoredContent,
     bytes: Arc<[u8]>,
 }
@@ -36,12 +37,14 @@ impl SavedNames {
     }
 
     /// The section, with every name that loads have kept so far.
-    pub(super) fn section(&mut self, limits: Limits) -> Result<Option<Arc<[u8]>>> {
+    pub(super) fn section(&mut self, limits: Limits, carried: Option<Carried>) -> Result<Option<Arc<[u8]>>> {
         let Some(content) = &self.content else { return Ok(None) };
         let revision = content.revision();
-        if self.written.as_ref().is_none_or(|written| written.revision != revision) {
-            let bytes = Saver::new().threads(1).to_bytes(&content.to_stored())?;
-            self.written = Some(Written { revision, stored: decode_content(&bytes, limits)?, bytes: bytes.into() });
+        if self.written.as_ref().is_none_or(|written| written.revision != revision || written.carried != carried) {
+            let mut stored = content.to_stored();
+            stored.applied.extend(carried.iter().flat_map(|carried| carried.iter().cloned()));
+            let bytes = Saver::new().threads(1).to_bytes(&stored)?;
+            self.written = Some(Written { revision, carried, stored: decode_content(&bytes, limits)?, bytes: bytes.into() });
         }
         Ok(self.written.as_ref().map(|written| Arc::clone(&written.bytes)))
     }

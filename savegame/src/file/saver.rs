@@ -247,7 +247,9 @@ impl Saver {
 
     fn prepare(&mut self, root: &dyn Root) -> Result<Arc<SavePlan>> {
         let plan = self.gatherer.plan(root)?;
-        self.encoder.header.content = self.names.section(self.gatherer.limits)?;
+        let mut carried = None;
+        root.runtime(&mut |root| carried = root.carried_migrations());
+        self.encoder.header.content = self.names.section(self.gatherer.limits, carried)?;
         self.names.bounds(&plan.layout, &mut self.gatherer.id_bounds)?;
         Ok(plan)
     }

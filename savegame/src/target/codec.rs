@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use std::any::type_name;
+
 use super::arena::Slot;
 use super::{Arena, Targeter};
 use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
@@ -9,13 +11,13 @@ use crate::codec::batch::{Field, gathered};
 use crate::codec::staging::{Filling, STAGED, Stage, Staged, fill, make_room, push_in_place, staged};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
-use crate::schema::{Expected, Handle, Leaf, Saved};
+use crate::schema::{Expected, Handle, Leaf, Name, Saved};
 
 impl<T> Save for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
 
     fn __saved() -> Saved {
-        Saved::Leaf(Leaf::Target)
+        Saved::Named(Name::Type(type_name::<Self>), || Saved::Leaf(Leaf::Target))
     }
 
     // Null is stored as slot 0, so that it does not widen the column.
@@ -46,7 +48,7 @@ impl<T: 'static> Load for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
 
     fn __expected() -> Expected {
-        Expected::Leaf(Leaf::Target)
+        Expected::Named(Name::Type(type_name::<Self>), || Expected::Leaf(Leaf::Target))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -307,6 +307,7 @@ impl Shipped {
 fn old_form(shape: &Type) -> String {
     match shape {
         Type::Named(_, Label::Adapter(name)) => format!("with = {name}"),
+        Type::Named(inner, _) if matches!(**inner, Type::Built(Constructor::Word("Weak"), _)) => old_form(inner),
         Type::Named(_, Label::Type(name)) => format!("ty = {name}"),
         Type::Built(Constructor::Word(BRIDGE), _) => format!("with = {BRIDGE}"),
         _ => format!("ty = {}", spell(shape, &short).replace('"', "").replace("Map<", "BTreeMap<")),
