@@ -28,6 +28,7 @@
 //! | Files and bytes | [`save`], [`load`], [`to_bytes`], [`from_bytes`], [`digest`]; with settings, [`Saver`] and [`Loader`] |
 //! | Catching a break before it ships | [`assert_locked`] |
 //! | References | [`Arena`] and [`Targeter`]; `Rc`, `Arc` and `Weak` work as they are |
+//! | The entities of an ECS | [`foreign`]; the modules `bevy` and `hecs` |
 //! | Other crates' types | [`Adapter`], [`As`] |
 //! | Rebuilding what is not saved | [`LoadContext`], [`Stage`], [`SaveHelper`] |
 //! | Item ids and mods | [`content`], [`Sections`] |
@@ -83,6 +84,10 @@ pub use codec::serde_bridge::Serde;
 pub use codec::{Load, Save};
 pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stage, Version};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "bevy-0_20")]
+pub use ext::bevy;
+#[cfg(feature = "hecs-0_11")]
+pub use ext::hecs;
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
 pub use inspect::lock::assert_locked;
 pub use limits::Limits;
@@ -93,6 +98,11 @@ pub use target::{Arena, Remap, Targeter};
 /// The iterators of an [`Arena`].
 pub mod arena {
     pub use crate::target::{IntoIter, Iter, IterMut};
+}
+
+/// Ids that something else hands out, such as an ECS's entities. Start at [`ForeignId`](foreign::ForeignId).
+pub mod foreign {
+    pub use crate::target::{Allocator, Foreign, ForeignId, Roster};
 }
 
 /// What derived code uses. It is no part of the API.

@@ -2,8 +2,9 @@
 
 /// `name => "file"`, for each page.
 macro_rules! pages {
-    ($($name:ident => $file:literal,)*) => {$(
+    ($($(#[$condition:meta])* $name:ident => $file:literal,)*) => {$(
         #[cfg(doctest)]
+        $(#[$condition])*
         #[doc = include_str!(concat!("../../", $file))]
         mod $name {}
     )*};
@@ -15,6 +16,8 @@ pages! {
     content => "docs/content.md",
     load_order => "docs/load-order.md",
     sections => "docs/sections.md",
+    #[cfg(feature = "bevy")]
+    ecs => "docs/ecs.md",
     readme => "README.md",
     getting_started => "docs/getting-started.md",
     lock_file => "docs/lock-file.md",

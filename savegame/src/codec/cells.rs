@@ -140,7 +140,7 @@ macro_rules! once_cells {
             }
 
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                Ok(options::load(reader, at, T::__load)?.map_or_else(Self::new, Self::from))
+                Ok(options::load(reader, at, T::__REFS, T::__load)?.map_or_else(Self::new, Self::from))
             }
 
             fn __walk(&mut self, walker: &mut Walker<'_>) {

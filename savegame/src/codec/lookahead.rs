@@ -1,17 +1,37 @@
-//! Looking at rows before their turn, which only a load with changed content or cyclic `Weak`s needs.
+//! Looking at rows before their turn, which only a load with changed content, cyclic `Weak`s or entities needs.
 
 use super::Reader;
 use crate::error::Result;
 
 impl Reader<'_> {
+    /// The rows that have arrived, and are yet to be taken.
+    fn unread<const N: usize>(&self, column: u32) -> impl Iterator<Item = [u8; N]> {
+        let (stream, waiting) = (&self.open[column as usize], self.early.waiting(column as usize));
+        let unread = stream.values.as_chunks().0.get(stream.row..).unwrap_or_default();
+        unread.iter().chain(waiting.flat_map(|chunk| chunk.values.as_chunks().0)).copied()
+    }
+
+    /// The next row, which is left in place.
+    pub(crate) fn peek<const N: usize>(&mut self, column: u32) -> Result<[u8; N]> {
+        self.take(column).inspect(|_| self.open[column as usize].row -= 1)
+    }
+
+    /// The next `count` rows, which are left in place.
+    #[cfg(feature = "hecs-0_11")]
+    pub(crate) fn peek_rows<const N: usize>(&mut self, column: u32, count: usize) -> Result<Vec<[u8; N]>> {
+        if self.unread::<N>(column).take(count).count() < count {
+            self.receive_all()?;
+        }
+        let rows: Vec<_> = self.unread(column).take(count).collect();
+        if rows.len() == count { Ok(rows) } else { Err(crate::Error::damaged("a column has too few rows")) }
+    }
+
     /// How often each number below `len` is in these columns of `u32`s.
     pub(crate) fn count_ahead(&mut self, columns: &[u32], len: usize) -> Result<Vec<u64>> {
         self.receive_all()?;
         let mut counts = vec![0; len];
         for &column in columns {
-            let (stream, waiting) = (&self.open[column as usize], self.early.waiting(column as usize));
-            let unread = stream.values.as_chunks().0.get(stream.row..).unwrap_or_default();
-            for &row in unread.iter().chain(waiting.flat_map(|chunk| chunk.values.as_chunks().0)) {
+            for row in self.unread(column) {
                 counts.get_mut(u32::from_le_bytes(row) as usize).into_iter().for_each(|count| *count += 1);
             }
         }

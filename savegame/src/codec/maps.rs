@@ -67,9 +67,11 @@ pub(crate) fn load<'r, M: Table>(
     let mut map = M::with_room(reader.capacity(len));
     let before = reader.context.removed_ids;
     for index in 0..len {
+        let cleared = reader.context.cleared_entities;
         let key = load_key(reader).map_err(|error| error.in_element(index))?;
+        let is_key_whole = reader.context.cleared_entities == cleared;
         let value = load_value(reader).map_err(|error| error.in_element(index))?;
-        if !reader.context.drops_value(before) && !map.add(key, value) {
+        if !reader.context.drops_value(before) && is_key_whole && !map.add(key, value) {
             return Err(duplicate_key(index));
         }
     }

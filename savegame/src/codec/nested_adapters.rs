@@ -86,7 +86,7 @@ nest_adapter!(
     Option<T> as Option<A>,
     shape: |value| Description::Option(value),
     save: |value, writer, at| options::save(value.as_ref(), writer, at, A::save),
-    load: |reader, at| options::load(reader, at, A::load),
+    load: |reader, at| options::load(reader, at, A::REFS, A::load),
     parts: |value| value.iter_mut(), value.iter(),
 );
 

@@ -5,7 +5,7 @@ use super::reader::flag;
 use super::staging::{Stage, Staged, staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{Expected, Handle, Kind, Leaf, Saved};
 
 #[inline]
 pub(super) fn save<'w, T>(
@@ -23,21 +23,31 @@ pub(super) fn save<'w, T>(
 pub(super) fn load<'r, T>(
     reader: &mut Reader<'r>,
     at: Handle,
+    refs: Refs,
     load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
 ) -> Result<Option<T>> {
     let &[flags, inner] = reader.entry(at);
-    if reader.take_flag(flags)? { load_some(reader, inner, load) } else { Ok(None) }
+    if reader.take_flag(flags)? { load_some(reader, [flags, inner], refs, load) } else { Ok(None) }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn load_some<'r, T>(
     reader: &mut Reader<'r>,
-    inner: Handle,
+    [flags, inner]: [u32; 2],
+    refs: Refs,
     load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
 ) -> Result<Option<T>> {
-    let before = reader.context.removed_ids;
+    let (before, cleared) = (reader.context.removed_ids, reader.context.cleared_entities);
     let value = load(reader, inner)?;
-    Ok(if reader.context.drops_value(before) { None } else { Some(value) })
+    let is_cleared = refs == Refs::Direct && reader.context.cleared_entities != cleared && is_entity(reader, flags);
+    Ok(if reader.context.drops_value(before) || is_cleared { None } else { Some(value) })
+}
+
+/// Whether the option with these flags holds an entity and nothing else.
+#[cold]
+fn is_entity(reader: &Reader<'_>, flags: u32) -> bool {
+    let layout = &reader.plan.layout;
+    layout.children(layout.owner(flags)).iter().all(|&inner| layout.shape(inner).kind == Kind::Leaf(Leaf::Entity))
 }
 
 impl<T: Save> Save for Option<T> {
@@ -77,20 +87,21 @@ impl<T: Load> Load for Option<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        load(reader, at, T::__load)
+        load(reader, at, T::__REFS, T::__load)
     }
 
     #[inline]
     fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
-        let [flags, inner] = stage.entry(at);
-        let flags = stage.rows(flags);
+        let entry = stage.entry(at);
+        let flags = stage.rows(entry[0]);
         staged(
             #[cfg_attr(not(debug_assertions), inline(always))]
             move |reader, row| {
                 if flag(flags.get(row))? {
                     load_some(
                         reader,
-                        inner,
+                        entry,
+                        T::__REFS,
                         #[cfg_attr(not(debug_assertions), inline(always))]
                         |reader, at| T::__load(reader, at),
                     )

@@ -2,6 +2,7 @@
 
 mod arenas;
 mod deferred;
+mod foreign;
 mod ids;
 mod report;
 mod version;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 pub(crate) use arenas::OpenArena;
 pub use deferred::Stage;
 pub(crate) use deferred::as_world;
+pub(crate) use foreign::{NO_ENTITY, NewIds, Numbering, UNSAVED, entity_columns};
 pub(crate) use ids::{IdMaps, REMOVED, unnamed_id};
 pub use report::{Affected, Dangling, LoadReport, Migrated, Outcome};
 pub use version::Version;
@@ -89,6 +91,9 @@ pub struct LoadContext<'a> {
     pub(crate) removed_ids: u32,
     /// The column and the stored number of the latest.
     pub(crate) last_removed_id: (u32, u32),
+    pub(crate) new_ids: Option<NewIds>,
+    /// How many references to unsaved entities have been read.
+    pub(crate) cleared_entities: u64,
     pub(crate) runs_hooks: bool,
     pub(crate) deferred: deferred::Queue,
     pub(crate) arenas: arenas::Arenas,
@@ -106,6 +111,8 @@ impl<'a> LoadContext<'a> {
             ids: IdMaps::default(),
             removed_ids: 0,
             last_removed_id: (0, 0),
+            new_ids: None,
+            cleared_entities: 0,
             runs_hooks: true,
             deferred: Default::default(),
             arenas: Default::default(),

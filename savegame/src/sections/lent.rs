@@ -120,7 +120,7 @@ impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         writer.enter()?;
-        self.sections.unclaimed.iter().try_for_each(|unclaimed| unclaimed.write_objects(writer))?;
+        self.sections.unclaimed.iter().for_each(|unclaimed| unclaimed.reserve_objects(writer));
         for (position, (name, part)) in self.parts().enumerate() {
             let &[handle] = writer.entry(at + position as Handle);
             let saved = match part {
@@ -130,6 +130,8 @@ impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
             };
             saved.map_err(|error| error.in_field(name))?;
         }
+        // These may hold entities, so they follow the roster.
+        self.sections.unclaimed.iter().try_for_each(|unclaimed| unclaimed.write_objects(writer))?;
         writer.leave()
     }
 }

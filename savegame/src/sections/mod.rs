@@ -134,6 +134,12 @@ impl<V: Erased + ?Sized> Sections<V> {
         self.unclaimed.iter().flat_map(|unclaimed| self.kept.iter().map(|&index| unclaimed.name(index)))
     }
 
+    /// Moves the unclaimed sections out.
+    #[cfg(any(feature = "bevy-0_20", feature = "hecs-0_11"))]
+    pub(crate) fn take_unclaimed(&mut self) -> Self {
+        Self { entries: Vec::new(), unclaimed: self.unclaimed.take(), kept: std::mem::take(&mut self.kept) }
+    }
+
     /// Stops writing an unclaimed section back.
     pub fn discard_unclaimed(&mut self, name: &str) {
         if let Some(unclaimed) = &self.unclaimed {

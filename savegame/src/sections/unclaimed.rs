@@ -1,5 +1,6 @@
 //! Sections that nothing claims, held as their columns until they are written back.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,10 +10,12 @@ use super::objects::Ownership;
 use crate::codec::{BlockSink, Reader, Writer};
 use crate::column::Chunk;
 use crate::content::ForeignIds;
+use crate::context::{NO_ENTITY, NewIds, UNSAVED, entity_columns};
 use crate::error::{Error, Result};
 use crate::file::Outline;
 use crate::inspect::{Node, Role, SaveFile, Walk, put};
 use crate::schema::{Kind, Layout, Leaf, PlaceId, ShapeId, Source};
+use crate::target::off_the_roster;
 
 /// Each column's rows, a block at a time.
 #[derive(Default)]
@@ -35,6 +38,9 @@ pub(super) struct Unclaimed {
     /// The stored tables that they point into. These come first in the next save.
     tables: Vec<u32>,
     objects: u32,
+    /// The live entities that their stored numbers stand for.
+    entities: Option<NewIds>,
+    entity_columns: Vec<u32>,
     blocks: Blocks,
 }
 
@@ -60,7 +66,9 @@ impl Unclaimed {
         let mut blocks = Blocks::default();
         outline.gather(&mut blocks, |writer| copier.copy(file.walk(), &is_unclaimed, writer))?;
         let serial = 1 + u64::from(LOADS.fetch_add(1, Ordering::Relaxed));
-        Ok(Self { serial, objects: ownership.kept.len() as u32, outline, positions, tables, blocks })
+        let (entities, entity_columns) = (reader.context.new_ids.clone(), entity_columns(layout).collect());
+        let objects = ownership.kept.len() as u32;
+        Ok(Self { serial, objects, entities, entity_columns, outline, positions, tables, blocks })
     }
 
     fn place(&self, index: usize) -> PlaceId {
@@ -88,13 +96,17 @@ impl Unclaimed {
         self.write_columns(self.outline.layout().reach(self.place(index)), first, writer)
     }
 
-    /// Writes the shared objects that the sections own, before any other has an id.
+    /// Sets ids aside for the shared objects that the sections own, before any other has one.
+    pub(super) fn reserve_objects(&self, writer: &mut Writer<'_>) {
+        writer.reserve_objects(self.objects);
+    }
+
+    /// Writes those objects.
     pub(super) fn write_objects(&self, writer: &mut Writer<'_>) -> Result<()> {
         if self.tables.is_empty() {
             return Ok(());
         }
         let (stored, today) = (self.outline.layout(), &writer.plan.layout);
-        writer.reserve_objects(self.objects);
         let directory = stored.own_columns(0);
         self.write_columns(directory.start + 1..directory.end, today.own_columns(0).start + 1, writer)?;
         self.tables.iter().zip(today.tables()).try_for_each(|(&table, &place)| {
@@ -105,9 +117,29 @@ impl Unclaimed {
     /// One shape expands to the same columns wherever it is.
     fn write_columns(&self, columns: Range<u32>, first: u32, writer: &mut Writer<'_>) -> Result<()> {
         self.blocks.0.iter().try_for_each(|block| {
-            writer
-                .put_chunks(block.range(columns.clone()).map(|(column, chunk)| (column - columns.start + first, chunk)))
+            let chunks = block.range(columns.clone()).map(|(column, chunk)| {
+                let is_entities = self.entity_columns.binary_search(column).is_ok();
+                let chunk = if is_entities { Cow::Owned(self.renumber(chunk, writer)) } else { Cow::Borrowed(chunk) };
+                (column - columns.start + first, chunk)
+            });
+            let chunks: Vec<_> = chunks.collect();
+            writer.put_chunks(chunks.iter().map(|(column, chunk)| (*column, &**chunk)))
         })
+    }
+
+    /// Gives entities their numbers in the save being written.
+    fn renumber(&self, chunk: &Chunk, writer: &Writer<'_>) -> Chunk {
+        let today = |stored: u32| match (&self.entities, writer.numbering()) {
+            _ if stored == NO_ENTITY => NO_ENTITY,
+            // The roster is unclaimed too, and is written back as it was.
+            (None, None) => stored,
+            (Some(ids), Some(numbering)) if ids.id_type == numbering.id_type => {
+                ids.bits.get(stored as usize - 1).map_or(UNSAVED, |&bits| numbering.number(bits))
+            }
+            _ => UNSAVED,
+        };
+        let rows = chunk.values.as_chunks().0.iter().flat_map(|&row| today(u32::from_le_bytes(row)).to_le_bytes());
+        Chunk { values: rows.collect(), text: Vec::new() }
     }
 }
 
@@ -164,7 +196,10 @@ impl Copier<'_, '_> {
                 (object, !is_in_object && self.ownership.claimed.contains(&stored))
             }
             Kind::Weak(_) => (object.unwrap_or(0), object.is_none() && stored != 0),
-            Kind::Leaf(Leaf::Entity) => (0, stored != 0),
+            Kind::Leaf(Leaf::Entity) => {
+                let count = self.reader.context.new_ids.as_ref().map_or(usize::MAX, |ids| ids.bits.len());
+                return if stored == UNSAVED || stored as usize <= count { Ok(()) } else { Err(off_the_roster()) };
+            }
             _ => return Ok(()),
         };
         node.rows[0] = today.into();

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::mem::{replace, take};
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::order::needs_first;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::codec::{Refs, Writer};
 use crate::column::Chunk;
+use crate::context::Numbering;
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Handle;
 
@@ -63,6 +65,8 @@ pub(crate) struct FoundObjects {
     pub(in crate::codec) key_depth: Option<u8>,
     /// What the probed key points at, which orders it until its objects have ids.
     pub(in crate::codec) key_objects: Vec<u8>,
+    /// The entities that are saved, once their roster has been.
+    numbering: Option<Arc<Numbering>>,
 }
 
 const DEEPEST_KEY: u8 = 8;
@@ -88,6 +92,22 @@ impl Writer<'_> {
         let result = save(self);
         self.objects.access = before;
         result
+    }
+
+    #[inline]
+    pub(crate) fn numbering(&self) -> Option<&Arc<Numbering>> {
+        self.objects.numbering.as_ref()
+    }
+
+    pub(crate) fn set_numbering(&mut self, numbering: Arc<Numbering>) {
+        self.objects.numbering = Some(numbering);
+    }
+
+    /// Orders the keys of a hash map that would otherwise be saved alike.
+    pub(crate) fn tell_key_apart(&mut self, bits: u64) {
+        if self.objects.key_depth.is_some() {
+            self.objects.key_objects.extend(bits.to_be_bytes());
+        }
     }
 
     pub(crate) fn reserve_objects(&mut self, count: u32) {

@@ -1,0 +1,55 @@
+//! Saving and loading a Bevy world.
+//!
+//! Register components and resources through [`SaveApp`], and mark entities with [`Persist`]. Then
+//! either add the [`SavePlugin`] and make requests of [`Saves`], or call [`snapshot`] and [`load`].
+//!
+//! ```
+//! use bevy_app::App;
+//! use bevy_ecs::prelude::*;
+//! use savegame::bevy::{Mode, Persist, SaveApp};
+//! use savegame::{Load, Loader, Save};
+//!
+//! #[derive(Component, Save, Load)]
+//! struct Follows(#[target] Entity);
+//!
+//! let mut app = App::new();
+//! let world = app.save_component::<Follows>("follows").world_mut();
+//! let leader = world.spawn(Persist).id();
+//! world.spawn((Persist, Follows(leader)));
+//! let bytes = savegame::to_bytes(&savegame::bevy::snapshot(world)?)?;
+//!
+//! let new = savegame::bevy::load(world, Mode::Replace, &mut Loader::new(), &bytes)?.entities;
+//! assert_eq!(world.get::<Follows>(new[1]).unwrap().0, new[0]);
+//! # Ok::<(), savegame::Error>(())
+//! ```
+
+mod load;
+mod plugin;
+mod registry;
+mod save;
+mod types;
+
+use std::cmp::Reverse;
+
+use bevy_ecs::component::Component;
+use bevy_ecs::entity::Entity;
+pub use load::{Mode, Spawned, load};
+pub use plugin::{LoadFinished, SaveFinished, SavePlugin, SaveSystems, Saves};
+pub use registry::{Registry, SaveApp};
+pub use save::{prefab, snapshot};
+
+pub use super::ecs::Snapshot;
+
+/// Marks an entity to be saved, and to be replaced by a load. Every loaded entity has it.
+///
+/// A component can bring it along with `#[require(Persist)]`.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Persist;
+
+/// Saved and new ids are both listed in order, so that a `BTreeMap` of entities keeps its own.
+/// Bevy's entities descend as they are spawned.
+fn in_order(mut entities: Vec<Entity>) -> Vec<Entity> {
+    entities.sort_by_key(|&entity| Reverse(entity));
+    entities.dedup();
+    entities
+}

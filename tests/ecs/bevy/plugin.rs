@@ -1,0 +1,105 @@
+use std::path::Path;
+
+use bevy_app::{App, AppExit, Update};
+use bevy_ecs::prelude::*;
+use savegame::ErrorKind;
+use savegame::bevy::{LoadFinished, Mode, Persist, SaveFinished, SavePlugin, Saves};
+use savegame::slots::{Details, Slots};
+
+use crate::{Follows, Health, healths, register};
+
+fn app(folder: &Path) -> App {
+    let mut app = App::new();
+    register(app.add_plugins(SavePlugin::new(Slots::open(folder).unwrap())));
+    app.world_mut().spawn((Persist, Health(1)));
+    app
+}
+
+fn saves(app: &mut App) -> Mut<'_, Saves> {
+    app.world_mut().resource_mut()
+}
+
+fn settle(app: &mut App) -> (Vec<SaveFinished>, Vec<LoadFinished>) {
+    let mut finished = (Vec::new(), Vec::new());
+    while saves(app).is_busy() {
+        app.update();
+        finished.0.extend(app.world_mut().resource_mut::<Messages<SaveFinished>>().drain());
+        finished.1.extend(app.world_mut().resource_mut::<Messages<LoadFinished>>().drain());
+        std::thread::yield_now();
+    }
+    finished
+}
+
+#[test]
+fn requests_are_served_in_order() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app(folder.path());
+    let mut requests = saves(&mut app);
+    requests.save("one", Details::new());
+    requests.load("one", Mode::Beside);
+    requests.autosave(Details::new());
+    requests.load("one", Mode::Beside);
+    requests.load("autosave-1", Mode::Replace);
+    let (saved, loaded) = settle(&mut app);
+    assert_eq!(
+        saved.iter().map(|save| &*save.result.as_ref().unwrap().name).collect::<Vec<_>>(),
+        ["one", "autosave-1"]
+    );
+    assert_eq!(loaded.iter().map(|load| load.result.as_ref().unwrap().entities.len()).collect::<Vec<_>>(), [1, 1, 2]);
+    assert_eq!(healths(app.world_mut()), [1, 1]);
+}
+
+#[test]
+fn entities_spawned_during_a_load_never_take_its_ids() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app(folder.path());
+    for _ in 0..5000 {
+        let mut entity = app.world_mut().spawn(Persist);
+        entity.insert(Follows(entity.id()));
+    }
+    app.add_systems(Update, |mut commands: Commands, sparks: Query<Entity, With<Name>>| {
+        sparks.iter().for_each(|spark| commands.entity(spark).despawn());
+        commands.spawn_batch(vec![Name::new("spark"); 200]);
+    });
+    saves(&mut app).save("crowd", Details::new());
+    saves(&mut app).load("crowd", Mode::Replace);
+    assert!(settle(&mut app).1[0].result.is_ok());
+    let world = app.world_mut();
+    let mut followers = world.query_filtered::<(Entity, &Follows), Without<Name>>();
+    assert_eq!(followers.iter(world).filter(|(entity, follows)| follows.0 == *entity).count(), 5000);
+}
+
+#[test]
+fn failures_and_fallbacks_come_as_messages() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app(folder.path());
+    saves(&mut app).save("hero", Details::new());
+    app.update();
+    app.world_mut().spawn((Persist, Health(2)));
+    saves(&mut app).save("hero", Details::new());
+    saves(&mut app).save("", Details::new());
+    saves(&mut app).load("nobody", Mode::Replace);
+    let (saved, loaded) = settle(&mut app);
+    assert_eq!(saved.iter().map(|save| save.result.is_ok()).collect::<Vec<_>>(), [true, true, false]);
+    assert_eq!(loaded[0].result.as_ref().unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(healths(app.world_mut()), [1, 2]);
+
+    std::fs::write(folder.path().join("hero.sav"), [0; 64]).unwrap();
+    saves(&mut app).load("hero", Mode::Replace);
+    assert!(settle(&mut app).1[0].recovered.is_some());
+    assert_eq!(healths(app.world_mut()), [1]);
+}
+
+#[test]
+fn the_frame_that_exits_finishes_every_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app(folder.path());
+    app.add_systems(Update, |mut saves: ResMut<Saves>, mut exit: MessageWriter<AppExit>| {
+        saves.save("first", Details::new());
+        saves.load("first", Mode::Replace);
+        saves.save("last", Details::new());
+        exit.write(AppExit::Success);
+    });
+    app.update();
+    assert!(!saves(&mut app).is_busy() && folder.path().join("last.sav").exists());
+}

@@ -1,0 +1,9 @@
+//! Foreign ids, with a toy ECS and with hecs.
+
+mod exact;
+mod game;
+mod malformed;
+mod references;
+mod toy;
+mod unclaimed;
+mod worlds;
