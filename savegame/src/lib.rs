@@ -70,6 +70,8 @@ mod ext;
 pub mod objects;
 #[cfg(feature = "regions")]
 pub mod regions;
+#[cfg(feature = "session")]
+pub mod session;
 #[cfg(feature = "slots")]
 pub mod slots;
 

@@ -80,7 +80,7 @@ pub(crate) fn load<'r, M: Table>(
 
 #[cold]
 fn duplicate_key(index: usize) -> Error {
-    Error::invalid("this key is already in the collection; if a migration or a rename made two keys equal, load the entries as a list and merge them").in_element(index)
+    Error::invalid("this key is already in the collection; if a migration, a rename or `Missing::Replace` made two keys equal, load the entries as a list and merge them").in_element(index)
 }
 
 pub(crate) fn walk<M: Table>(

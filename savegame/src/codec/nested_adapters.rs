@@ -58,6 +58,7 @@ macro_rules! nest_adapter {
     };
 }
 
+#[cfg(any(feature = "arrayvec-0_7", feature = "smallvec"))]
 pub(crate) use nest_adapter;
 
 macro_rules! nest_sequences {

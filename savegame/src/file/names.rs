@@ -44,7 +44,8 @@ impl SavedNames {
             let mut stored = content.to_stored();
             stored.applied.extend(carried.iter().flat_map(|carried| carried.iter().cloned()));
             let bytes = Saver::new().threads(1).to_bytes(&stored)?;
-            self.written = Some(Written { revision, carried, stored: decode_content(&bytes, limits)?, bytes: bytes.into() });
+            self.written =
+                Some(Written { revision, carried, stored: decode_content(&bytes, limits)?, bytes: bytes.into() });
         }
         Ok(self.written.as_ref().map(|written| Arc::clone(&written.bytes)))
     }

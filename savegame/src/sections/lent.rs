@@ -8,6 +8,7 @@ use super::codec::Erased;
 use super::unclaimed::Unclaimed;
 use super::{Entry, Sections};
 use crate::codec::{Refs, RuntimeRoot, Save, Writer};
+use crate::content::Carried;
 use crate::error::Result;
 use crate::schema::{Field, Handle, Saved, Schema};
 use crate::wire::put_sized;
@@ -95,6 +96,10 @@ impl<V: Erased + ?Sized> RuntimeRoot for LentSections<'_, V> {
                 Part::Unclaimed(..) => 0,
             }));
         }
+    }
+
+    fn carried_migrations(&self) -> Option<Carried> {
+        self.sections.unclaimed.as_ref().map(|unclaimed| unclaimed.applied.clone())
     }
 
     fn schema(&self) -> Result<Schema> {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use super::objects::Ownership;
 use crate::codec::{BlockSink, Reader, Writer};
 use crate::column::Chunk;
-use crate::content::ForeignIds;
+use crate::content::{Carried, ForeignIds};
 use crate::context::{NO_ENTITY, NewIds, UNSAVED, entity_columns};
 use crate::error::{Error, Result};
 use crate::file::Outline;
@@ -32,6 +32,7 @@ impl BlockSink for Blocks {
 pub(super) struct Unclaimed {
     /// Tells these from any others, in a saver's cache of plans.
     pub(super) serial: u64,
+    pub(super) applied: Carried,
     outline: Arc<Outline>,
     /// Their positions among the stored sections, by name.
     positions: Vec<usize>,
@@ -62,13 +63,14 @@ impl Unclaimed {
             false => Ownership::find(file.walk(), |position| is_unclaimed[position], &mut reader.budget)?,
         };
         let ids = ForeignIds::new(&reader.context, outline.content.is_some());
+        let applied = ids.applied_by_absent_mods();
         let mut copier = Copier { layout, tables: &tables, ownership: &ownership, ids, reader };
         let mut blocks = Blocks::default();
         outline.gather(&mut blocks, |writer| copier.copy(file.walk(), &is_unclaimed, writer))?;
         let serial = 1 + u64::from(LOADS.fetch_add(1, Ordering::Relaxed));
         let (entities, entity_columns) = (reader.context.new_ids.clone(), entity_columns(layout).collect());
         let objects = ownership.kept.len() as u32;
-        Ok(Self { serial, objects, entities, entity_columns, outline, positions, tables, blocks })
+        Ok(Self { serial, applied, objects, entities, entity_columns, outline, positions, tables, blocks })
     }
 
     fn place(&self, index: usize) -> PlaceId {
