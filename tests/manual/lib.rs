@@ -26,6 +26,7 @@ pages! {
     objects => "docs/objects.md",
     serde_bridge => "docs/serde.md",
     types => "docs/types.md",
+    rollback => "docs/rollback.md",
     slots => "docs/slots.md",
     inspecting => "docs/inspecting.md",
 }

@@ -1,0 +1,7 @@
+use savegame::session::SessionBuilder;
+
+fn main() {
+    let mut builder = SessionBuilder::new("menu");
+    builder.world_mut().spawn();
+    builder.world.spawn();
+}
