@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use savegame::slots::{Details, Slot, Slots, Status};
+use savegame::slots::{Details, Slot, SlotStatus, Slots};
 use savegame::{Load, Save};
 
 use crate::Result;
@@ -42,7 +42,7 @@ pub fn show(slots: &[Slot], terminal: &mut Terminal) -> io::Result<()> {
 
 fn describe(slot: &Slot) -> [String; 3] {
     let title = match slot.status() {
-        Status::Ready => slot.name().to_owned(),
+        SlotStatus::Ready => slot.name().to_owned(),
         status => format!("{} ({status})", slot.name()),
     };
     let (Ok(Some(Summary { gold })), Some(version)) = (slot.metadata(), slot.game_version()) else {

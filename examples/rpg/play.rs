@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use savegame::slots::{Details, Saved, Slots, Status, Task};
+use savegame::slots::{Details, Saved, SlotStatus, Slots, Task};
 
 use crate::atlas::{Atlas, Cell};
 use crate::game::Game;
@@ -57,7 +57,7 @@ impl<'a> Session<'a, '_> {
     }
 
     fn continue_the_newest(&mut self) -> Result<()> {
-        for slot in self.slots.list()?.iter().filter(|slot| slot.status() != Status::WrongGame) {
+        for slot in self.slots.list()?.iter().filter(|slot| slot.status() != SlotStatus::WrongGame) {
             match self.load(slot.name()) {
                 Ok(()) => return Ok(()),
                 Err(error) => self.terminal.say(format_args!("`{}` does not load: {error}", slot.name()))?,
@@ -89,6 +89,11 @@ impl<'a> Session<'a, '_> {
             "save" => return self.save(name),
             "load" => return self.load(name),
             "delete" => {
+                if self.terminal.ask(&format!("Delete `{name}` and its backups for good? (y/n)"))?.as_deref()
+                    != Some("y")
+                {
+                    return Ok(self.terminal.say("Kept.")?);
+                }
                 self.slots.delete(name)?;
                 self.has_changed = true;
             }

@@ -84,8 +84,8 @@ fn the_menu_saves_loads_copies_renames_and_deletes() {
     let player = Player::new(None);
     player.play("dd\nsave ../Act 1 🐉\nquicksave\n", &["Saved as `../Act 1 🐉`.", "Saved as `quicksave`."]);
     let output = player.play(
-        "copy\n2\nTwin\nrename quicksave\nTwin\nrename Twin\nAct 2\ndelete ../Act 1 🐉\nnew\nbag\nload\n2\nbag\nsaves\n",
-        &["Done.", "already a slot named `Twin`", "Done.", "Done.", "You carry nothing.", "Loaded `Act 2`.", "You carry 5 Gold."],
+        "copy\n2\nTwin\nrename quicksave\nTwin\nrename Twin\nAct 2\ndelete quicksave\nn\ndelete ../Act 1 🐉\ny\nnew\nbag\nload\n2\nbag\nsaves\n",
+        &["Done.", "already a slot named `Twin`", "Done.", "Kept.", "Done.", "You carry nothing.", "Loaded `Act 2`.", "You carry 5 Gold."],
     );
     let menu = output.split_once("> saves\n").unwrap().1;
     assert!(menu.starts_with(" 1. ########   quicksave\n    #..@....   Inn, 5 gold, empty-handed\n"), "{menu}");

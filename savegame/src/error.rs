@@ -10,6 +10,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Whatever a game's own code fails with.
 pub(crate) type GameError = Box<dyn std::error::Error + Send + Sync>;
 
+const RESTORE: &str = "; restore it from a backup";
+
 /// What went wrong, for a program to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -115,7 +117,14 @@ impl Error {
 
     #[cold]
     pub(crate) fn damaged(problem: impl Display) -> Self {
-        Self::new(ErrorKind::Damaged, format_args!("the save is damaged ({problem}); restore it from a backup"))
+        Self::new(ErrorKind::Damaged, format_args!("the save is damaged ({problem}){RESTORE}"))
+    }
+
+    /// For when the backups have already been tried.
+    #[cfg(feature = "slots")]
+    pub(crate) fn without_backup_advice(mut self) -> Self {
+        self.0.message = self.0.message.replace(RESTORE, "");
+        self
     }
 
     #[cold]

@@ -45,7 +45,10 @@ fn a_torn_tail_is_dropped_and_reported() {
         let store = open(&disk);
         assert_eq!(contents(&store), quadrants());
         let problems = store.take_problems();
-        assert_eq!(problems[0].to_string(), format!("{name}: 82 bytes at its end were never committed"));
+        assert_eq!(
+            problems[0].to_string(),
+            format!("{name}: 82 bytes at its end belong to no known transaction, as after a crash")
+        );
         assert_eq!((problems.len(), store.take_problems(), read(&disk, name)), (1, Vec::new(), whole));
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use savegame::ErrorKind;
-use savegame::regions::{Dictionary, Maintenance, PlanetKey, Planets, Region, Xy};
+use savegame::regions::{Dictionary, Extent, Maintenance, PlanetKey, Planets, Xy};
 use savegame::storage::SimulatedDisk;
 use savegame_test_support::assert_mentions;
 
@@ -136,15 +136,15 @@ impl Dictionary for Careless {
         position as u16
     }
 
-    fn split(&self, _: Region) -> Option<u32> {
+    fn split(&self, _: Extent) -> Option<u32> {
         Some(self.1)
     }
 
-    fn file_stem(&self, _: Region) -> String {
+    fn file_stem(&self, _: Extent) -> String {
         self.0.into()
     }
 
-    fn overlaps(&self, _: Region, _: &RangeInclusive<u16>) -> bool {
+    fn overlaps(&self, _: Extent, _: &RangeInclusive<u16>) -> bool {
         true
     }
 }

@@ -89,7 +89,7 @@ fn the_games_saver_and_loader_are_used() {
         .open(FOLDER, XY)
         .unwrap();
     store
-        .transaction(|tx| tx.saver().set_metadata("dusk").and_then(|()| tx.save((0, 0), 1, &Troll { damage: 0 })))
+        .transaction(|tx| tx.saver_mut().set_metadata("dusk").and_then(|()| tx.save((0, 0), 1, &Troll { damage: 0 })))
         .unwrap();
     assert_eq!(store.load::<Troll>((0, 0), 1).unwrap().unwrap().damage, 3);
 
@@ -129,4 +129,26 @@ fn content_ids_are_renumbered_as_records_are_read() {
 
     let (store, [_, stone]) = open_with_blocks(["moss", "stone"]);
     assert_eq!(store.load((0, 0), 8).unwrap(), Some(stone));
+}
+
+#[test]
+fn a_record_that_the_stores_loader_would_refuse_is_not_saved() {
+    for (game, version) in [("hollow", 3), ("hollow", 1), ("other", 2)] {
+        let options = options(&SimulatedDisk::new()).saver(Saver::new().game(game, version));
+        let store = options.loader(|| Loader::new().game("hollow", 2..=2)).open(FOLDER, XY).unwrap();
+        let error = store.save((0, 0), 1, &1u8).unwrap_err();
+        assert_eq!((error.kind(), store.list_all().unwrap()), (ErrorKind::Unsavable, vec![]));
+        assert_mentions(&error, &["record 1", "the loader would refuse"]);
+    }
+}
+
+#[test]
+fn a_typed_load_of_plain_bytes_points_to_load_bytes() {
+    let store = open(&SimulatedDisk::new());
+    for bytes in [&b"plain text"[..], &[], &[0; 64]] {
+        store.save_bytes((0, 0), 1, bytes).unwrap();
+        for loaded in [store.load::<u8>((0, 0), 1), store.transaction(|tx| tx.load((0, 0), 1))] {
+            assert_mentions(&loaded.unwrap_err(), &["`save_bytes`", "`load_bytes`"]);
+        }
+    }
 }

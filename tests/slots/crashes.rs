@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use savegame::Result;
-use savegame::slots::{Slots, Status};
+use savegame::slots::{SlotStatus, Slots};
 use savegame::storage::{Fault, SimulatedDisk};
 
 use crate::common::*;
@@ -22,7 +22,7 @@ fn save(slots: &mut Slots, name: &str, turn: u32) -> Result<()> {
 fn works_again(slots: &mut Slots, disk: &SimulatedDisk, name: &str) -> Verdict {
     save(slots, name, 99).map_err(|error| error.to_string())?;
     require!(turn_in(slots, name) == Some(99), "the next save does not load");
-    require!(listed(slots, name).status() == Status::Ready, "the next save is not listed as ready");
+    require!(listed(slots, name).status() == SlotStatus::Ready, "the next save is not listed as ready");
     require!(temporary_files(disk) == 0, "the next save leaves {:?}", file_names(disk));
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use savegame::ErrorKind;
-use savegame::slots::{Slots, Status};
+use savegame::slots::{SlotStatus, Slots};
 use savegame::storage::{Fault, SimulatedDisk};
 use savegame_test_support::assert_mentions;
 
@@ -82,7 +82,7 @@ fn a_load_that_fails_on_a_full_disk_still_protects_its_file() {
     disk.clear_faults();
     save_turns(&mut slots, "hero", 2..6);
     assert!(holds(&disk, &refused));
-    assert_eq!(listed(&slots, "hero").status(), Status::Ready);
+    assert_eq!(listed(&slots, "hero").status(), SlotStatus::Ready);
 }
 
 #[test]
@@ -126,4 +126,21 @@ fn a_read_only_handle_works_beside_the_game_and_writes_nothing() {
     }
     assert_eq!(files(&disk), before);
     assert_eq!(Slots::open_read_only(Arc::new(disk), "elsewhere").unwrap_err().kind(), ErrorKind::NotFound);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_deleted_folder_is_made_and_locked_again_unless_its_parent_has_gone() {
+    let root = tempfile::tempdir().unwrap();
+    let (drive, folder) = (root.path().join("drive"), root.path().join("drive/saves"));
+    let mut slots = Slots::open(&folder).unwrap();
+    save_turns(&mut slots, "hero", [1]);
+    std::fs::remove_dir_all(&folder).unwrap();
+    save_turns(&mut slots, "hero", [2]);
+    assert_eq!(turn_in(&mut slots, "hero"), Some(2));
+    assert_eq!(Slots::open(&folder).unwrap_err().kind(), ErrorKind::Locked);
+
+    std::fs::remove_dir_all(&drive).unwrap();
+    assert_eq!(slots.save("hero", &world(3), details()).unwrap_err().kind(), ErrorKind::NotFound);
+    assert!(!drive.exists());
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use savegame::ErrorKind;
-use savegame::slots::{AreaRecords, Details, Status, Variables};
+use savegame::slots::{AreaRecords, Details, SlotStatus, Variables};
 use savegame::storage::SimulatedDisk;
 use savegame_test_support::raw::{File, sized, varint};
 
@@ -44,7 +44,7 @@ fn a_slot_from_the_first_release_lists_and_loads() {
     disk.write(GOLDEN_PATH, *include_bytes!("golden.sav")).unwrap();
     let mut slots = open(&disk);
     let slot = listed(&slots, "Chapter 1 🐉");
-    assert_eq!((slot.status(), slot.counter(), slot.is_autosave()), (Status::Ready, 1, false));
+    assert_eq!((slot.status(), slot.counter(), slot.is_autosave()), (SlotStatus::Ready, 1, false));
     assert_eq!((slot.description(), slot.area(), slot.thumbnail()), ("A gathering", "The inn", Some(&[1, 2, 3][..])));
     assert_eq!(slot.time(), Some(UNIX_EPOCH + Duration::from_secs(1_700_000_000)));
     assert_eq!((slot.play_time().as_secs(), slot.metadata().unwrap()), (3600, Some(7u8)));
@@ -59,7 +59,7 @@ fn a_label_can_gain_flags_and_fields_and_a_later_version_is_too_new() {
     label.extend(b"more");
     assert_eq!(listed(&open(&disk_with_label(&label)), "hero").area(), "Inn");
     label[0] = 2;
-    assert_eq!(listed(&open(&disk_with_label(&label)), "hero").status(), Status::TooNew);
+    assert_eq!(listed(&open(&disk_with_label(&label)), "hero").status(), SlotStatus::TooNew);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn a_malformed_label_is_listed_as_damaged_and_loses_nothing() {
     for label in cuts.chain([with_times(u64::MAX, 999_999_999), with_times(u64::MAX, 1 << 31), bad_text, vec![0]]) {
         let disk = disk_with_label(&label);
         let mut slots = open(&disk);
-        assert_eq!(listed(&slots, "hero").status(), Status::Damaged, "{label:?}");
+        assert_eq!(listed(&slots, "hero").status(), SlotStatus::Damaged, "{label:?}");
         assert_eq!(turn_in(&mut slots, "hero"), Some(1));
         save_turns(&mut slots, "hero", 2..5);
         assert!(backup_turns(&slots, &disk, "hero").contains(&1));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use savegame::slots::{Details, Slots, Status};
+use savegame::slots::{Details, SlotStatus, Slots};
 use savegame::storage::{Memory, SimulatedDisk};
 use savegame::{ErrorKind, Load, Loader, Save, Saver, Version};
 use savegame_test_support::counting::measure;
@@ -37,7 +37,7 @@ fn a_slot_lists_with_its_details_and_its_metadata_goes_through_its_history() {
         assert_eq!((slot.game(), slot.game_version()), (Some("hollow"), Some(Version::from(3))));
         assert_eq!(slot.metadata::<Party>().unwrap(), Some(Party { level: 7, members: 1 }));
         assert_eq!(slot.metadata::<String>().unwrap_err().kind(), ErrorKind::Mismatch);
-        assert_eq!((slot.status(), slot.size()), (Status::Ready, disk.read(slot.path()).unwrap().len() as u64));
+        assert_eq!((slot.status(), slot.size()), (SlotStatus::Ready, disk.read(slot.path()).unwrap().len() as u64));
     }
 }
 
@@ -128,11 +128,11 @@ fn damage_past_the_header_is_found_by_verifying_and_listed_once_a_load_has_met_i
     let disk = disk_with("hero", [1, 2]);
     damage(&disk, "saves/hero.sav");
     let mut slots = open(&disk);
-    assert_eq!(listed(&slots, "hero").status(), Status::Ready);
+    assert_eq!(listed(&slots, "hero").status(), SlotStatus::Ready);
     assert_eq!(slots.verify(&listed(&slots, "hero")).unwrap_err().kind(), ErrorKind::Damaged);
     assert_eq!(turn_in(&mut slots, "hero"), Some(1));
     drop(slots);
-    assert_eq!(listed(&open(&disk), "hero").status(), Status::Damaged);
+    assert_eq!(listed(&open(&disk), "hero").status(), SlotStatus::Damaged);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_slot_with_no_header_is_named_by_its_backup_or_else_by_its_file() {
         let mut slots = open(&disk);
         disk.write(listed(&slots, "My hero").path(), [0; 100]).unwrap();
         let slot = slots.list().unwrap().remove(0);
-        assert_eq!((slot.status(), slot.name() == "My hero"), (Status::Damaged, keeps_name));
+        assert_eq!((slot.status(), slot.name() == "My hero"), (SlotStatus::Damaged, keeps_name));
         slots.delete(slot.name()).unwrap();
         assert!(file_names(&disk).is_empty());
     }

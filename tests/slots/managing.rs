@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use savegame::content::{Content, ContentKind, Id};
-use savegame::slots::{Slots, Status};
+use savegame::slots::{SlotStatus, Slots};
 use savegame::storage::SimulatedDisk;
 use savegame::{ErrorKind, Limits, Load, Loader, Save, Saver};
 use savegame_test_support::assert_mentions;
@@ -84,7 +84,7 @@ fn a_copy_or_a_renaming_keeps_the_details_and_ends_the_rotation() {
     slots.rename("autosave-1", "Keeper").unwrap();
     assert_eq!(names(&slots), ["Copy", "Keeper"]);
     for slot in slots.list().unwrap() {
-        assert_eq!((slot.status(), slot.is_autosave(), slot.area()), (Status::Ready, false, "Inn"));
+        assert_eq!((slot.status(), slot.is_autosave(), slot.area()), (SlotStatus::Ready, false, "Inn"));
         assert_eq!((slot.metadata().unwrap(), turn_in(&mut slots, slot.name())), (Some(7u8), Some(1)));
     }
 }

@@ -111,3 +111,16 @@ fn saving_through_a_link_replaces_what_it_points_at() {
     assert!(link.is_symlink());
     assert_eq!(savegame::load::<u8>(&real).unwrap(), 2);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_replaced_file_keeps_its_permission_bits() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("private.sav");
+    savegame::save(&path, &1u8).unwrap();
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o600)).unwrap();
+    savegame::save(&path, &2u8).unwrap();
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

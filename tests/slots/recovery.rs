@@ -1,6 +1,6 @@
 //! Files that do not load, and files that another program has replaced.
 
-use savegame::slots::{Slots, Status};
+use savegame::slots::{SlotStatus, Slots};
 use savegame::storage::{Fault, SimulatedDisk};
 use savegame::{Error, ErrorKind, Load, LoadContext, Loader, Result, Save, Saver};
 use savegame_test_support::assert_mentions;
@@ -98,7 +98,7 @@ fn saving_by_name_over_a_too_new_save_sets_it_aside_and_says_where() {
     assert_eq!(turn_at(&disk, saved.set_aside.unwrap()), Some(2));
     save_turns(&mut slots, "hero", 4..9);
     assert_eq!(file_names(&disk), ["hero.1.kept", "hero.2.kept", "hero.7.bak", "hero.sav"]);
-    assert_eq!(slots.backups("hero").unwrap()[1].status(), Status::TooNew);
+    assert_eq!(slots.backups("hero").unwrap()[1].status(), SlotStatus::TooNew);
 }
 
 /// Loads as the `Mood` in the context tells it to.
@@ -145,11 +145,11 @@ fn a_save_whose_hook_failed_or_panicked_is_reported_and_kept_in_later_runs() {
         let mut slots = open(&disk);
         autosave_many_times(&mut slots);
         assert_eq!(disk.read("saves/autosave-1.sav").unwrap(), refused);
-        assert_eq!(listed(&slots, "autosave-1").status(), Status::Failed);
+        assert_eq!(listed(&slots, "autosave-1").status(), SlotStatus::Failed);
 
         *slots.loader_mut() = Loader::new().context(Mood::Works);
         assert_eq!(slots.load::<Moody>("autosave-1").unwrap().value.turn, 1);
-        assert_eq!(listed(&slots, "autosave-1").status(), Status::Ready);
+        assert_eq!(listed(&slots, "autosave-1").status(), SlotStatus::Ready);
     }
 }
 
@@ -180,7 +180,7 @@ fn a_slot_that_a_cloud_client_replaced_during_play_is_a_conflict_and_both_are_ke
     for (number, turn) in [(1, 50), (2, 60)] {
         disk.write(&path, from_another_device("My hero", turn)).unwrap();
         // Merely showing the menu is not having seen it.
-        assert_eq!(listed(&slots, "My hero").status(), Status::Ready);
+        assert_eq!(listed(&slots, "My hero").status(), SlotStatus::Ready);
         let conflict = slots.save("My hero", &world(2), details()).unwrap().conflict;
         assert_eq!(conflict, Some(format!("My hero (conflict {number})")));
     }
@@ -223,5 +223,27 @@ fn a_conflict_is_copied_once_and_reported_however_the_first_attempt_fails() {
         let saved = first.or_else(|_| slots.save("hero", &world(2), details())).unwrap();
         assert_eq!(saved.conflict.as_deref(), Some("hero (conflict 1)"), "step {step}");
         assert_eq!(names(&slots), ["hero", "hero (conflict 1)"]);
+    }
+}
+
+#[test]
+fn a_slot_whose_file_is_missing_is_not_ready_until_it_is_saved_again() {
+    let disk = SimulatedDisk::new();
+    disk.write("saves/hero.3.bak", from_another_device("hero", 3)).unwrap();
+    let mut slots = open(&disk);
+    let slot = listed(&slots, "hero");
+    assert_eq!((slot.status(), slots.verify(&slot).unwrap_err().kind()), (SlotStatus::Missing, ErrorKind::NotFound));
+    save_turns(&mut slots, "hero", [4]);
+    assert_eq!(listed(&slots, "hero").status(), SlotStatus::Ready);
+}
+
+#[test]
+fn backups_are_not_advised_once_they_have_been_tried() {
+    for turns in [1..=1, 1..=2] {
+        let disk = disk_with("hero", turns);
+        damage(&disk, "saves/hero.sav");
+        let problem = open(&disk).load::<World>("hero").map_or_else(|error| error, |loaded| loaded.recovered.unwrap());
+        assert_eq!(problem.kind(), ErrorKind::Damaged);
+        assert!(!problem.to_string().contains("restore it"), "{problem}");
     }
 }

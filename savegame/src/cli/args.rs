@@ -112,7 +112,7 @@ Examples:
     Pack {
         /// What `dump` printed, or - for standard input
         json: PathBuf,
-        /// The save to write. A file that is there is replaced only once the new one is whole
+        /// The save to write, or - for standard output. It replaces only a save, and only once it is whole
         #[arg(long, short, value_name = "FILE")]
         output: PathBuf,
     },
@@ -187,7 +187,7 @@ Examples:
     View {
         #[command(flatten)]
         source: Source,
-        /// The page to write
+        /// The page to write, or - for standard output
         #[arg(long, short, value_name = "FILE.html")]
         output: PathBuf,
         /// Cut collections short once the page holds this many megabytes of values

@@ -216,6 +216,12 @@ fn of_store(survey: &Survey, with_records: bool) -> Result<Report> {
         (vec![archive.name.clone(), grouped(records), grouped(live), grouped(wasted)], json)
     });
     report.list("Archives", &["archive", ">records", ">live bytes", ">wasted bytes"], rows);
+    let problems = survey.unusable_archives()?.into_iter().map(|problem| problem.to_string());
+    report.list(
+        "Problems",
+        &["problem (`savegame verify` lists what is lost)"],
+        problems.map(|text| (vec![text.clone()], text.into())),
+    );
     if with_records {
         let (keys, mut rows) = (Keys::of(survey), Vec::new());
         for archive in &archives {

@@ -1,6 +1,6 @@
 //! A store's positions as keys and as places on a map, going by the name of its dictionary.
 
-use crate::regions::{Dictionary, PlanetKey, Planets, Region, Survey, Xy};
+use crate::regions::{Dictionary, Extent, PlanetKey, Planets, Survey, Xy};
 
 pub(super) enum Keys {
     Xy(Xy),
@@ -47,7 +47,7 @@ impl Keys {
     }
 
     /// The lowest corner, and the one just past the highest.
-    pub(super) fn rectangle(&self, region: Region) -> [[f64; 2]; 2] {
+    pub(super) fn rectangle(&self, region: Extent) -> [[f64; 2]; 2] {
         [self.point(region.start()), self.point(region.last()).map(|coordinate| coordinate + 1.0)]
     }
 }

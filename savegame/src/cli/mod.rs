@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod destination;
 mod diff;
 mod info;
 mod json;
@@ -26,7 +27,6 @@ use self::subject::Subject;
 use crate::error::{Error, ErrorKind, Result};
 use crate::inspect::{SaveFile, select};
 use crate::limits::Limits;
-use crate::storage::{Disk, Replacement};
 
 const FOUND: u8 = 1;
 const FAILED: u8 = 2;
@@ -66,7 +66,7 @@ fn run(command: Command, limits: Limits, out: &mut dyn Write, found: &mut bool) 
     match command {
         Command::Info { source, records, json } => info::describe(&open(&source)?, records)?.print(json, out),
         Command::Dump { source, part } => open(&source)?.with_save(|save| dump(save, part.as_deref(), out)),
-        Command::Pack { json, output } => pack(&json, &output, limits),
+        Command::Pack { json, output } => pack(&json, &output, limits, out),
         Command::Diff { a, b, choice, max, json } => {
             let subjects = diff::open([&a, &b], &choice, limits)?;
             diff::run(&subjects, max.unwrap_or(u64::MAX), json, out, found)
@@ -80,8 +80,9 @@ fn run(command: Command, limits: Limits, out: &mut dyn Write, found: &mut bool) 
             Ok(if json { json::write_line(out, &json::schema(schema)) } else { types::write_types(out, schema) }?)
         }),
         Command::View { source, output, max_size } => {
-            view::check_destination(&output)?;
-            replace(&output, &view::page(&open(&source)?, usize::from(max_size).saturating_mul(1_000_000))?)
+            destination::check_for_page(&output)?;
+            let page = view::page(&open(&source)?, usize::from(max_size).saturating_mul(1_000_000))?;
+            destination::write(&output, &page, out)
         }
     }
 }
@@ -101,18 +102,14 @@ fn dump(save: &SaveFile, part: Option<&str>, out: &mut dyn Write) -> Result<()> 
     Ok(writeln!(out)?)
 }
 
-fn pack(json: &Path, output: &Path, limits: Limits) -> Result<()> {
+fn pack(json: &Path, output: &Path, limits: Limits, out: &mut dyn Write) -> Result<()> {
     if json.canonicalize().is_ok_and(|json| output.canonicalize().is_ok_and(|output| json == output)) {
         return Err(Error::invalid("this is the JSON itself; give `-o` another name").in_file(output));
     }
+    destination::check_for_save(output)?;
     let text = subject::read_stream(json, |_| Ok(())).and_then(json::decode_text);
     let save = text
         .and_then(|text| json::read_document(&text, limits))
         .map_err(|error| error.in_file(subject::shown(json)))?;
-    replace(output, &save.0.bytes)
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = Replacement::begin(&Disk, path).and_then(|mut file| file.write(bytes).and_then(|()| file.commit()));
-    written.map_err(|error| error.in_file(path))
+    destination::write(output, &save.0.bytes, out)
 }

@@ -13,12 +13,21 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::file::damaged_parts;
 use crate::inspect::Printable;
 use crate::limits::Limits;
+use crate::regions::ProblemKind;
 
 struct Finding {
     place: String,
     problem: String,
-    /// A store puts some faults right by itself.
+    /// A store goes on working with some faults.
     is_damage: bool,
+    /// Whether the store has a sound copy. Dropped or unused bytes may have been the only one.
+    has_copy: bool,
+}
+
+impl Finding {
+    fn damage(place: &str, problem: impl ToString) -> Self {
+        Self { place: place.to_owned(), problem: problem.to_string(), is_damage: true, has_copy: false }
+    }
 }
 
 #[derive(Default)]
@@ -49,9 +58,9 @@ pub(super) fn run(subject: Result<Subject>, as_json: bool, out: &mut dyn Write, 
             &json!({ "ok": faults == 0, "checked": checked, "digest": digest, "problems": problems }),
         )?);
     }
-    for Finding { place, problem, is_damage } in &findings {
+    for Finding { place, problem, has_copy, .. } in &findings {
         let (colon, harmless) =
-            (if place.is_empty() { "" } else { ": " }, if *is_damage { "" } else { " (nothing is lost)" });
+            (if place.is_empty() { "" } else { ": " }, if *has_copy { " (nothing is lost)" } else { "" });
         writeln!(out, "{}{colon}{}{harmless}", Printable(place), Printable(problem))?;
     }
     match (faults, digest) {
@@ -79,7 +88,8 @@ impl Verdict {
                     let (text, is_damage) = (problem.to_string(), problem.is_damage());
                     let what =
                         text.strip_prefix(&format!("{}: ", problem.file.escape_debug())).unwrap_or(&text).to_owned();
-                    self.findings.push(Finding { place: problem.file, problem: what, is_damage });
+                    let has_copy = problem.kind == ProblemKind::Repairable;
+                    self.findings.push(Finding { place: problem.file, problem: what, is_damage, has_copy });
                 }
                 unreadable.sort_unstable();
                 "record"
@@ -90,7 +100,11 @@ impl Verdict {
             bar.show((self.checked, parts.len() as u64));
             self.checked += 1;
             let place = match part.origin {
-                Origin::Slot(slot) => file_name(slot.path()),
+                Origin::Slot(slot) => {
+                    let place = file_name(slot.path());
+                    self.findings.extend(slot.check_present().err().map(|missing| Finding::damage(&place, missing)));
+                    place
+                }
                 Origin::Record(_, record) if !record.typed || unreadable.binary_search(&record.id).is_ok() => continue,
                 Origin::Record(..) => part.label.clone(),
             };
@@ -106,11 +120,7 @@ impl Verdict {
     fn examine_save(&mut self, place: &str, bytes: &[u8], limits: Limits, bar: Option<&mut Bar>) -> Result<()> {
         let damage = damaged_parts(bytes, &limits);
         if !damage.is_empty() {
-            self.findings.extend(damage.into_iter().map(|problem| Finding {
-                place: place.to_owned(),
-                problem,
-                is_damage: true,
-            }));
+            self.findings.extend(damage.into_iter().map(|problem| Finding::damage(place, problem)));
             return Ok(());
         }
         let checked = open_save(bytes.to_vec(), limits).and_then(|save| {
@@ -133,7 +143,7 @@ impl Verdict {
         if !matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotASave | ErrorKind::InvalidValue) {
             return Err(error);
         }
-        self.findings.push(Finding { place: place.to_owned(), problem: error.to_string(), is_damage: true });
+        self.findings.push(Finding::damage(place, error));
         Ok(())
     }
 }

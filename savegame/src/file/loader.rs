@@ -274,6 +274,15 @@ impl Loader {
         Err(Error::new(kind, message))
     }
 
+    /// Refuses to write what [`check_game`](Self::check_game) would refuse to read.
+    #[cfg(any(feature = "slots", feature = "regions"))]
+    pub(crate) fn check_new_save(&self, header: &Header) -> Result<()> {
+        self.check_game(header.game().zip(header.game_version())).map_err(|refusal| {
+            let fix = "give `Saver::game` and `Loader::game` the same name and current version";
+            Error::new(ErrorKind::Unsavable, format_args!("the loader would refuse this save ({refusal}); {fix}"))
+        })
+    }
+
     fn find_plan(&mut self, file: &Checked<'_>, root: &dyn Root) -> Result<usize> {
         let schema = self.decoder.schema(file)?;
         if let Some(index) = known_plan(&self.plans, schema, root) {

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use super::archive::{Archive, Identity, Start, Summary};
-use super::dictionary::Region;
+use super::dictionary::Extent;
 use super::frame::{Frame, Kind};
 use super::index::{Index, Schema};
 
@@ -22,7 +22,7 @@ impl Appender {
         Self { summary, buffer: Vec::new(), records: Vec::new(), schemas: Vec::new() }
     }
 
-    pub(super) fn starting(store: &Identity, stamp: u64, region: Region) -> Self {
+    pub(super) fn starting(store: &Identity, stamp: u64, region: Extent) -> Self {
         let mut appender = Self::after(Summary::EMPTY);
         let frame = Start { store: store.clone(), stamp }.put(region, &mut appender.buffer);
         appender.summary.add(&frame, None);

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use super::dictionary::Region;
+use super::dictionary::Extent;
 use super::frame::{self, Frame, Kind, Source, VERSION, bounded, fixed};
 use super::index::Index;
 use super::problem::Problem;
@@ -59,7 +59,7 @@ pub(super) struct Start {
 }
 
 impl Start {
-    pub(super) fn put(&self, region: Region, out: &mut Vec<u8>) -> Frame {
+    pub(super) fn put(&self, region: Extent, out: &mut Vec<u8>) -> Frame {
         let mut payload = Vec::new();
         self.store.put(&mut payload);
         payload.extend(self.stamp.to_le_bytes());
@@ -156,7 +156,7 @@ pub(super) struct Section {
 /// An entry of the catalog.
 pub(super) struct Archive {
     pub(super) name: String,
-    pub(super) region: Region,
+    pub(super) region: Extent,
     /// Tells this file from any other that has had its name.
     pub(super) stamp: u64,
     pub(super) summary: Summary,
@@ -172,7 +172,7 @@ pub(super) struct Archive {
 }
 
 impl Archive {
-    pub(super) fn new(name: String, region: Region, stamp: u64, summary: Summary) -> Self {
+    pub(super) fn new(name: String, region: Extent, stamp: u64, summary: Summary) -> Self {
         let (section, unwritten, index, dirty, trimmed) = Default::default();
         Self { name, region, stamp, summary, section, unwritten, index, dirty, trimmed }
     }

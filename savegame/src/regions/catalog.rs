@@ -2,7 +2,7 @@
 //! transactions since.
 
 use super::archive::{Archive, Identity, Section, Summary};
-use super::dictionary::{Region, is_archive_name};
+use super::dictionary::{Extent, is_archive_name};
 use super::frame::{self, Frame, Kind, LARGEST_NUMBER, LARGEST_PAYLOAD, Source, bounded, fixed, put_position};
 use super::problem::{Problem, ProblemKind, damaged};
 use crate::error::{Error, ErrorKind, Result};
@@ -31,7 +31,7 @@ impl Table {
         self.search(position).ok().map(|at| &mut self.0[at])
     }
 
-    pub(super) fn overlapping(&self, region: Region) -> &[Archive] {
+    pub(super) fn overlapping(&self, region: Extent) -> &[Archive] {
         let from = &self.0[self.0.partition_point(|archive| archive.region.last() < region.start())..];
         &from[..from.partition_point(|archive| archive.region.start() <= region.last())]
     }
@@ -156,7 +156,7 @@ impl Catalog {
         for _ in 0..count {
             let (name, stamp) = (archive_name(&mut input)?, fixed(&mut input)?);
             let (start, bits) = (frame::position(&mut input)?, input.byte()?.into());
-            let region = Region::around(start, bits);
+            let region = Extent::around(start, bits);
             let follows = archives.last().is_none_or(|before| before.region.last() < start);
             if (region.start(), region.bits()) != (start, bits) || !follows {
                 return Err(Error::damaged("regions overlap"));

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::archive::{Archive, Section};
 use super::catalog::{self, CATALOG, Retired};
-use super::dictionary::Region;
+use super::dictionary::Extent;
 use super::folder::{INDEX, NEW_CATALOG};
 use super::frame::hash;
 use super::problem::unless_damaged;
@@ -22,7 +22,7 @@ impl Writer {
         shared: &Shared,
         commit: u64,
         written: Vec<Archive>,
-        cleared: Option<Region>,
+        cleared: Option<Extent>,
     ) -> Result<()> {
         let table = shared.table();
         let stamps: HashSet<u64> = written.iter().map(|archive| archive.stamp).collect();

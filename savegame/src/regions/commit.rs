@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::append::Appender;
 use super::catalog::{Appended, CATALOG, Table};
-use super::dictionary::{Region, Tree};
+use super::dictionary::{Extent, Tree};
 use super::frame::{Frame, Kind};
 use super::shared::{Record, Shared};
 use super::writer::{Outgoing, Undo, Writer};
@@ -38,7 +38,7 @@ pub(super) type Changes = HashMap<u64, Change>;
 
 /// The frames for one archive, which may not exist yet.
 struct Batch<'a> {
-    region: Region,
+    region: Extent,
     frames: Vec<Outgoing<'a, &'a [u8]>>,
 }
 
@@ -166,10 +166,10 @@ fn batches<'a>(tree: &dyn Tree, table: &Table, changes: &'a Changes, commit: u64
 }
 
 /// The region of the archive that holds this position, or else the largest that is free around it.
-fn region_for(tree: &dyn Tree, table: &Table, position: u128) -> Region {
+fn region_for(tree: &dyn Tree, table: &Table, position: u128) -> Extent {
     if let Some(archive) = table.at(position) {
         return archive.region;
     }
     let mut ancestors = std::iter::successors(Some(tree.root()), |&region| tree.child(region, position));
-    ancestors.find(|&region| table.overlapping(region).is_empty()).unwrap_or(Region::around(position, 0))
+    ancestors.find(|&region| table.overlapping(region).is_empty()).unwrap_or(Extent::around(position, 0))
 }

@@ -5,15 +5,16 @@ use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
 
-/// The `2^bits` positions that differ only in their lowest `bits` bits. An archive holds one region.
+/// The `2^bits` positions that differ only in their lowest `bits` bits. Each archive holds the
+/// records of one extent, which is its region of the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Region {
+pub struct Extent {
     start: u128,
     bits: u32,
 }
 
-impl Region {
-    /// The region of this size that holds `position`. More than 128 bits count as 128.
+impl Extent {
+    /// The extent of this size that holds `position`. More than 128 bits count as 128.
     pub fn around(position: u128, bits: u32) -> Self {
         let bits = bits.min(u128::BITS);
         Self { start: position & !low_bits(bits), bits }
@@ -44,7 +45,7 @@ impl Region {
     }
 }
 
-impl fmt::Display for Region {
+impl fmt::Display for Extent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{:#x}..={:#x}", self.start, self.last()))
     }
@@ -57,11 +58,11 @@ fn low_bits(bits: u32) -> u128 {
 /// Maps a game's keys to archives.
 ///
 /// It gives each key a position, a number whose leading bits nearby keys share, and says how a
-/// [`Region`] of positions splits. It has no state: the store remembers which regions have archives.
+/// [`Extent`] of positions splits. It has no state: the store remembers which regions have archives.
 ///
 /// ```
 /// use std::ops::RangeInclusive;
-/// use savegame::regions::{Dictionary, Region, Store};
+/// use savegame::regions::{Dictionary, Extent, Store};
 ///
 /// /// A dungeon's floors, halved as they fill.
 /// struct Floors;
@@ -73,9 +74,9 @@ fn low_bits(bits: u32) -> u128 {
 ///     fn bits(&self) -> u32 { 8 }
 ///     fn position(&self, floor: &u8) -> savegame::Result<u128> { Ok((*floor).into()) }
 ///     fn key(&self, position: u128) -> u8 { position as u8 }
-///     fn split(&self, region: Region) -> Option<u32> { region.bits().checked_sub(1) }
-///     fn file_stem(&self, region: Region) -> String { format!("floors-{}-{}", region.start(), region.last()) }
-///     fn overlaps(&self, region: Region, area: &RangeInclusive<u8>) -> bool {
+///     fn split(&self, region: Extent) -> Option<u32> { region.bits().checked_sub(1) }
+///     fn file_stem(&self, region: Extent) -> String { format!("floors-{}-{}", region.start(), region.last()) }
+///     fn overlaps(&self, region: Extent, area: &RangeInclusive<u8>) -> bool {
 ///         self.key(region.start()) <= *area.end() && *area.start() <= self.key(region.last())
 ///     }
 /// }
@@ -105,36 +106,36 @@ pub trait Dictionary {
     /// The inverse of [`position`](Self::position). A damaged file can make it see any number.
     fn key(&self, position: u128) -> Self::Key;
 
-    /// The [`bits`](Region::bits) of the parts that this region splits into, which are fewer than
+    /// The [`bits`](Extent::bits) of the parts that this region splits into, which are fewer than
     /// its own, or `None` if it cannot split.
-    fn split(&self, region: Region) -> Option<u32>;
+    fn split(&self, region: Extent) -> Option<u32>;
 
     /// The name of the region's archive, to which the store adds `.sav`. Each region needs its own,
     /// of at most 128 ASCII letters, digits, `-` and `_`.
-    fn file_stem(&self, region: Region) -> String;
+    fn file_stem(&self, region: Extent) -> String;
 
     /// Whether the region, which may be a single position, has a key in the area between two corners.
-    fn overlaps(&self, region: Region, area: &RangeInclusive<Self::Key>) -> bool;
+    fn overlaps(&self, region: Extent, area: &RangeInclusive<Self::Key>) -> bool;
 }
 
 /// A dictionary without its key type, so that the store's workings are compiled once.
 pub(super) trait Tree {
-    fn root(&self) -> Region;
+    fn root(&self) -> Extent;
     /// The part of `region` that holds `position`, if the region splits.
-    fn child(&self, region: Region, position: u128) -> Option<Region>;
-    fn file_name(&self, region: Region) -> Result<String>;
+    fn child(&self, region: Extent, position: u128) -> Option<Extent>;
+    fn file_name(&self, region: Extent) -> Result<String>;
 }
 
 impl<D: Dictionary> Tree for D {
-    fn root(&self) -> Region {
-        Region::around(0, self.bits())
+    fn root(&self) -> Extent {
+        Extent::around(0, self.bits())
     }
 
-    fn child(&self, region: Region, position: u128) -> Option<Region> {
-        self.split(region).filter(|&bits| bits < region.bits).map(|bits| Region::around(position, bits))
+    fn child(&self, region: Extent, position: u128) -> Option<Extent> {
+        self.split(region).filter(|&bits| bits < region.bits).map(|bits| Extent::around(position, bits))
     }
 
-    fn file_name(&self, region: Region) -> Result<String> {
+    fn file_name(&self, region: Extent) -> Result<String> {
         let name = self.file_stem(region) + ".sav";
         match is_archive_name(&name) {
             true => Ok(name),

@@ -2,7 +2,7 @@
 
 use super::archive::Archive;
 use super::catalog::Table;
-use super::dictionary::{Region, Tree};
+use super::dictionary::{Extent, Tree};
 use super::frame::Frame;
 use super::index::Index;
 use super::shared::Shared;
@@ -131,7 +131,7 @@ impl Writer {
         Ok(())
     }
 
-    fn next_job(&self, tree: &dyn Tree, rules: &Maintenance) -> Option<(Job, Region)> {
+    fn next_job(&self, tree: &dyn Tree, rules: &Maintenance) -> Option<(Job, Extent)> {
         let table = self.shared.table();
         let sound = || table.0.iter().filter(|archive| !self.unmaintainable.contains(&archive.stamp));
         let is_oversized = |archive: &&Archive| {
@@ -148,7 +148,7 @@ impl Writer {
     }
 
     /// The first of the largest regions whose several archives would make one small one.
-    fn mergeable(&self, tree: &dyn Tree, rules: &Maintenance, table: &Table, region: Region) -> Option<Region> {
+    fn mergeable(&self, tree: &dyn Tree, rules: &Maintenance, table: &Table, region: Extent) -> Option<Extent> {
         let archives = Some(table.overlapping(region)).filter(|archives| archives.len() > 1)?;
         let live = archives.iter().fold(0, |sum, archive| archive.summary.live.saturating_add(sum));
         let is_sound = |archive: &Archive| !self.unmaintainable.contains(&archive.stamp);
@@ -166,7 +166,7 @@ impl Writer {
         shared: &Shared,
         tree: &dyn Tree,
         rules: &Maintenance,
-        region: Region,
+        region: Extent,
         reading: &mut Option<u128>,
     ) -> Result<()> {
         let (table, mut records) = (shared.table(), Vec::new());
@@ -195,16 +195,16 @@ impl Writer {
 fn partition<'a>(
     tree: &dyn Tree,
     most: u64,
-    region: Region,
+    region: Extent,
     records: &'a [Live<'a>],
-    parts: &mut Vec<(Region, &'a [Live<'a>])>,
+    parts: &mut Vec<(Extent, &'a [Live<'a>])>,
 ) {
     let Some((_, _, first)) = records.first() else { return };
     let size: u64 = records.iter().map(|(_, _, frame)| frame.size()).sum();
     let Some(child) = tree.child(region, first.position).filter(|_| size > most) else {
         return parts.push((region, records));
     };
-    let child_of = |(_, _, frame): &Live<'_>| Region::around(frame.position, child.bits());
+    let child_of = |(_, _, frame): &Live<'_>| Extent::around(frame.position, child.bits());
     for group in records.chunk_by(|a, b| child_of(a) == child_of(b)) {
         partition(tree, most, child_of(&group[0]), group, parts);
     }

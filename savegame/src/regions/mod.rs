@@ -57,7 +57,7 @@ mod store;
 mod survey;
 mod transaction;
 
-pub use dictionary::{Dictionary, Region};
+pub use dictionary::{Dictionary, Extent};
 pub use maintenance::{Maintained, Maintenance};
 pub use options::Options;
 pub use planets::{PlanetKey, Planets};

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::dictionary::{Dictionary, Region, deinterleave, interleave, meet};
+use super::dictionary::{Dictionary, Extent, deinterleave, interleave, meet};
 use crate::error::{Error, Result};
 
 const FACE_BITS: u32 = 3;
@@ -110,7 +110,7 @@ impl Dictionary for Planets {
         PlanetKey { planet: (position >> self.bits_in_planet()) as u32, face, u, v }
     }
 
-    fn split(&self, region: Region) -> Option<u32> {
+    fn split(&self, region: Extent) -> Option<u32> {
         match region.bits() {
             bits if bits > self.bits_in_planet() => Some(self.bits_in_planet()),
             bits if bits > self.bits_in_face() => Some(self.bits_in_face()),
@@ -119,7 +119,7 @@ impl Dictionary for Planets {
         }
     }
 
-    fn file_stem(&self, region: Region) -> String {
+    fn file_stem(&self, region: Extent) -> String {
         let PlanetKey { planet, face, u, v } = self.key(region.start());
         match region.bits() {
             bits if bits > self.bits_in_planet() => "planet-R".to_owned(),
@@ -129,7 +129,7 @@ impl Dictionary for Planets {
         }
     }
 
-    fn overlaps(&self, region: Region, area: &RangeInclusive<PlanetKey>) -> bool {
+    fn overlaps(&self, region: Extent, area: &RangeInclusive<PlanetKey>) -> bool {
         let (low, high, from, to) = (self.key(region.start()), self.key(region.last()), area.start(), area.end());
         meet((low.planet, high.planet), (from.planet, to.planet))
             && meet((low.face, high.face), (from.face, to.face))

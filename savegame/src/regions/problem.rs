@@ -11,7 +11,8 @@ const FIX: &str = "restore the whole folder from a backup, or copy what is left 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ProblemKind {
-    /// Bytes follow what was committed, as after a crash. The store drops them, and loses nothing.
+    /// Bytes follow what is known to be committed, and the store drops them. After a crash that loses
+    /// nothing; damage to the last transaction of a store that was not closed looks the same.
     TornTail,
     /// Something that the store keeps twice is damaged. The store writes it again, and loses nothing.
     Repairable,
@@ -45,7 +46,11 @@ impl Problem {
     }
 
     pub(super) fn torn_tail(file: &str, bytes: u64) -> Self {
-        Self::new(file, ProblemKind::TornTail, format_args!("{bytes} bytes at its end were never committed"))
+        Self::new(
+            file,
+            ProblemKind::TornTail,
+            format_args!("{bytes} bytes at its end belong to no known transaction, as after a crash"),
+        )
     }
 
     pub(super) fn stray(file: &str) -> Self {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::archive::{Archive, Identity, LONGEST_DICTIONARY, fresh_stamp, stamp_of_temporary};
 use super::catalog::{CATALOG, Catalog, Table};
-use super::dictionary::Region;
+use super::dictionary::Extent;
 use super::folder::{Folder, NEW_CATALOG};
 use super::problem::{Problem, damaged, unless_damaged};
 use super::shared::{Shared, lock};
@@ -17,7 +17,7 @@ use crate::storage::Open;
 
 impl Writer {
     /// The caller holds the lock. After a clean close, this reads the catalog and nothing else.
-    pub(super) fn open(folder: Folder, dictionary: String, root: Region, most_handles: usize) -> Result<Self> {
+    pub(super) fn open(folder: Folder, dictionary: String, root: Extent, most_handles: usize) -> Result<Self> {
         let Some(file) = folder.open(CATALOG, Open::Write)? else {
             return Self::create(folder, dictionary, most_handles);
         };

@@ -14,7 +14,10 @@ use super::folder::{File, Folder, INDEX};
 use super::frame::{Frame, Source, hash};
 use super::index::{Index, Schema};
 use super::problem::{Problem, ProblemKind, unless_damaged};
-use crate::error::Result;
+use crate::codec::Load;
+use crate::context::LoadReport;
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::Loader;
 use crate::storage::Open;
 
 const NEWER: &str = "the archive is newer than the catalog, which may be an older copy";
@@ -69,6 +72,18 @@ impl Record {
             Some(schema) => [&schema.bytes, &self.payload[..]].concat(),
             None => self.payload,
         }
+    }
+
+    /// Plain bytes load too, if they are a save or a legacy parser knows them.
+    pub(super) fn load<T: Load>(self, loader: &mut Loader) -> Result<(T, LoadReport)> {
+        let (is_plain, bytes) = (self.schema.is_none(), self.into_bytes());
+        loader.from_bytes(&bytes).map_err(|error| match error.kind() {
+            ErrorKind::NotASave | ErrorKind::Damaged if is_plain && loader.header_from_bytes(&bytes).is_err() => {
+                let message = "this record was stored with `save_bytes`, and is not a save; read it with `load_bytes`";
+                Error::new(ErrorKind::NotASave, message)
+            }
+            _ => error,
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use super::folder::{File, Folder};
 use super::options::MakeLoader;
 use super::shared::{Shared, lock};
 use super::writer::Writer;
-use super::{ArchiveInfo, Dictionary, Maintained, Maintenance, Options, Problem, Region, Transaction, survey};
+use super::{ArchiveInfo, Dictionary, Extent, Maintained, Maintenance, Options, Problem, Transaction, survey};
 use crate::codec::{Load, Save};
 use crate::context::LoadReport;
 use crate::error::{Error, ErrorKind, Result};
@@ -111,7 +111,7 @@ impl<D: Dictionary> Store<D> {
     /// Loads a record with this loader in place of the store's, and reports what was changed on the way.
     pub fn load_with<T: Load>(&self, loader: &mut Loader, key: D::Key, id: u64) -> Result<Option<(T, LoadReport)>> {
         let record = self.shared.load(self.position(&key)?, id)?;
-        record.map(|record| loader.from_bytes(&record.into_bytes()).map_err(self.in_record(&key, id))).transpose()
+        record.map(|record| record.load(loader).map_err(self.in_record(&key, id))).transpose()
     }
 
     /// A record's bytes, or `None` if this key has no such record. Those of a typed record are an
@@ -132,7 +132,8 @@ impl<D: Dictionary> Store<D> {
     }
 
     /// The keys and ids of the records between two corners, such as `(-4, -4)..=(4, 4)`, by
-    /// position and then id. The corners may lie outside the world.
+    /// position and then id. The corners may lie outside the world. As with any range, the area is
+    /// empty if a coordinate of the first corner is above that of the second.
     pub fn list_area(&self, area: RangeInclusive<D::Key>) -> Result<Vec<(D::Key, u64)>> {
         self.list_where(|region| self.dictionary.overlaps(region, &area))
     }
@@ -177,11 +178,11 @@ impl<D: Dictionary> Store<D> {
         lock(&self.writer).0.close()
     }
 
-    fn list_where(&self, wanted: impl Fn(Region) -> bool) -> Result<Vec<(D::Key, u64)>> {
+    fn list_where(&self, wanted: impl Fn(Extent) -> bool) -> Result<Vec<(D::Key, u64)>> {
         let (table, mut found) = (self.shared.table(), Vec::new());
         for archive in table.0.iter().filter(|archive| wanted(archive.region)) {
             let records = self.shared.index(archive)?.records();
-            let records = records.filter(|record| wanted(Region::around(record.position, 0)));
+            let records = records.filter(|record| wanted(Extent::around(record.position, 0)));
             found.extend(records.map(|record| (self.dictionary.key(record.position), record.id)));
         }
         Ok(found)

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::archive::{Archive, SIGNATURE, Summary};
 use super::catalog::{CATALOG, Catalog, Retired};
@@ -10,8 +11,8 @@ use super::folder::{File, Folder, INDEX};
 use super::frame::{Kind, Source};
 use super::index::Index;
 use super::problem::unless_damaged;
-use super::shared::{Record, Shared, lock};
-use super::{Options, Problem, ProblemKind, Region};
+use super::shared::{Handle, Record, Shared, lock};
+use super::{Extent, Options, Problem, ProblemKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::storage::Open;
 
@@ -22,7 +23,7 @@ pub struct ArchiveInfo {
     /// The file's name in the store's folder.
     pub name: String,
     /// The positions that it holds.
-    pub region: Region,
+    pub region: Extent,
     /// How many current records it has.
     pub records: u64,
     /// The bytes that it needs: its start, its schemas and its current records.
@@ -141,14 +142,29 @@ impl Survey {
         Ok(problems)
     }
 
-    fn verify_archive(&self, archive: &Archive, ids: &mut HashSet<u64>, problems: &mut Vec<Problem>) -> Result<()> {
+    /// The archives that are missing, replaced or damaged at their start. This reads no record.
+    #[cfg(feature = "cli")]
+    pub(crate) fn unusable_archives(&self) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        for archive in &self.shared.table().0 {
+            problems.extend(self.open_afresh(archive)?.1.into_iter().filter(Problem::is_damage));
+        }
+        Ok(problems)
+    }
+
+    /// Opening a file reports what is wrong with it as a whole.
+    fn open_afresh(&self, archive: &Archive) -> Result<(Option<Arc<Handle>>, Vec<Problem>)> {
         let shared = &self.shared;
-        let damage = |what: fmt::Arguments<'_>| Problem::new(&archive.name, ProblemKind::Damaged, what);
-        // Opening the file afresh reports what is wrong with it as a whole.
         lock(&shared.handles).close(archive.stamp);
         lock(&shared.problems).clear();
         let handle = unless_damaged(shared.handle(archive))?;
-        let mut of_file = std::mem::take(&mut *lock(&shared.problems));
+        Ok((handle, std::mem::take(&mut *lock(&shared.problems))))
+    }
+
+    fn verify_archive(&self, archive: &Archive, ids: &mut HashSet<u64>, problems: &mut Vec<Problem>) -> Result<()> {
+        let shared = &self.shared;
+        let damage = |what: fmt::Arguments<'_>| Problem::new(&archive.name, ProblemKind::Damaged, what);
+        let (handle, mut of_file) = self.open_afresh(archive)?;
         let fault = of_file.iter().find(|problem| problem.is_damage()).cloned();
         problems.append(&mut of_file);
 

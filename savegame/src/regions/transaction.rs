@@ -32,10 +32,16 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
     ///
     /// Ids are unique across the world, so this fails with [`ErrorKind::InvalidValue`] if another
     /// key has the id. To move a record, first [`move_to`](Self::move_to) or [`delete`](Self::delete) it.
+    ///
+    /// It fails with [`ErrorKind::Unsavable`] if the store's loader would refuse the saver's game or version.
     pub fn save<T: Save + ?Sized>(&mut self, key: D::Key, id: u64, value: &T) -> Result<()> {
         let save = self.saver.to_bytes(value).map_err(self.store.in_record(&key, id))?;
         let (preamble, blocks) = split_preamble(&save)?;
         let known = self.schemas.iter().rev().find(|schema| *schema.bytes == *preamble).cloned();
+        if known.is_none() {
+            let checked = self.store.with_loader(|loader| loader.check_new_save(&loader.header_from_bytes(&save)?));
+            checked.map_err(self.store.in_record(&key, id))?;
+        }
         let schema = known.unwrap_or_else(|| self.schemas.push_mut(Schema::new(preamble)).clone());
         self.put(&key, id, Some(schema), blocks)
     }
@@ -48,7 +54,7 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
     /// Loads a record, as [`Store::load`] does.
     pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
         let Some(record) = self.record(self.store.position(&key)?, id)? else { return Ok(None) };
-        let loaded = self.store.with_loader(|loader| loader.from_bytes(&record.into_bytes()));
+        let loaded = self.store.with_loader(|loader| record.load(loader));
         loaded.map(|(value, _)| Some(value)).map_err(self.store.in_record(&key, id))
     }
 
@@ -80,7 +86,7 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
     }
 
     /// The saver of typed records, to change its context or metadata.
-    pub fn saver(&mut self) -> &mut Saver {
+    pub fn saver_mut(&mut self) -> &mut Saver {
         self.saver
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::append::Appender;
 use super::archive::{Archive, Summary, fresh_stamp};
 use super::catalog::Retired;
-use super::dictionary::{Region, Tree};
+use super::dictionary::{Extent, Tree};
 use super::folder::{File, Folder};
 use super::frame::Frame;
 use super::index::{Index, Schema};
@@ -139,7 +139,7 @@ impl Writer {
     pub(super) fn create_archive<'a, P: AsRef<[u8]>>(
         &mut self,
         tree: &dyn Tree,
-        region: Region,
+        region: Extent,
         records: impl Iterator<Item = Result<Outgoing<'a, P>>>,
     ) -> Result<Archive> {
         let archive = Archive::new(tree.file_name(region)?, region, fresh_stamp(), Summary::EMPTY);

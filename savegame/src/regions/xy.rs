@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::dictionary::{Dictionary, Region, deinterleave, interleave, meet};
+use super::dictionary::{Dictionary, Extent, deinterleave, interleave, meet};
 use crate::error::{Error, Result};
 
 /// A quadtree over `(x, y)` keys, centred on the origin. Its archives have names such as
@@ -76,16 +76,16 @@ impl Dictionary for Xy {
         ((i64::from(x) - self.half()) as i32, (i64::from(y) - self.half()) as i32)
     }
 
-    fn split(&self, region: Region) -> Option<u32> {
+    fn split(&self, region: Extent) -> Option<u32> {
         region.bits().checked_sub(2)
     }
 
-    fn file_stem(&self, region: Region) -> String {
+    fn file_stem(&self, region: Extent) -> String {
         let (x, y) = self.key(region.start());
         format!("region-sz{}-x{x}-y{y}", 1u128 << (region.bits() / 2))
     }
 
-    fn overlaps(&self, region: Region, area: &RangeInclusive<(i32, i32)>) -> bool {
+    fn overlaps(&self, region: Extent, area: &RangeInclusive<(i32, i32)>) -> bool {
         let (low, high, from, to) = (self.key(region.start()), self.key(region.last()), area.start(), area.end());
         meet((low.0, high.0), (from.0, to.0)) && meet((low.1, high.1), (from.1, to.1))
     }

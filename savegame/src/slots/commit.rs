@@ -14,7 +14,7 @@ use std::sync::Arc;
 use super::folder::{Fingerprint, Folder};
 use super::label::Label;
 use super::names::{Files, Index, LONGEST_NAME, Place};
-use super::{Details, Status};
+use super::{Details, SlotStatus};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Header, Sealed};
 use crate::storage::{Open, Replacement};
@@ -49,13 +49,7 @@ impl Folder {
         details: Details,
         last_chance: &dyn Fn() -> Result<()>,
     ) -> Result<Saved> {
-        if let Err(refusal) = self.loader.check_game(save.header.game().zip(save.header.game_version())) {
-            let fix = "give `Saver::game` and `Loader::game` the same name and current version";
-            return Err(Error::new(
-                ErrorKind::Unsavable,
-                format_args!("the loader would refuse this save ({refusal}); {fix}"),
-            ));
-        }
+        self.loader.check_new_save(&save.header)?;
         self.commit(target, save, details, last_chance)
     }
 
@@ -67,7 +61,7 @@ impl Folder {
         last_chance: &dyn Fn() -> Result<()>,
     ) -> Result<Saved> {
         self.check_writable()?;
-        let index = self.index()?;
+        let index = self.index().or_else(|error| self.make_again(error))?;
         let (name, is_autosave) = match target {
             Target::Named(name) => (name, false),
             Target::NextAutosave => (self.next_autosave(&index), true),
@@ -96,7 +90,9 @@ impl Folder {
         let names = (1..).map(|number: u64| format!("autosave-{number}"));
         let candidates = names.filter_map(|name| {
             let slot = self.look_up(index, &name).and_then(|(stem, files)| self.describe_head(&stem, &files));
-            let can_go = slot.as_ref().is_none_or(|slot| slot.is_autosave() && slot.status == Status::Ready);
+            let can_go = slot.as_ref().is_none_or(|slot| {
+                slot.is_autosave() && matches!(slot.status, SlotStatus::Ready | SlotStatus::Missing)
+            });
             can_go.then(|| (slot.map(|slot| (slot.counter(), slot.time())), name))
         });
         // Among that many names there is an unused one, which settles it.
@@ -217,7 +213,7 @@ impl Folder {
         let (mut kept, mut has_earlier_version) = (0, false);
         for &place in files.saves.iter().filter(|place| matches!(place, Place::Backup(_))) {
             let backup = self.read_header(stem, place);
-            if backup.status != Status::Ready || !backup.header().is_some_and(|old| self.supersedes(new, old)) {
+            if backup.status != SlotStatus::Ready || !backup.header().is_some_and(|old| self.supersedes(new, old)) {
                 continue;
             }
             let is_earlier_version = backup.game_version() < new.game_version();

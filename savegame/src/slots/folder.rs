@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::names::{self, Files, Index, Mark, Place};
-use super::{Slot, Status};
+use super::{Slot, SlotStatus};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Loader, Sealed};
-use crate::storage::{Open, Storage, StorageFile};
+use crate::storage::{Open, Storage, StorageFile, folder_of};
 
 /// It is never removed: two processes could otherwise each lock a different file of this name.
 const LOCK: &str = ".slots.lock";
@@ -71,6 +71,17 @@ impl Folder {
             folder.seen.insert(stem, Vec::from_iter(head));
         }
         Ok(folder)
+    }
+
+    /// Makes and locks the folder again if `error` says that it was deleted. If its parent has gone
+    /// too, a drive may have been unplugged, and a save in its place would be hidden when it returns.
+    pub(super) fn make_again(&mut self, error: Error) -> Result<Index> {
+        if error.kind() != ErrorKind::NotFound || self.storage.list(folder_of(&self.path)).is_err() {
+            return Err(error);
+        }
+        self.storage.create_folder(&self.path).map_err(self.failure("create the save folder"))?;
+        self.lock = Some(self.take_lock()?);
+        self.index()
     }
 
     fn take_lock(&self) -> Result<Box<dyn StorageFile>> {
@@ -174,8 +185,11 @@ impl Folder {
                 (slot.label, slot.header) = (backup.label, backup.header);
             }
         }
-        if slot.status == Status::Ready && !files.marks.is_empty() {
-            slot.status = if files.marks.contains(&Mark::Damaged) { Status::Damaged } else { Status::Failed };
+        if slot.status == SlotStatus::Ready && !files.marks.is_empty() {
+            slot.status = if files.marks.contains(&Mark::Damaged) { SlotStatus::Damaged } else { SlotStatus::Failed };
+        }
+        if slot.status == SlotStatus::Ready && files.head() != Some(Place::Current) {
+            slot.status = SlotStatus::Missing;
         }
         Some(slot)
     }

@@ -167,7 +167,7 @@ impl Slots {
     }
 
     /// Saves to `autosave-1`, `autosave-2` and so on, and then over the oldest of them. It passes
-    /// over any that is not [`Ready`](super::Status::Ready), or that the player saved by name.
+    /// over any whose file is not [`Ready`](super::SlotStatus::Ready), or that the player saved by name.
     pub fn autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Saved> {
         self.save_to(Target::NextAutosave, value, details)
     }
@@ -199,8 +199,11 @@ impl Slots {
     }
 
     /// Reads the whole file of a slot or a backup, and checks every checksum. It needs no types.
+    ///
+    /// A [`Missing`](super::SlotStatus::Missing) slot fails with [`ErrorKind::NotFound`].
     pub fn verify(&self, slot: &Slot) -> Result<()> {
-        lock(&self.folder).read_sealed(slot.path()).map(drop)
+        lock(&self.folder).read_sealed(slot.path())?;
+        slot.check_present().map_err(|error| error.in_file(slot.path()))
     }
 
     /// Saves one of the [`backups`](Self::backups) to a slot, its own or another, as the newest save.

@@ -26,6 +26,6 @@ pub(crate) use label::Label;
 pub use manager::{Slots, platform_folder};
 pub use records::AreaRecords;
 pub use recover::Loaded;
-pub use slot::{Slot, Status};
+pub use slot::{Slot, SlotStatus};
 pub use task::Task;
 pub use variables::Variables;

@@ -48,6 +48,7 @@ impl Folder {
         if !matches!(problem.kind(), ErrorKind::Damaged | ErrorKind::NotASave | ErrorKind::Io) {
             return Err(problem);
         }
+        let problem = problem.without_backup_advice();
         for &place in &files.saves[1..] {
             match self.load_file(name, &stem, place) {
                 Ok((loaded, _)) => return Ok(Loaded { recovered: Some(problem), ..loaded }),

@@ -13,11 +13,13 @@ use crate::file::{Header, Loader};
 /// Whether a slot can be expected to load, as far as its header, its size and its last load tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Status {
+pub enum SlotStatus {
     /// Nothing is known to be wrong.
     Ready,
     /// The file is damaged. Loading falls back to a backup, if there is one.
     Damaged,
+    /// Its `.sav` file is gone, as after an interrupted save. It stands for its newest backup.
+    Missing,
     /// A later version of the game or of this library wrote it.
     TooNew,
     /// It is older than the oldest version that the game loads.
@@ -32,7 +34,7 @@ pub enum Status {
     Failed,
 }
 
-impl Status {
+impl SlotStatus {
     fn of(error: &Error) -> Self {
         match error.kind() {
             ErrorKind::Damaged => Self::Damaged,
@@ -45,11 +47,12 @@ impl Status {
     }
 }
 
-impl fmt::Display for Status {
+impl fmt::Display for SlotStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Ready => "ready",
             Self::Damaged => "damaged",
+            Self::Missing => "missing",
             Self::TooNew => "too new",
             Self::TooOld => "too old",
             Self::WrongGame => "another game's",
@@ -67,7 +70,7 @@ impl fmt::Display for Status {
 pub struct Slot {
     pub(super) name: String,
     pub(super) path: PathBuf,
-    pub(super) status: Status,
+    pub(super) status: SlotStatus,
     pub(super) label: Label,
     pub(super) header: Option<Header>,
     size: u64,
@@ -76,11 +79,12 @@ pub struct Slot {
 impl Slot {
     /// The slot has no name yet.
     pub(super) fn new(path: PathBuf, size: u64, header: Result<Header>, loader: &Loader) -> Self {
-        let (label, header) = (Label::default(), header.map_err(|error| Status::of(&error)));
-        let mut slot = Self { name: String::new(), path, status: Status::Ready, label, header: None, size };
+        let (label, header) = (Label::default(), header.map_err(|error| SlotStatus::of(&error)));
+        let mut slot = Self { name: String::new(), path, status: SlotStatus::Ready, label, header: None, size };
         match header {
             Ok(header) => {
-                slot.status = slot.examine(&header, loader).map_or_else(|error| Status::of(&error), |()| Status::Ready);
+                slot.status =
+                    slot.examine(&header, loader).map_or_else(|error| SlotStatus::of(&error), |()| SlotStatus::Ready);
                 slot.header = Some(header);
             }
             Err(status) => slot.status = status,
@@ -99,13 +103,18 @@ impl Slot {
         }
     }
 
+    pub(crate) fn check_present(&self) -> Result<()> {
+        let problem = "the slot's `.sav` file is missing, as after an interrupted save; it loads from this backup";
+        if self.status == SlotStatus::Missing { Err(Error::new(ErrorKind::NotFound, problem)) } else { Ok(()) }
+    }
+
     /// The name as it was typed. A file that was put in the folder by hand goes by its own name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// Whether it can be expected to load.
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> SlotStatus {
         self.status
     }
 

@@ -24,6 +24,12 @@ impl Storage for Disk {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        // A file keeps its permission bits when it is replaced, where the file system allows.
+        if cfg!(unix)
+            && let Some(old) = fs::symlink_metadata(to).ok().filter(fs::Metadata::is_file)
+        {
+            let _ = fs::set_permissions(from, old.permissions());
+        }
         patiently(|| fs::rename(from, to))
     }
 

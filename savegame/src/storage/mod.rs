@@ -14,6 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use atomic::Replacement;
+#[cfg(feature = "slots")]
+pub(crate) use atomic::folder_of;
 pub use disk::Disk;
 pub use memory::Memory;
 pub use simulated::{Fault, SimulatedDisk};
@@ -23,8 +25,9 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// How [`Storage::open`] opens a file.
+/// How [`Storage::open`] opens a file. A storage fails with `Unsupported` for a way that it does not know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Open {
     /// An existing file, for reading.
     Read,

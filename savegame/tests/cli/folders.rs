@@ -3,7 +3,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use savegame::regions::{PlanetKey, Planets, Store, Xy};
-use savegame::slots::{Details, Slots, Status};
+use savegame::slots::{Details, SlotStatus, Slots};
 use serde_json::json;
 
 use crate::{Desk, assert_has};
@@ -60,7 +60,7 @@ fn a_repaired_slot_keeps_its_label_and_loads() {
     let keep = &slots[1];
     assert_eq!(
         (keep.name(), keep.status(), keep.area(), keep.thumbnail()),
-        ("keep", Status::Ready, "Crypt", Some(&[1, 2, 3][..]))
+        ("keep", SlotStatus::Ready, "Crypt", Some(&[1, 2, 3][..]))
     );
     assert_eq!(savegame::load::<Vec<u32>>(keep.path()).unwrap(), [7, 80_000, 9]);
 }
@@ -121,7 +121,7 @@ fn verify_names_a_stores_damaged_record_and_changes_nothing() {
     let desk = Desk::new();
     add_store(&desk, "world", 5);
     assert_eq!(desk.ok("verify world"), "ok: 3 records checked\n");
-    let archive = format!("world/{}", desk.json("info world --json")["archives"][0]["name"].as_str().unwrap());
+    let archive = first_archive(&desk);
     let mut bytes = desk.read(&archive);
     let sign = bytes.windows(6).position(|window| window == b"a sign").unwrap();
     bytes[sign] ^= 1;
@@ -130,4 +130,68 @@ fn verify_names_a_stores_damaged_record_and_changes_nothing() {
     assert_eq!(ran.status, 1);
     assert_has(&ran.out, &["record 2 cannot be read", "1 problem"]);
     assert_eq!(desk.read(&archive), bytes);
+}
+
+#[test]
+fn a_slot_whose_file_is_missing_is_neither_ready_nor_ok() {
+    let desk = with_slots();
+    std::fs::remove_file(desk.path("saves/keep.sav")).unwrap();
+    assert_has(&desk.ok("info saves"), &["keep missing"]);
+    let ran = desk.run("verify saves");
+    assert_eq!(ran.status, 1);
+    assert_has(&ran.out, &["keep.1.bak: the slot's `.sav` file is missing"]);
+}
+
+fn first_archive(desk: &Desk) -> String {
+    format!("world/{}", desk.json("info world --json")["archives"][0]["name"].as_str().unwrap())
+}
+
+#[test]
+fn info_lists_a_missing_archive_as_a_problem() {
+    let desk = Desk::new();
+    add_store(&desk, "world", 5);
+    assert_eq!(desk.json("info world --json")["problems"], json!([]));
+    std::fs::remove_file(desk.path(&first_archive(&desk))).unwrap();
+    assert_has(&desk.ok("info world"), &["problem", "missing"]);
+}
+
+#[test]
+fn verify_does_not_vouch_for_bytes_that_a_store_drops_or_ignores() {
+    let desk = Desk::new();
+    add_store(&desk, "world", 5);
+    desk.write("world/copy.sav", desk.read(&first_archive(&desk)));
+    desk.write("world/store.catalog", [desk.read("world/store.catalog"), vec![7; 9]].concat());
+    let out = desk.ok("verify world");
+    assert_has(&out, &["9 bytes at its end", "copy.sav"]);
+    assert!(!out.contains("nothing is lost"), "{out}");
+}
+
+#[test]
+fn nothing_is_written_over_a_stores_files_or_packed_over_what_is_not_a_save() {
+    let desk = Desk::with_world();
+    add_store(&desk, "world", 5);
+    desk.write("dump.json", desk.ok("dump world.sav"));
+    desk.write("notes.txt", "mine");
+    let archive = first_archive(&desk);
+    desk.write("copy.sav", desk.read(&archive));
+    let assert_kept = |command: &str, file: &str, problem: &str| {
+        let before = desk.read(file);
+        assert_has(&desk.refusal(&format!("{command} -o {file}")), &[problem]);
+        assert_eq!(desk.read(file), before);
+    };
+    for file in [&archive, "world/store.catalog", "world/store.index", "world/store.lock"] {
+        assert_kept("pack dump.json", file, "region store");
+        assert_kept("view world.sav", file, "region store");
+    }
+    assert_kept("pack dump.json", "notes.txt", "not a save");
+    assert_kept("pack dump.json", "copy.sav", "not a save");
+}
+
+#[test]
+fn a_dash_packs_to_standard_output() {
+    let desk = Desk::with_world();
+    desk.write("dump.json", desk.ok("dump world.sav"));
+    desk.ok("pack dump.json -o packed.sav");
+    assert_eq!(desk.command("pack dump.json -o -").output().unwrap().stdout, desk.read("packed.sav"));
+    assert!(!desk.path("-").exists());
 }

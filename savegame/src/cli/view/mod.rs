@@ -3,9 +3,6 @@
 mod values;
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -29,17 +26,6 @@ const SCRIPT: &str = concat!(
     include_str!("regions.js"),
     include_str!("page.js"),
 );
-
-/// Swapping the two paths, or a slip of tab completion, must not cost a save.
-pub(super) fn check_destination(path: &Path) -> Result<()> {
-    let mut first = [0];
-    match File::open(path).and_then(|mut file| file.read_exact(&mut first)) {
-        Ok(()) if !first.is_ascii() && first != [0xef] => {
-            Err(Error::invalid("this file is not a page, and may be a save; give `-o` another name").in_file(path))
-        }
-        _ => Ok(()),
-    }
-}
 
 /// The saves that go on the page. Those of one schema share a layout, and their sizes are summed.
 #[derive(Default)]
