@@ -42,8 +42,14 @@ pub fn scaling<T: Save + Load + PartialEq>(
     let files = worlds.map(|world| savegame::to_bytes(world).unwrap());
     assert!(savegame::from_bytes::<T>(&files[1]).unwrap() == *worlds[1]);
     let saves = worlds.map(|world| timed(move || savegame::to_bytes(world).unwrap()));
-    let loads = files.each_ref().map(|file| timed(move || savegame::from_bytes::<T>(file).unwrap()));
-    let times = [saves, loads].map(|mut works| race(&mut works, options.budget)[1].ratio / growth);
+    // A small world alone would fit in pages that the allocator kept, and a large one never does.
+    // So the small one is loaded as many times as it is smaller, and every copy is held.
+    let copies = growth.round();
+    let loads = [(&files[0], copies as usize), (&files[1], 1)].map(|(file, copies)| {
+        timed(move || (0..copies).map(|_| savegame::from_bytes::<T>(file).unwrap()).collect::<Vec<_>>())
+    });
+    let [save, load] = [saves, loads].map(|mut works| race(&mut works, options.budget)[1].ratio / growth);
+    let times = [save, load * copies];
     table.target(&format!("ten million, {form}: time per entity to save, to load"), &times, 1.3);
     let [small, large] = worlds.map(footprint);
     let extras = [1, 2].map(|job| large[job] / small[job] / growth);
