@@ -30,8 +30,8 @@ enum Action {
 fn body(number: u32) -> Body {
     Body {
         position: [number as f32, 0.5, -1.0],
-        owner: (number % 3 > 0).then_some(number as u8),
-        action: if number % 2 > 0 { Action::Idle } else { Action::Attack { victim: number } },
+        owner: (!number.is_multiple_of(3)).then_some(number as u8),
+        action: if number.is_multiple_of(2) { Action::Attack { victim: number } } else { Action::Idle },
         cargo: (0..number as u16 % 5).collect(),
     }
 }

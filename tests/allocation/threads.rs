@@ -1,11 +1,8 @@
 //! Threads never change the bytes, and small saves start none.
 
-use std::ops::ControlFlow;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use savegame::{Capture, Compression, Loader, Progress, Saver};
+use savegame::{Capture, Compression, Loader, Saver};
 use savegame_test_support::raw::File;
 
 /// Only these tests start workers, and they take turns, so that one can count them.
@@ -45,8 +42,14 @@ fn workers() -> usize {
 #[cfg(target_os = "linux")]
 #[test]
 fn only_a_large_save_or_load_starts_threads() {
+    use std::ops::ControlFlow;
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    type Callback = Box<dyn FnMut(savegame::Progress) -> ControlFlow<()> + Send>;
     let _turn = TURN.lock();
-    let most_workers = |work: &dyn Fn(Box<dyn FnMut(Progress) -> ControlFlow<()> + Send>)| {
+    let most_workers = |work: &dyn Fn(Callback)| {
         // Those of an earlier save may still be ending.
         while workers() > 0 {
             std::thread::yield_now();

@@ -100,7 +100,8 @@ fn every_codec_gives_back_the_bits_that_it_was_given() {
 #[test]
 fn each_kind_of_column_gets_its_codec_and_shrinks() {
     let random = |row: u64| Rng::with_seed(row).u64(..);
-    let cases: [(u8, usize, Element, &dyn Fn(u64) -> u64); 9] = [
+    type Rows<'a> = &'a dyn Fn(u64) -> u64;
+    let cases: [(u8, usize, Element, Rows<'_>); 9] = [
         (CONSTANT, 10, Unsigned(4), &|_| 77),
         (OFFSET, 150, Unsigned(1), &|row| random(row) % 2),
         (OFFSET, 1020, Signed(8), &|row| (random(row) % 200 * 128).wrapping_sub(12_800)),
