@@ -120,3 +120,18 @@ fn targeters_in_objects_and_places_are_remapped() {
         assert!(tags.at(&Carried(owner)).map(|(_, tag)| *tag).eq([owner]));
     }
 }
+
+#[test]
+fn loading_the_wrong_file_suggests_no_attribute_on_the_librarys_types() {
+    let errors = [
+        (refusal::<Items>(&Region::<Item, Spot>::new(0)), "load it as an `objects::Region`"),
+        (refusal::<Region<Item, Spot>>(&world()), "load it as `Objects`"),
+        (refusal::<Items>(&item("ring")), "the type that was saved"),
+        (refusal::<Items>(&Hand), "the type that was saved"),
+        (refusal::<Items>(&1u8), "the type that was saved"),
+    ];
+    for (error, fix) in errors {
+        assert_mentions(&error, &[fix]);
+        assert!(!error.to_string().contains("#["), "{error}");
+    }
+}

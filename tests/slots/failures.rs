@@ -144,3 +144,19 @@ fn a_deleted_folder_is_made_and_locked_again_unless_its_parent_has_gone() {
     assert_eq!(slots.save("hero", &world(3), details()).unwrap_err().kind(), ErrorKind::NotFound);
     assert!(!drive.exists());
 }
+
+#[test]
+fn metadata_refuses_a_content_id_and_asks_for_its_name() {
+    struct Class;
+
+    impl savegame::content::ContentKind for Class {
+        const NAME: &str = "class";
+    }
+
+    let mut builder = savegame::content::Content::builder();
+    let bard = builder.register::<Class>("bard");
+    let mut saver = savegame::Saver::new().content(&builder.build().unwrap());
+    for error in [details().metadata(&bard).unwrap_err(), saver.set_metadata(&bard).unwrap_err()] {
+        assert_mentions(&error, &["metadata", "the id's name"]);
+    }
+}

@@ -29,6 +29,8 @@ pub(super) struct SavedNames {
     pub(super) written: Option<Written>,
     /// Whether ids may be saved without names.
     pub(super) by_number: bool,
+    /// Whether the value is metadata, which has no content.
+    pub(super) is_metadata: bool,
 }
 
 impl SavedNames {
@@ -55,7 +57,12 @@ impl SavedNames {
         bounds.clear();
         for (column, kind) in layout.id_columns().filter(|_| !self.by_number) {
             let Some(Written { stored, .. }) = &self.written else {
-                let message = "an `Id` is saved by name; pass the game's content to `Saver::content`";
+                let message = match self.is_metadata {
+                    true => {
+                        "metadata is read without the game's content, so it cannot hold an `Id`; store the id's name as a `String`"
+                    }
+                    false => "an `Id` is saved by name; pass the game's content to `Saver::content`",
+                };
                 return Err(Error::new(ErrorKind::Unsavable, message).under(layout.path(layout.owner(column))));
             };
             bounds.push((column, stored.kinds.get(kind).map_or(0, |kind| kind.len() as u32)));

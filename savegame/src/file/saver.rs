@@ -167,6 +167,12 @@ impl Saver {
         self
     }
 
+    pub(crate) fn for_metadata() -> Self {
+        let mut saver = Self::new();
+        saver.names.is_metadata = true;
+        saver
+    }
+
     /// Lets ids be saved as bare numbers, for bytes that never outlive the process.
     pub(crate) fn ids_by_number(mut self) -> Self {
         self.names.by_number = true;
@@ -194,7 +200,7 @@ impl Saver {
 
     /// Puts a value in the [`Header`](crate::Header) of every later save, for a load menu to read.
     pub fn set_metadata<M: Save + ?Sized>(&mut self, metadata: &M) -> Result<()> {
-        let bytes = Self::new().limits(self.gatherer.limits).to_bytes(metadata)?;
+        let bytes = Self::for_metadata().limits(self.gatherer.limits).to_bytes(metadata)?;
         self.encoder.header.metadata = Some(bytes);
         Ok(())
     }

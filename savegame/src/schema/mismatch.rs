@@ -150,6 +150,9 @@ pub(super) fn check_bridge(layout: &Layout, place: PlaceId, expected: &Expected,
 
 pub(super) fn became_derived(layout: &Layout, place: PlaceId, derived: &ExpectedType, owner: Option<Owner>) -> Error {
     let name = derived.name;
+    if is_of_objects(derived) {
+        return mismatch(retyped_as(layout, place, &format!("`{name}`"), owner));
+    }
     mismatch(format_args!(
         "{}, or write `#[until({}, ty = {})]` on `{name}`, or `#[save(transparent)]` if it only wraps the old type",
         retyped_as(layout, place, &format!("`{name}`"), owner),
@@ -159,6 +162,9 @@ pub(super) fn became_derived(layout: &Layout, place: PlaceId, derived: &Expected
 }
 
 pub(super) fn rewritten(stored: &Shape, derived: &ExpectedType) -> Error {
+    if is_of_objects(derived) {
+        return not_objects(derived, &[]);
+    }
     let was = if stored.kind == Kind::Enum { "an enum" } else { "a struct" };
     let is = if matches!(derived.body, ExpectedBody::Enum(..)) { "an enum" } else { "a struct" };
     let (name, next) = (derived.name, derived.version.max(stored.version.saturating_add(1)));
@@ -166,6 +172,20 @@ pub(super) fn rewritten(stored: &Shape, derived: &ExpectedType) -> Error {
         "`{name}` is {is}, but is stored as {was}; keep the old definition as `Old{name}` and write \
          `#[until({next}, ty = Old{name})]` on `{name}`"
     ))
+}
+
+/// Such a type is the library's, so a game cannot write an attribute on it.
+fn is_of_objects(derived: &ExpectedType) -> bool {
+    (derived.rust_name)().starts_with("savegame::objects::")
+}
+
+fn not_objects(derived: &ExpectedType, stored_fields: &[&str]) -> Error {
+    let (found, fix) = match stored_fields {
+        fields if fields.contains(&"piles") => ("one region of objects", "an `objects::Region`, for `Objects::load`"),
+        fields if fields.contains(&"ledger") => ("a whole `Objects`", "`Objects`"),
+        _ => ("another type", "the type that was saved"),
+    };
+    mismatch(format_args!("the file has {found} where this build has `{}`; load it as {fix}", derived.name))
 }
 
 /// The derive stores a helper as a field with a name that no other can have.
@@ -191,6 +211,9 @@ pub(super) fn changed_fields(
     record: &ExpectedRecord,
 ) -> Error {
     const SHOWN: usize = 8;
+    if is_of_objects(owner.derived) {
+        return not_objects(owner.derived, unknown);
+    }
     let next = owner.next();
     let mut problems = Vec::new();
     for field in missing.iter().take(SHOWN) {

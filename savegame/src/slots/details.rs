@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use super::label::Label;
 use crate::codec::Save;
 use crate::error::Result;
+use crate::file::Saver;
 
 /// What goes in a slot's header, for a menu to show without loading the save. All of it is optional.
 ///
@@ -61,9 +62,11 @@ impl Details {
         self
     }
 
-    /// Adds a value of the game's own, whose type has a history like any other.
+    /// Adds a value of the game's own, whose type has a history like any other. It is read without
+    /// the game's content, so it cannot hold a content id.
     pub fn metadata<M: Save + ?Sized>(mut self, metadata: &M) -> Result<Self> {
-        self.metadata = Some(crate::file::to_bytes(metadata).map_err(|error| error.while_doing("in the metadata"))?);
+        self.metadata =
+            Some(Saver::for_metadata().to_bytes(metadata).map_err(|error| error.while_doing("in the metadata"))?);
         Ok(self)
     }
 

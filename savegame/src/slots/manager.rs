@@ -126,6 +126,8 @@ impl Slots {
     }
 
     /// Sets how many autosaves rotate: at least 1, and 3 by default.
+    ///
+    /// Lowering it deletes nothing: the surplus autosaves stay, as slots that no longer rotate.
     #[must_use]
     pub fn keep_autosaves(mut self, count: usize) -> Self {
         self.idle().autosaves = count.max(1);
