@@ -116,7 +116,7 @@ fn staged(model: &Container) -> Option<(TokenStream, TokenStream)> {
     }
 }
 
-/// A few numbers or a bare tag. Returning one through memory takes longer than loading it.
+/// A few numbers, with or without a tag. Returning one through memory takes longer than loading it.
 fn is_tiny(model: &Container) -> bool {
     const NUMBERS: [&str; 12] = ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64"];
     let is_number = |ty: &Type| matches!(ty, Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)));
@@ -124,13 +124,17 @@ fn is_tiny(model: &Container) -> bool {
         Body::Struct(record) => {
             record.fields.len() <= 4 && record.fields.iter().flat_map(|field| &field.ty).all(is_number)
         }
-        Body::Enum(variants) => variants.iter().all(|variant| variant.record.fields.is_empty()),
+        Body::Enum(variants) => {
+            let fields = || variants.iter().flat_map(|variant| &variant.record.fields);
+            fields().count() <= 4 && fields().flat_map(|field| &field.ty).all(is_number)
+        }
     }
 }
 
 /// `find` is the reader's method that finds the variant, with its first `arguments`.
 fn variant(model: &Container, variants: &[Variant], find: TokenStream, arguments: TokenStream) -> TokenStream {
     let (name, version) = (model.ident.unraw().to_string(), model.version());
+    let inline = is_tiny(model).then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let arms = variants.iter().zip(0u32..).map(|(variant, number)| {
         let (ident, name) = (&variant.ident, &variant.name.text);
         let is_bare = variant.record.fields.is_empty() && variant.record.migrations.is_empty();
@@ -138,7 +142,7 @@ fn variant(model: &Container, variants: &[Variant], find: TokenStream, arguments
             return quote!(#number => __savegame::Ok(Self::#ident {}),);
         }
         let value = Replay::new(model, &variant.record, Some(variant)).load_stored();
-        quote!(#number => __savegame::in_variant(#name, || __savegame::Ok(#value)),)
+        quote!(#number => __savegame::in_variant(#name, #inline || __savegame::Ok(#value)),)
     });
     quote!({
         let (__variant, __at) = __reader.#find(#arguments, #name, #version)?;

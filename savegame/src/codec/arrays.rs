@@ -5,6 +5,9 @@ use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
 
+/// Vectors and matrices are this short, and are copied without a loop.
+const LONGEST_SHORT: usize = 16;
+
 #[inline]
 pub(super) fn load_each<'r, T, const N: usize>(
     reader: &mut Reader<'r>,
@@ -47,6 +50,9 @@ impl<T: Save, const N: usize> Save for [T; N] {
             return writer.fields(owners, field, Writer::rows, at);
         }
         let &[element] = writer.entry(at);
+        if const { 0 < N && N <= LONGEST_SHORT } {
+            return T::__save_arrays(owners, field, writer, element);
+        }
         writer.fields(owners, |owner| &field(owner)[..], Writer::flatten, element)
     }
 }
@@ -58,7 +64,7 @@ impl<T: Load, const N: usize> Load for [T; N] {
         Expected::Array(N, T::__expected)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         let &[element] = reader.entry(at);
         T::__load_array(reader, element)

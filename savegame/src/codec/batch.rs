@@ -151,6 +151,19 @@ impl Writer<'_> {
         rows
     }
 
+    /// Writes `COUNT` rows for each value.
+    #[inline]
+    pub(super) fn put_arrays<T, const COUNT: usize, const N: usize>(
+        &mut self,
+        column: u32,
+        values: &[T],
+        rows: impl Fn(&T) -> [[u8; N]; COUNT],
+    ) -> Result<()> {
+        let targets = self.append(column, values.len() * COUNT * N).as_chunks_mut().0.chunks_exact_mut(COUNT);
+        targets.zip(values).for_each(|(target, value)| target.copy_from_slice(&rows(value)));
+        self.advance(values.len() * COUNT)
+    }
+
     #[inline(never)]
     fn append(&mut self, column: u32, bytes: usize) -> &mut [u8] {
         let values = &mut self.chunks[column as usize].values;

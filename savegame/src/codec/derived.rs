@@ -126,7 +126,8 @@ pub fn in_field<T>(result: Result<T>, name: &'static str) -> Result<T> {
 
 /// Runs a variant's code in a frame of its own, so that in a debug build a large enum's frame is
 /// not the sum of them all.
-#[inline]
+#[cfg_attr(debug_assertions, inline)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn in_variant<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
     body().map_err(|error| error.in_field(name))
 }

@@ -67,6 +67,21 @@ pub trait Save {
     #[doc(hidden)]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
 
+    /// Saves a short array from each value of a batch. Numbers override this with a direct copy.
+    #[doc(hidden)]
+    #[inline]
+    fn __save_arrays<'v, O: ?Sized, const N: usize>(
+        owners: &[&'v O],
+        field: impl batch::Field<'v, O, [Self; N]>,
+        writer: &mut Writer<'_>,
+        at: Handle,
+    ) -> Result<()>
+    where
+        Self: Sized + 'v,
+    {
+        writer.fields(owners, |owner| &field(owner)[..], Writer::flatten, at)
+    }
+
     /// Calls `visit` if the value's shape is known only at run time.
     #[doc(hidden)]
     #[inline]

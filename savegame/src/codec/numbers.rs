@@ -67,6 +67,11 @@ macro_rules! plain_numbers {
                     writer.put_each(at, owners, |owner| field(owner).to_le_bytes());
                     Ok(())
                 }
+
+                #[inline]
+                fn __save_arrays<'v, O: ?Sized, const N: usize>(owners: &[&'v O], field: impl Field<'v, O, [Self; N]>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
+                    writer.put_arrays(at, owners, |owner| field(owner).map(Self::to_le_bytes))
+                }
             }
             {
                 #[inline]
@@ -82,15 +87,14 @@ macro_rules! plain_numbers {
                     Ok(values)
                 }
 
-                #[inline]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 fn __load_array<const N: usize>(reader: &mut Reader<'_>, at: Handle) -> Result<[Self; N]> {
-                    let (mut values, mut filled) = ([Self::default(); N], 0);
-                    reader.take_rows(at, N, |rows| {
-                        let pairs = values[filled..].iter_mut().zip(rows);
-                        pairs.for_each(|(value, &row)| *value = Self::from_le_bytes(row));
-                        filled += rows.len();
-                    })?;
-                    Ok(values)
+                    let mut values = [Self::default(); N];
+                    if let Some(rows) = reader.take_ready::<N, _>(at) {
+                        values.iter_mut().zip(rows).for_each(|(value, &row)| *value = Self::from_le_bytes(row));
+                        return Ok(values);
+                    }
+                    take_across_blocks(reader, at, &mut values, Self::from_le_bytes).map(|()| values)
                 }
             }
         );
@@ -102,6 +106,18 @@ plain_numbers!(
     i8 => I8, i16 => I16, i32 => I32, i64 => I64,
     f32 => F32, f64 => F64
 );
+
+#[cold]
+#[inline(never)]
+fn take_across_blocks<T, const WIDTH: usize>(
+    reader: &mut Reader<'_>,
+    at: Handle,
+    values: &mut [T],
+    read: fn([u8; WIDTH]) -> T,
+) -> Result<()> {
+    let (len, mut values) = (values.len(), values.iter_mut());
+    reader.take_rows(at, len, |rows| rows.iter().zip(&mut values).for_each(|(&row, value)| *value = read(row)))
+}
 
 #[inline]
 fn put_halves(writer: &mut Writer<'_>, at: Handle, value: u128) {

@@ -118,6 +118,15 @@ impl<'a> Reader<'a> {
         stream.values.as_chunks().0.get(stream.row..).unwrap_or_default()
     }
 
+    /// The next `COUNT` rows, if they are all in this block.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn take_ready<const COUNT: usize, const N: usize>(&mut self, column: u32) -> Option<&[[u8; N]; COUNT]> {
+        let stream = &mut self.open[column as usize];
+        let rows = stream.values.as_chunks().0.get(stream.row..)?.first_chunk()?;
+        stream.row += COUNT;
+        Some(rows)
+    }
+
     /// Hands over the next `count` rows, in as few pieces as the blocks allow.
     #[inline]
     pub(crate) fn take_rows<const N: usize>(
