@@ -96,10 +96,22 @@ fn dump(save: &SaveFile, part: Option<&str>, out: &mut dyn Write) -> Result<()> 
             let reached = Some(walk.path()).filter(|path| !path.is_empty()).unwrap_or_else(|| "the root".to_owned());
             let problem =
                 format!("there is no value at `{path}`; the path leads as far as {reached}, which is {}", walk.item());
-            return Err(Error::new(ErrorKind::NotFound, problem));
+            let error = Error::new(ErrorKind::NotFound, problem);
+            return Err(match arena_slot_in(path) {
+                Some(slot) => error.followed_by(&format!("in a path, an arena's slot is its number alone: `[{slot}]`")),
+                None => error,
+            });
         }
     }
     Ok(writeln!(out)?)
+}
+
+/// The slot of a step such as `["3v1"]`, which is how a dump names it.
+fn arena_slot_in(path: &str) -> Option<u32> {
+    path.split('"').find_map(|key| {
+        let (slot, generation) = key.split_once('v')?;
+        generation.parse::<u32>().and(slot.parse()).ok()
+    })
 }
 
 fn pack(json: &Path, output: &Path, limits: Limits, out: &mut dyn Write) -> Result<()> {

@@ -80,3 +80,8 @@ fn endless_nesting_is_refused() {
         &["nest more than"],
     );
 }
+
+#[test]
+fn a_path_that_names_a_slot_as_a_dump_does_is_corrected() {
+    assert_has(&Desk::with_world().refusal(r#"dump world.sav --path players["3v1"].name"#), &["`[3]`"]);
+}
