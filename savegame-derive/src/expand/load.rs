@@ -42,6 +42,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
     let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
     let inline =
         if is_tiny(model) { quote!(#[cfg_attr(not(debug_assertions), inline(always))]) } else { quote!(#[inline]) };
+    let inline_alone = if is_tiny(model) { inline.clone() } else { super::inline_unless_large(model) };
     let body = |value: TokenStream| {
         quote! {
             __reader.enter()?;
@@ -81,7 +82,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
             #expected
         }
 
-        #inline
+        #inline_alone
         fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
             #body
         }

@@ -83,6 +83,12 @@ fn wrap(
     }
 }
 
+/// A large type gains little from being inlined into each of its holders, and is slow to compile there.
+fn inline_unless_large(model: &Container) -> TokenStream {
+    let fields: usize = constructors(model).iter().map(|(_, record)| record.fields.len()).sum();
+    if fields > 5 { quote!(#[inline(never)]) } else { quote!(#[inline]) }
+}
+
 /// The variable that holds a field's value, `age` changes of type before its last.
 fn variable(index: usize, age: usize) -> Ident {
     format_ident!("__field{index}_{age}", span = Span::call_site())

@@ -44,6 +44,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
             }
         }
     });
+    let inline = super::inline_unless_large(model);
     quote! {
         #batch
 
@@ -51,7 +52,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
             #saved
         }
 
-        #[inline]
+        #inline
         fn __save(&self, __writer: &mut __savegame::Writer<'_>, __at: __savegame::Handle) -> __savegame::Result<()> {
             __writer.enter()?;
             #body
