@@ -29,4 +29,5 @@ pages! {
     rollback => "docs/rollback.md",
     slots => "docs/slots.md",
     inspecting => "docs/inspecting.md",
+    performance => "docs/performance.md",
 }
