@@ -6,7 +6,7 @@ use hecs::{Entity, World};
 use savegame::hecs::{Mode, Registry};
 use savegame::{Load, Result, Save, Sections};
 
-use crate::game::{Health, get, load, play, registry, save, with_health};
+use crate::game::{Health, describe, get, load, play, registry, save, with_health};
 
 #[derive(Save, Load, Clone, Debug, PartialEq)]
 struct Pet {
@@ -86,5 +86,54 @@ fn prefabs_and_new_games_carry_none() -> Result<()> {
     assert_eq!(unclaimed(&save(&base, &world)), ["pets.pet"]);
     base.discard_unclaimed();
     assert!(unclaimed(&save(&base, &world)).is_empty());
+    Ok(())
+}
+
+fn pets_in(bytes: &[u8]) -> usize {
+    let mut world = World::new();
+    load(&mut modded(), &mut world, Mode::Replace, bytes);
+    world.query_mut::<&Pet>().into_iter().count()
+}
+
+#[test]
+fn its_entities_are_kept_though_the_base_game_would_not_save_them() {
+    let mut world = modded_world();
+    world.spawn((Pet { owner: None, home: Arc::new(with_health(&world, 0)) },));
+    let (mut base, bytes) = (registry().only::<&Health>(), save(&modded(), &world));
+    let mut world = World::new();
+    for _ in 0..2 {
+        load(&mut base, &mut world, Mode::Replace, &bytes);
+    }
+    assert_eq!((world.len(), pets_in(&save(&base, &world))), (7, 4));
+}
+
+#[test]
+fn its_rows_never_reach_another_world_or_a_cleared_one() -> Result<()> {
+    let bytes = savegame::to_bytes(&modded().exact_snapshot(&modded_world())?)?;
+    for mode in [Mode::Replace, Mode::Exact] {
+        let (mut base, mut world) = (registry(), World::new());
+        load(&mut base, &mut world, mode, &bytes);
+        assert_eq!(pets_in(&save(&base, &world)), 3);
+        world.clear();
+        for mut other in [World::new(), world] {
+            other.extend((0..6).map(|health| (Health(health),)));
+            assert_eq!(pets_in(&save(&base, &other)), 0);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_world_that_carries_its_rows_still_saves_exactly() -> Result<()> {
+    let (mut base, mut world, mut loaded) = (registry(), World::new(), World::new());
+    load(&mut base, &mut world, Mode::Replace, &modded_save());
+    world.spawn((Health(20),));
+    let bytes = savegame::to_bytes(&base.exact_snapshot(&world)?)?;
+    load(&mut base, &mut loaded, Mode::Exact, &bytes);
+    assert_eq!(pets_in(&save(&base, &loaded)), 3);
+    for world in [&mut world, &mut loaded] {
+        play(world, 1, 200);
+    }
+    assert_eq!(describe(&loaded), describe(&world));
     Ok(())
 }

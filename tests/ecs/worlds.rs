@@ -166,7 +166,10 @@ fn a_name_and_a_component_belong_to_each_other() {
     for name in ["", "#entities", "!"] {
         assert_eq!(registry.save_component::<u8>(name).unwrap_err().kind(), ErrorKind::InvalidValue);
     }
-    assert_eq!(registry.sections().names().collect::<Vec<_>>(), ["#entities", "#exact", "follows", "health", "threat"]);
+    assert_eq!(
+        registry.sections().names().collect::<Vec<_>>(),
+        ["#entities", "#exact", "#marks", "follows", "health", "threat"]
+    );
 }
 
 #[test]
@@ -180,4 +183,34 @@ fn the_lock_file_catches_a_changed_component() {
         changed.save_component::<Threat>("threat").unwrap().sections().assert_locked(path);
     });
     assert!(panic.unwrap_err().downcast_ref::<String>().unwrap().contains("health"));
+}
+
+#[test]
+fn loaded_entities_stay_saved_without_the_marker_that_chose_them() {
+    struct Keep;
+
+    let (mut registry, mut world) = (registry().only::<&Keep>(), World::new());
+    world.spawn((Keep, Health(1)));
+    let camera = world.spawn((Health(2),));
+    let bytes = save(&registry, &world);
+    for (mode, count) in [(Mode::Replace, 2), (Mode::Beside, 3), (Mode::Replace, 2)] {
+        load(&mut registry, &mut world, mode, &bytes);
+        assert_eq!((world.len(), world.contains(camera)), (count, true));
+    }
+    assert_eq!(save(&registry, &world), bytes);
+}
+
+#[test]
+fn a_value_that_the_registry_could_not_load_is_not_saved() -> Result<()> {
+    let (mut registry, world) = (registry(), World::new());
+    registry.save_resource::<String>("title")?;
+    let error = savegame::to_bytes(&registry.snapshot(&world).with("health", 100u32)).unwrap_err();
+    assert_mentions(&error, &["`health`", "another name"]);
+    let error = savegame::to_bytes(&registry.snapshot(&world).with("title", 100u32)).unwrap_err();
+    assert_mentions(&error, &["title", "String"]);
+
+    let bytes = savegame::to_bytes(&registry.snapshot(&world).with("title", "Hollow"))?;
+    let mut spawned = load(&mut registry, &mut World::new(), Mode::Replace, &bytes);
+    assert_eq!(spawned.resources.remove::<String>("title").unwrap(), "Hollow");
+    Ok(())
 }

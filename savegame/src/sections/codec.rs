@@ -56,7 +56,7 @@ pub(super) struct Codec<V: ?Sized> {
     pub(super) identity: TypeId,
     pub(super) type_name: &'static str,
     pub(super) saved: fn() -> Saved,
-    expected: fn() -> Expected,
+    pub(super) expected: fn() -> Expected,
     pub(super) save: fn(&dyn Any, &mut Writer<'_>, Handle) -> Result<()>,
     load: fn(&mut Reader<'_>, Handle) -> Result<Box<V>>,
     walk: fn(&mut dyn Any, &mut Walker<'_>),

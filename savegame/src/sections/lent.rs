@@ -7,10 +7,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::codec::Erased;
 use super::unclaimed::Unclaimed;
 use super::{Entry, Sections};
+use crate::Limits;
 use crate::codec::{Refs, RuntimeRoot, Save, Writer};
 use crate::content::Carried;
-use crate::error::Result;
-use crate::schema::{Field, Handle, Saved, Schema};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::{Claims, Field, Handle, Layout, LoadPlan, Saved, Schema};
 use crate::wire::put_sized;
 
 type SaveFn<'a> = Box<dyn Fn(&mut Writer<'_>, Handle) -> Result<()> + 'a>;
@@ -20,6 +21,8 @@ struct Loan<'a> {
     identity: TypeId,
     saved: fn() -> Saved,
     save: SaveFn<'a>,
+    /// It is part of a world, which no other value may replace.
+    is_sealed: bool,
 }
 
 /// [`Sections`] and further values that are only to be saved, such as views of an ECS's storage.
@@ -40,12 +43,18 @@ pub struct LentSections<'a, V: ?Sized> {
     sections: &'a Sections<V>,
     /// By name.
     loans: Vec<Loan<'a>>,
+    /// What will load a world's snapshot.
+    registered: Option<&'a Sections<V>>,
+    /// The name of a sealed loan that was lent again.
+    clash: Option<&'a str>,
+    /// The entities of the unclaimed sections are another world's.
+    is_astray: bool,
 }
 
 impl<V: Erased + ?Sized> Sections<V> {
     /// Starts adding borrowed values for one save.
     pub fn lend(&self) -> LentSections<'_, V> {
-        LentSections { sections: self, loans: Vec::new() }
+        LentSections { sections: self, loans: Vec::new(), registered: None, clash: None, is_astray: false }
     }
 }
 
@@ -57,15 +66,51 @@ enum Part<'p, V: ?Sized> {
 
 impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
     /// Saves `value` under this name, in place of any other.
+    ///
+    /// Saving a world's snapshot fails if the world already fills that name, or if the type that is
+    /// registered for it could not load the value.
     #[must_use]
     pub fn with<T: Save + 'a>(mut self, name: &'a str, value: T) -> Self {
         let save: SaveFn<'a> = Box::new(move |writer, at| value.__save(writer, at));
-        let loan = Loan { name, identity: typeid::of::<T>(), saved: T::__saved, save };
+        let loan = Loan { name, identity: typeid::of::<T>(), saved: T::__saved, save, is_sealed: false };
         match self.loans.binary_search_by(|loan| loan.name.cmp(name)) {
+            Ok(index) if self.loans[index].is_sealed => self.clash = Some(name),
             Ok(index) => self.loans[index] = loan,
             Err(index) => self.loans.insert(index, loan),
         }
         self
+    }
+
+    /// Ends a world's own sections. Further values have to suit `registered`.
+    #[cfg(any(feature = "bevy-0_20", feature = "hecs-0_11"))]
+    pub(crate) fn seal(mut self, registered: &'a Sections<V>) -> Self {
+        self.loans.iter_mut().for_each(|loan| loan.is_sealed = true);
+        Self { registered: Some(registered), ..self }
+    }
+
+    /// Says whether the unclaimed sections were loaded into another world than this one.
+    #[cfg(feature = "hecs-0_11")]
+    pub(crate) fn astray(self, is_astray: bool) -> Self {
+        Self { is_astray, ..self }
+    }
+
+    /// Refuses a snapshot that its own registry could not load.
+    fn check_loans(&self, limits: &Limits) -> Result<()> {
+        let Some(registered) = self.registered else { return Ok(()) };
+        if let Some(name) = self.clash {
+            let problem = format!("the world already saves `{name}`; give the value in `with` another name");
+            return Err(Error::new(ErrorKind::Unsavable, problem));
+        }
+        for loan in self.loans.iter().filter(|loan| !loan.is_sealed) {
+            let codec = registered.find(loan.name).ok().map(|index| &registered.entries[index].codec);
+            let Some(codec) = codec.filter(|codec| codec.identity != loan.identity) else { continue };
+            let layout = Layout::new(Schema::of(loan.saved)?, limits)?;
+            if LoadPlan::new(layout, codec.expected, &Claims::default(), false).is_err() {
+                let problem = format!("it is registered as a `{}`; give `with` one of those", codec.type_name);
+                return Err(Error::new(ErrorKind::Unsavable, problem).in_field(loan.name));
+            }
+        }
+        Ok(())
     }
 
     /// Merges the three sorted lists without allocating. Of equal names, the first list's wins.
@@ -124,6 +169,7 @@ impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
     }
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.check_loans(&writer.budget.limits)?;
         writer.enter()?;
         self.sections.unclaimed.iter().for_each(|unclaimed| unclaimed.reserve_objects(writer));
         for (position, (name, part)) in self.parts().enumerate() {
@@ -131,12 +177,12 @@ impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
             let saved = match part {
                 Part::Lent(loan) => (loan.save)(writer, handle),
                 Part::Owned(entry, value) => (entry.codec.save)(value.as_any(), writer, handle),
-                Part::Unclaimed(unclaimed, index) => unclaimed.write(index, writer, position),
+                Part::Unclaimed(unclaimed, index) => unclaimed.write(index, writer, position, self.is_astray),
             };
             saved.map_err(|error| error.in_field(name))?;
         }
         // These may hold entities, so they follow the roster.
-        self.sections.unclaimed.iter().try_for_each(|unclaimed| unclaimed.write_objects(writer))?;
+        self.sections.unclaimed.iter().try_for_each(|unclaimed| unclaimed.write_objects(writer, self.is_astray))?;
         writer.leave()
     }
 }

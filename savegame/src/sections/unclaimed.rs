@@ -91,11 +91,12 @@ impl Unclaimed {
         Source { schema: &self.outline.layout().schema, tables: &self.tables }
     }
 
-    /// Writes one section as the one at `position` of the writer's root.
-    pub(super) fn write(&self, index: usize, writer: &mut Writer<'_>, position: usize) -> Result<()> {
+    /// Writes one section as the one at `position` of the writer's root. If `is_astray`, the save is of
+    /// another world than they were loaded into, and holds none of their entities.
+    pub(super) fn write(&self, index: usize, writer: &mut Writer<'_>, position: usize, is_astray: bool) -> Result<()> {
         let today = &writer.plan.layout;
         let first = today.reach(today.children(today.value())[position]).start;
-        self.write_columns(self.outline.layout().reach(self.place(index)), first, writer)
+        self.write_columns(self.outline.layout().reach(self.place(index)), first, writer, is_astray)
     }
 
     /// Sets ids aside for the shared objects that the sections own, before any other has one.
@@ -104,24 +105,33 @@ impl Unclaimed {
     }
 
     /// Writes those objects.
-    pub(super) fn write_objects(&self, writer: &mut Writer<'_>) -> Result<()> {
+    pub(super) fn write_objects(&self, writer: &mut Writer<'_>, is_astray: bool) -> Result<()> {
         if self.tables.is_empty() {
             return Ok(());
         }
         let (stored, today) = (self.outline.layout(), &writer.plan.layout);
         let directory = stored.own_columns(0);
-        self.write_columns(directory.start + 1..directory.end, today.own_columns(0).start + 1, writer)?;
+        self.write_columns(directory.start + 1..directory.end, today.own_columns(0).start + 1, writer, is_astray)?;
         self.tables.iter().zip(today.tables()).try_for_each(|(&table, &place)| {
-            self.write_columns(stored.reach(stored.tables()[table as usize]), today.reach(place).start, writer)
+            self.write_columns(
+                stored.reach(stored.tables()[table as usize]),
+                today.reach(place).start,
+                writer,
+                is_astray,
+            )
         })
     }
 
     /// One shape expands to the same columns wherever it is.
-    fn write_columns(&self, columns: Range<u32>, first: u32, writer: &mut Writer<'_>) -> Result<()> {
+    fn write_columns(&self, columns: Range<u32>, first: u32, writer: &mut Writer<'_>, is_astray: bool) -> Result<()> {
         self.blocks.0.iter().try_for_each(|block| {
             let chunks = block.range(columns.clone()).map(|(column, chunk)| {
                 let is_entities = self.entity_columns.binary_search(column).is_ok();
-                let chunk = if is_entities { Cow::Owned(self.renumber(chunk, writer)) } else { Cow::Borrowed(chunk) };
+                let chunk = if is_entities {
+                    Cow::Owned(self.renumber(chunk, writer, is_astray))
+                } else {
+                    Cow::Borrowed(chunk)
+                };
                 (column - columns.start + first, chunk)
             });
             let chunks: Vec<_> = chunks.collect();
@@ -130,9 +140,10 @@ impl Unclaimed {
     }
 
     /// Gives entities their numbers in the save being written.
-    fn renumber(&self, chunk: &Chunk, writer: &Writer<'_>) -> Chunk {
+    fn renumber(&self, chunk: &Chunk, writer: &Writer<'_>, is_astray: bool) -> Chunk {
         let today = |stored: u32| match (&self.entities, writer.numbering()) {
             _ if stored == NO_ENTITY => NO_ENTITY,
+            _ if is_astray => UNSAVED,
             // The roster is unclaimed too, and is written back as it was.
             (None, None) => stored,
             (Some(ids), Some(numbering)) if ids.id_type == numbering.id_type => {

@@ -2,6 +2,7 @@
 
 mod hierarchy;
 mod plugin;
+mod resources;
 mod worlds;
 
 use bevy_ecs::prelude::*;

@@ -7,6 +7,7 @@ use bevy_app::App;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
+use bevy_ecs::resource::IsResource;
 use bevy_transform::components::Transform;
 
 use super::save::Chosen;
@@ -157,23 +158,35 @@ fn register<A: SaveApp + ?Sized>(app: &mut A, add: impl FnOnce(&mut Registry) ->
     app
 }
 
+/// A resource is a component too, but of an entity that is never saved.
+#[track_caller]
+fn refuse_resource<T: Component>(world: &mut World) {
+    let (id, marker) = (world.register_component::<T>(), world.register_component::<IsResource>());
+    let required = world.get_required_components_by_id(id);
+    let is_resource = required.is_some_and(|required| required.iter_ids().any(|id| id == marker));
+    assert!(!is_resource, "`{}` is a resource; register it with `save_resource`", std::any::type_name::<T>());
+}
+
 /// Registers what an `App` or a `World` saves, each under a name that never changes.
 ///
 /// The [module](super) has an example.
 ///
 /// # Panics
 ///
-/// Each method panics if the name has another type, or the type another name.
+/// Each method panics if the name has another type, or the type another name. Those for components
+/// panic if the type is a resource.
 pub trait SaveApp: sealed::Sealed {
     /// Saves a component of each entity that has [`Persist`](super::Persist).
     #[track_caller]
     fn save_component<T: Component + Save + Load>(&mut self, name: &str) -> &mut Self {
+        refuse_resource::<T>(self.world_to_save());
         register(self, |registry| registry.component::<T, Direct>(name))
     }
 
     /// Saves another crate's component, through an adapter.
     #[track_caller]
     fn save_component_with<T: Component, A: Adapter<T> + 'static>(&mut self, name: &str) -> &mut Self {
+        refuse_resource::<T>(self.world_to_save());
         register(self, |registry| registry.component::<T, Through<A>>(name))
     }
 

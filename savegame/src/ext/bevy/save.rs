@@ -3,6 +3,7 @@
 use bevy_ecs::archetype::Archetype;
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
+use bevy_ecs::resource::IsResource;
 
 use super::registry::StoredResource;
 use super::{Persist, Registry, Snapshot, in_order};
@@ -36,10 +37,12 @@ pub fn prefab(world: &World, entities: impl IntoIterator<Item = Entity>) -> Resu
     lend(world, entities.into_iter().collect(), false)
 }
 
-/// A query would miss the disabled ones.
+/// A query would miss the disabled ones. A resource's entity is Bevy's own, and must never be despawned.
 pub(super) fn persistent(world: &World) -> impl Iterator<Item = Entity> {
-    let marker = world.component_id::<Persist>();
-    let archetypes = world.archetypes().iter().filter(move |archetype| marker.is_some_and(|id| archetype.contains(id)));
+    let (marker, resource) = (world.component_id::<Persist>(), world.component_id::<IsResource>());
+    let has = |archetype: &Archetype, id: Option<_>| id.is_some_and(|id| archetype.contains(id));
+    let archetypes =
+        world.archetypes().iter().filter(move |archetype| has(archetype, marker) && !has(archetype, resource));
     archetypes.flat_map(|archetype| archetype.entities()).map(|entity| entity.id())
 }
 
@@ -86,7 +89,9 @@ fn lend(world: &World, entities: Vec<Entity>, is_whole: bool) -> Result<Snapshot
     }
     let sections = registry.all.iter().filter(|section| is_whole || !section.is_resource);
     let snapshot = registry.catalog.lend(&chosen.entities, is_whole);
-    Ok(sections.fold(snapshot, |snapshot, section| (section.lend)(snapshot, &section.name, &chosen)))
+    Ok(sections
+        .fold(snapshot, |snapshot, section| (section.lend)(snapshot, &section.name, &chosen))
+        .seal(registry.sections()))
 }
 
 /// A position in a cycle of children and parents, on which Bevy's walks would never end.

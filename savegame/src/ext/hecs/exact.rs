@@ -2,6 +2,7 @@
 
 use hecs::{ColumnBatchType, Entity, World};
 
+use super::mark::{self, Mark};
 use super::{Registry, by_archetype};
 use crate::codec::Reader;
 use crate::context::LoadContext;
@@ -68,6 +69,11 @@ impl Exact {
         }
     }
 
+    /// Whether the saved world had a component that this registry lacks.
+    pub(super) fn has_unknown(&self, registry: &Registry) -> bool {
+        self.archetypes.iter().flatten().any(|name| registry.sections().names().all(|known| known != name))
+    }
+
     /// A world with the saved archetypes, whose next spawns get the roster's ids in order.
     pub(super) fn empty_world(&self, registry: &Registry) -> World {
         let mut world = World::new();
@@ -75,6 +81,9 @@ impl Exact {
             let mut types = ColumnBatchType::new();
             for known in registry.components.iter().filter(|known| names.contains(&known.name)) {
                 types.add_dynamic(known.info);
+            }
+            if names.iter().any(|name| name == mark::SECTION) {
+                types.add::<Mark>();
             }
             world.spawn_column_batch(types.into_batch(0).build().expect("an empty batch is complete"));
         }

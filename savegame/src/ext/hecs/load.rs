@@ -1,8 +1,11 @@
 //! Loading a world: everything that can fail, and only then the changes.
 
+use std::collections::BTreeMap;
+
 use hecs::{Entity, EntityBuilder, World};
 
 use super::exact::{self, Exact};
+use super::mark::{self, Mark, Marks};
 use super::{Registry, in_order};
 use crate::context::LoadReport;
 use crate::error::Result;
@@ -85,6 +88,11 @@ impl Registry {
     ) -> Result<Spawned> {
         let entities = take_entities::<Entity>(&mut loaded)?;
         let exact = loaded.remove::<Exact>(exact::SECTION);
+        let marks = loaded.remove::<Marks>(mark::SECTION).filter(|_| mode == Mode::Exact);
+        // An exact snapshot that was taken with the mod already off has the marks that it needs.
+        let is_marked = marks.is_some() && exact.as_ref().is_some_and(|exact| !exact.has_unknown(self));
+        let marks_all = mode != Mode::Beside && !is_marked && loaded.unclaimed().next().is_some();
+        let load = mark::next_load();
         let replaced = if mode == Mode::Replace { self.saved_entities(world) } else { Vec::new() };
         if mode == Mode::Exact {
             *world = exact.ok_or_else(exact::not_exact)?.empty_world(self);
@@ -97,18 +105,25 @@ impl Registry {
         }
 
         let mut feeds: Vec<_> = self.components.iter().filter_map(|it| (it.feed)(&mut loaded, &it.name)).collect();
+        let marks: BTreeMap<_, _> = marks.into_iter().flat_map(|marks| marks.0).collect();
         let mut builder = EntityBuilder::new();
         for (position, &entity) in (0..).zip(&entities) {
             feeds.iter_mut().for_each(|feed| feed(position, &mut builder));
+            if let Some(&is_kept) = marks.get(&position) {
+                builder.add(Mark { load, is_kept });
+            }
             if mode == Mode::Exact {
                 world.spawn(builder.build());
             } else {
                 world.insert(entity, builder.build()).expect("hecs hands out its free list, and then new ids");
             }
         }
+        if marks_all || mode != Mode::Exact {
+            self.mark(world, &entities, load, marks_all);
+        }
         match mode {
             Mode::Beside => drop_unclaimed(&mut loaded, &mut report),
-            Mode::Replace | Mode::Exact => self.catalog.unclaimed = loaded.take_unclaimed(),
+            Mode::Replace | Mode::Exact => (self.catalog.unclaimed, self.last_load) = (loaded.take_unclaimed(), load),
         }
         Ok(Spawned { entities, resources: loaded, report })
     }

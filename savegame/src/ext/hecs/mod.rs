@@ -2,6 +2,7 @@
 
 mod exact;
 mod load;
+mod mark;
 
 use std::any::{Any, TypeId};
 use std::fmt;
@@ -36,6 +37,17 @@ struct Chosen<'a> {
     world: &'a World,
     entities: Vec<Entity>,
     groups: Groups<&'a Archetype>,
+}
+
+impl<'a> Chosen<'a> {
+    fn new(world: &'a World, entities: Vec<Entity>) -> Self {
+        let mut positions = vec![None; entities.iter().map(|entity| entity.id() as usize + 1).max().unwrap_or(0)];
+        (0..).zip(&entities).for_each(|(position, entity)| positions[entity.id() as usize] = Some(position));
+        let group = |archetype: &'a Archetype| {
+            (archetype, archetype.ids().iter().filter_map(|&id| *positions.get(id as usize)?).collect())
+        };
+        Self { world, entities, groups: Groups(world.archetypes().map(group).collect()) }
+    }
 }
 
 /// Adds the loaded component, if any, of the entity at this position. Positions ascend.
@@ -92,6 +104,8 @@ pub struct Registry {
     catalog: Catalog,
     components: Vec<Registered>,
     is_saved: fn(&Archetype) -> bool,
+    /// The load that the unclaimed sections came from.
+    last_load: usize,
 }
 
 impl Registry {
@@ -99,10 +113,12 @@ impl Registry {
     pub fn new() -> Self {
         let mut catalog = Catalog::new::<Entity>();
         catalog.registered.register::<exact::Exact>(exact::SECTION).expect("the name is reserved");
-        Self { catalog, components: Vec::new(), is_saved: |_| true }
+        catalog.registered.register::<mark::Marks>(mark::SECTION).expect("the name is reserved");
+        Self { catalog, components: Vec::new(), is_saved: |_| true, last_load: 0 }
     }
 
-    /// Saves and replaces only the entities that match a query, such as `&Persistent`.
+    /// Saves and replaces only the entities that match a query, such as `&Persistent`, and those that
+    /// did not match it when a load spawned them.
     #[must_use]
     pub fn only<Q: hecs::Query>(mut self) -> Self {
         self.is_saved = Archetype::satisfies::<Q>;
@@ -149,7 +165,7 @@ impl Registry {
     ///
     /// As any query does, if a registered component is borrowed mutably.
     pub fn snapshot<'a>(&'a self, world: &'a World) -> Snapshot<'a> {
-        self.lend(world, in_order(self.saved_entities(world)), true)
+        self.lend(&Chosen::new(world, in_order(self.saved_entities(world))), true)
     }
 
     /// These entities alone, to be loaded with [`Mode::Beside`]. It is an error if one does not exist.
@@ -157,7 +173,7 @@ impl Registry {
         let entities = in_order(entities.into_iter().collect());
         match entities.iter().find(|&&entity| !world.contains(entity)) {
             Some(missing) => Err(no_such_entity(missing)),
-            None => Ok(self.lend(world, entities, false)),
+            None => Ok(self.lend(&Chosen::new(world, entities), false)),
         }
     }
 
@@ -168,26 +184,30 @@ impl Registry {
     pub fn exact_snapshot<'a>(&'a self, world: &'a World) -> Result<Snapshot<'a>> {
         let entities: Vec<_> = world.iter().map(|entity| entity.entity()).collect();
         let exact = exact::Exact::of(self, world, &entities)?;
-        Ok(self.lend(world, entities, true).with(exact::SECTION, exact))
+        let chosen = Chosen::new(world, entities);
+        Ok(mark::lend(self.lend(&chosen, true), &chosen).with(exact::SECTION, exact).seal(self.sections()))
     }
 
     fn saved_entities(&self, world: &World) -> Vec<Entity> {
-        by_archetype(world).filter(|(archetype, _)| (self.is_saved)(archetype)).flat_map(|(_, all)| all).collect()
+        let saved = by_archetype(world).flat_map(|(archetype, all)| {
+            let (matches, is_marked) = ((self.is_saved)(archetype), archetype.has::<mark::Mark>());
+            all.into_iter().filter(move |&entity| matches || is_marked && mark::is_kept(world, entity))
+        });
+        saved.collect()
     }
 
     fn name_of(&self, component: TypeId) -> Option<&str> {
+        if component == TypeId::of::<mark::Mark>() {
+            return Some(mark::SECTION);
+        }
         self.components.iter().find(|known| known.info.id() == component).map(|known| &*known.name)
     }
 
-    fn lend<'a>(&'a self, world: &'a World, entities: Vec<Entity>, is_whole: bool) -> Snapshot<'a> {
-        let mut positions = vec![None; entities.iter().map(|entity| entity.id() as usize + 1).max().unwrap_or(0)];
-        (0..).zip(&entities).for_each(|(position, entity)| positions[entity.id() as usize] = Some(position));
-        let group = |archetype: &'a Archetype| {
-            (archetype, archetype.ids().iter().filter_map(|&id| *positions.get(id as usize)?).collect())
-        };
-        let snapshot = self.catalog.lend(&entities, is_whole);
-        let chosen = Chosen { world, entities, groups: Groups(world.archetypes().map(group).collect()) };
-        self.components.iter().fold(snapshot, |snapshot, known| (known.lend)(snapshot, &known.name, &chosen))
+    fn lend<'a>(&'a self, chosen: &Chosen<'a>, is_whole: bool) -> Snapshot<'a> {
+        let snapshot = self.catalog.lend(&chosen.entities, is_whole).astray(self.is_astray(chosen.world));
+        let snapshot =
+            self.components.iter().fold(snapshot, |snapshot, known| (known.lend)(snapshot, &known.name, chosen));
+        snapshot.seal(self.sections())
     }
 }
 

@@ -1,0 +1,27 @@
+//! Resources, which Bevy keeps as components of entities of their own.
+
+use bevy_ecs::prelude::*;
+use savegame::bevy::{Mode, Persist, SaveApp};
+use savegame::{Load, Save};
+
+use crate::{load, save, world};
+
+#[derive(Resource, Save, Load)]
+#[require(Persist)]
+struct Quest(u32);
+
+#[test]
+#[should_panic(expected = "Quest` is a resource; register it with `save_resource`")]
+fn one_is_refused_as_a_component() {
+    world().save_component::<Quest>("quest");
+}
+
+#[test]
+fn the_entity_of_one_is_neither_saved_nor_replaced() {
+    let mut world = world();
+    world.save_resource::<Quest>("quest").insert_resource(Quest(5));
+    let bytes = save(&world);
+    world.insert_resource(Quest(6));
+    assert!(load(&mut world, Mode::Replace, &bytes).entities.is_empty());
+    assert_eq!(world.resource::<Quest>().0, 5);
+}
