@@ -127,7 +127,7 @@ pub mod __private {
     pub use crate::codec::derived::*;
     pub use crate::codec::helpers::*;
     pub use crate::codec::serde_bridge::{DeserializeOwned, Serde, Serialize};
-    pub use crate::codec::staging::{Stage, Staged, staged};
+    pub use crate::codec::staging::{Stage, StageField, Staged, Unstageable, staged};
     pub use crate::codec::walk::{Skipped, Unwalkable};
     pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::context::LoadContext;

@@ -67,6 +67,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
                 __stage: &mut __savegame::Stage<'_, '_>,
                 __at: __savegame::Handle,
             ) -> impl __savegame::Staged<Self> + use<#(#parameters),*> {
+                use __savegame::Unstageable as _;
                 #stages
                 __savegame::staged(#inline move |__reader, __row| { #body })
             }
@@ -100,7 +101,7 @@ fn staged(model: &Container) -> Option<(TokenStream, TokenStream)> {
     match &model.body {
         Body::Struct(record) if model.transparent.is_some() => {
             let (index, field) = record.saved().next().filter(|(_, field)| field.adapter.is_none())?;
-            let (stage, variable) = (Stored::today(field).loading("stage"), variable(index, 0));
+            let (stage, variable) = (Stored::today(field).staging(), variable(index, 0));
             let built = replay::construction(&quote!(Self), record);
             Some((
                 quote!(let __build = #stage(__stage, __at);),
@@ -135,18 +136,27 @@ fn is_tiny(model: &Container) -> bool {
 /// `find` is the reader's method that finds the variant, with its first `arguments`.
 fn variant(model: &Container, variants: &[Variant], find: TokenStream, arguments: TokenStream) -> TokenStream {
     let (name, version) = (model.ident.unraw().to_string(), model.version());
+    let is_bare = |variant: &Variant| {
+        let Variant { record, removal, .. } = variant;
+        record.fields.is_empty() && record.migrations.is_empty() && removal.is_none() && model.helpers.is_empty()
+    };
+    let found = quote!(let (__variant, __at) = __reader.#find(#arguments, #name, #version)?;);
+    if !variants.is_empty() && variants.iter().all(is_bare) {
+        // With no `Result` in it, and a last arm that never returns, the match compiles to nothing.
+        let (idents, numbers) = (variants.iter().map(|variant| &variant.ident), 0..variants.len() as u32);
+        return quote!({ #found match __variant { #(#numbers => Self::#idents {},)* _ => __savegame::never() } });
+    }
     let inline = is_tiny(model).then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let arms = variants.iter().zip(0u32..).map(|(variant, number)| {
         let (ident, name) = (&variant.ident, &variant.name.text);
-        let is_bare = variant.record.fields.is_empty() && variant.record.migrations.is_empty();
-        if is_bare && variant.removal.is_none() && model.helpers.is_empty() {
+        if is_bare(variant) {
             return quote!(#number => __savegame::Ok(Self::#ident {}),);
         }
         let value = Replay::new(model, &variant.record, Some(variant)).load_stored();
         quote!(#number => __savegame::in_variant(#name, #inline || __savegame::Ok(#value)),)
     });
     quote!({
-        let (__variant, __at) = __reader.#find(#arguments, #name, #version)?;
+        #found
         let __loaded: __savegame::Result<Self> = match __variant { #(#arms)* _ => __savegame::unreachable() };
         __loaded?
     })

@@ -53,7 +53,7 @@ impl<'a> Replay<'a> {
                 let load = stored.loading("load");
                 return quote!(#load(__reader, __entry[#position]));
             }
-            let (stage, build) = (stored.loading("stage"), format_ident!("__build{position}"));
+            let (stage, build) = (stored.staging(), format_ident!("__build{position}"));
             let staged = quote!(#stage(__stage, __entry[#position]));
             if !may_be_absent {
                 stages.extend(quote!(let #build = #staged;));

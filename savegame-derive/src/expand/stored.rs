@@ -45,6 +45,12 @@ impl<'a> Stored<'a> {
         self.item(item, &quote!(Loadable), &quote!(LoadingAdapter), &mark)
     }
 
+    /// The function that stages a type with no adapter.
+    pub(super) fn staging(&self) -> TokenStream {
+        let ty = self.ty;
+        quote!(<__savegame::StageField<#ty>>::stage)
+    }
+
     fn item(&self, item: &str, plain: &TokenStream, adapted: &TokenStream, choice: &TokenStream) -> TokenStream {
         let ty = self.ty;
         let Some(adapter) = self.adapter else {

@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 
 use super::adapter::{LoadAs, Loading, SaveAs, Saving};
 use super::batch::Field;
-use super::staging::{Stage, Staged};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -67,7 +66,6 @@ impl<T: Save + ?Sized> Savable for T {
 pub trait Loadable: Sized {
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
-    fn stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<Self>;
     fn walk(&mut self, walker: &mut Walker<'_>);
     fn walk_shared(&self, walker: &mut Walker<'_>);
 }
@@ -81,11 +79,6 @@ impl<T: Load> Loadable for T {
     #[inline(always)]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         T::__load(reader, at)
-    }
-
-    #[inline(always)]
-    fn stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<T> + use<T> {
-        T::__stage(stage, at)
     }
 
     #[inline(always)]

@@ -135,6 +135,12 @@ pub fn in_variant<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Re
 /// Stands where the plan, or a compile error, lets no call arrive.
 #[cold]
 pub fn unreachable<T>() -> T {
+    never()
+}
+
+/// The same, where the code after it can be reached in other ways.
+#[cold]
+pub fn never() -> ! {
     unreachable!("derived code was called with a plan that is not its own")
 }
 

@@ -4,9 +4,10 @@
 //! its fields. Their next rows are copied to the stack, and values are built from the copies, in the
 //! usual order. Everything else is read from its stream as always.
 
+use std::marker::PhantomData;
 use std::mem::forget;
 
-use super::Reader;
+use super::{Load, Reader};
 use crate::error::Result;
 use crate::schema::Handle;
 
@@ -29,6 +30,28 @@ impl<T, F: Fn(&mut Reader<'_>, usize) -> Result<T> + 'static> Staged<T> for F {}
 pub fn staged<T, F: Fn(&mut Reader<'_>, usize) -> Result<T> + 'static>(build: F) -> F {
     build
 }
+
+/// Stages a field. The inherent function applies if its type can be loaded, and `Unstageable`'s if
+/// not, so that such a type is reported once, at the field.
+pub struct StageField<T>(PhantomData<T>);
+
+#[allow(missing_docs)]
+impl<T: Load> StageField<T> {
+    #[inline(always)]
+    pub fn stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<T> + use<T> {
+        T::__stage(stage, at)
+    }
+}
+
+#[allow(missing_docs)]
+pub trait Unstageable<T> {
+    fn stage(stage: &mut Stage<'_, '_>, _at: Handle) -> fn(&mut Reader<'_>, usize) -> Result<T> {
+        stage.give_up();
+        |_, _| unreachable!("the stage was given up")
+    }
+}
+
+impl<T> Unstageable<T> for StageField<T> {}
 
 /// The columns that have been copied from, and how many rows all of them had ready.
 pub struct Stage<'r, 'a> {
