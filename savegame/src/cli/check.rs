@@ -7,7 +7,7 @@ use twox_hash::XxHash3_128;
 use super::progress::Bar;
 use crate::error::{Error, Result};
 use crate::file::Outline;
-use crate::inspect::{Item, Node, Role, SaveFile, Value, is_bridge};
+use crate::inspect::{Item, Node, Role, SaveFile, Value};
 use crate::limits::Budget;
 use crate::schema::{Kind, abridge};
 
@@ -38,7 +38,7 @@ pub(super) fn check(save: &SaveFile, bar: &mut Bar) -> Result<()> {
             let (key, (_, seen)) = (walk.hold()?, maps.last_mut().expect("a key is inside a map"));
             budget.check_room(seen.len() as u64 * BYTES_PER_ENTRY)?;
             // serde lets a map repeat a key.
-            let checked = if is_bridge(outline.layout(), node.place) { Ok(()) } else { check_key(&key, seen) };
+            let checked = if outline.layout().is_bridge(node.place) { Ok(()) } else { check_key(&key, seen) };
             checked.and_then(|()| key.nodes().try_for_each(|part| check_value(&part, outline, &objects, inside)))
         } else {
             maps.extend(matches!(walk.item(), Item::Map(_)).then(|| (level, HashSet::new())));

@@ -29,7 +29,9 @@ mod tuples;
 pub(crate) mod walk;
 mod writer;
 
+pub(crate) use numbers::character;
 pub use reader::Reader;
+pub(crate) use reader::flag;
 pub(crate) use streams::{BlockSource, Inbox, Streams};
 pub use walk::{Refs, Walker};
 pub(crate) use writer::BlockSink;

@@ -170,7 +170,11 @@ leaf!(
         }
     }
 );
-leaf!(char, Char, |value, writer, at| writer.put(at, u32::from(value).to_le_bytes()), |reader, at| char::from_u32(
+leaf!(char, Char, |value, writer, at| writer.put(at, u32::from(value).to_le_bytes()), |reader, at| character(
     reader.take_u32(at)?
-)
-.ok_or_else(|| Error::damaged("a `char` is not a Unicode scalar value")));
+));
+
+#[inline]
+pub(crate) fn character(code: u32) -> Result<char> {
+    char::from_u32(code).ok_or_else(|| Error::damaged("a `char` is not a Unicode scalar value"))
+}

@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn flag(row: [u8; 1]) -> Result<bool> {
+pub(crate) fn flag(row: [u8; 1]) -> Result<bool> {
     match row {
         [0] => Ok(false),
         [1] => Ok(true),

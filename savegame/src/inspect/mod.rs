@@ -24,8 +24,4 @@ pub use value::Value;
 pub use walk::Walk;
 pub(crate) use write::put;
 #[cfg(feature = "cli")]
-pub(crate) use {
-    node::{Printable, is_bridge},
-    select::in_walk as select,
-    walk::most_levels,
-};
+pub(crate) use {node::Printable, select::in_walk as select, walk::most_levels};

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write as _};
 
 use crate::file::Outline;
-use crate::schema::{Kind, Layout, Leaf, PlaceId, Shape, abridge};
+use crate::schema::{Kind, Leaf, PlaceId, Shape, abridge};
 
 /// A value of a save, as far as it can be told without its children.
 ///
@@ -156,7 +156,7 @@ impl Node {
     /// of paths and of text.
     pub(crate) fn is_wrapper(&self, outline: &Outline) -> bool {
         let variant = self.shape(outline);
-        is_bridge(outline.layout(), self.place) && variant.fields.len() == 1 && variant.name != "Some"
+        outline.layout().is_bridge(self.place) && variant.fields.len() == 1 && variant.name != "Some"
     }
 
     pub(crate) fn is_vacant(&self) -> bool {
@@ -213,12 +213,6 @@ impl Node {
         };
         written.expect("a string takes any text");
     }
-}
-
-/// Whether a place holds the enum that the serde bridge stores its values as.
-pub(crate) fn is_bridge(layout: &Layout, place: PlaceId) -> bool {
-    let (shape, first) = (layout.shape(place), layout.children(place).first());
-    shape.kind == Kind::Enum && shape.name == "Serde" && first.is_some_and(|&first| layout.shape(first).name == "Unit")
 }
 
 /// A path is built with a dot before every field, and shown without the first.

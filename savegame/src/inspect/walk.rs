@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::memory::Charge;
 use super::node::{Item, Node, Role, shown};
 use super::value::{Recording, Value};
+use crate::codec::{character, flag};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Outline, Rows};
 use crate::limits::Limits;
 use crate::schema::{Kind, Layout, Leaf, PlaceId};
+use crate::target::target;
 
 /// A value that takes no bytes still takes time. A save may have this many values for each of its
 /// bytes, and as many besides as a load's memory limit allows of `()`.
@@ -303,16 +305,13 @@ impl<'a> Walk<'a> {
             _ => node.rows[0] = self.rows.number(own.start)?,
         }
         let ([first, second], places) = (node.rows, layout.children(node.place));
+        match shape.kind {
+            Kind::Leaf(Leaf::Bool) | Kind::Option => _ = flag([first as u8])?,
+            Kind::Leaf(Leaf::Char) => _ = character(first as u32)?,
+            Kind::Leaf(Leaf::Target) => _ = target::<()>((first as u32).to_le_bytes(), (second as u32).to_le_bytes())?,
+            _ => {}
+        }
         let (times, each) = match shape.kind {
-            Kind::Leaf(Leaf::Bool) | Kind::Option if first > 1 => {
-                return Err(Error::damaged("a flag is neither 0 nor 1"));
-            }
-            Kind::Leaf(Leaf::Char) if char::from_u32(first as u32).is_none() => {
-                return Err(Error::damaged("a `char` is not a Unicode scalar value"));
-            }
-            Kind::Leaf(Leaf::Target) if second != 1 && (second % 2 == 0 || first == 0) => {
-                return Err(Error::damaged("a reference has an impossible generation"));
-            }
             Kind::Enum => {
                 let variant = places.get(first as usize).map(|&variant| layout.children(variant).len() as u64);
                 return variant.ok_or_else(|| Error::damaged("a variant's number is out of range"));

@@ -117,11 +117,14 @@ pub(super) fn split_table(layout: &Layout, table: PlaceId) -> Error {
     ))
 }
 
+/// Whether an enum is the one that the serde bridge stores its values as.
+fn is_bridge(name: &str, first_variant: Option<&str>) -> bool {
+    name == "Serde" && first_variant == Some("Unit")
+}
+
 /// The serde bridge stores an enum, which must not be matched with a game's enum variant by variant.
 pub(super) fn check_bridge(layout: &Layout, place: PlaceId, expected: &Expected, owner: Option<Owner>) -> Result<()> {
-    let is_bridge = |name: &str, first_variant: Option<&str>| name == "Serde" && first_variant == Some("Unit");
-    let stored = layout.shape(place);
-    let was_bridged = is_bridge(&stored.name, stored.children.first().map(|&child| &*layout.schema[child].name));
+    let (stored, was_bridged) = (layout.shape(place), layout.is_bridge(place));
     let is_bridged = match expected {
         Expected::Derived(_, derived) if derived.replaced.iter().any(|old| stored.version < old.0) => return Ok(()),
         Expected::Derived(_, ExpectedType { name, body: ExpectedBody::Enum(variants, _), .. }) => {
@@ -286,6 +289,12 @@ pub(super) fn check_steps(owner: Owner, today: &[u32], stored: &[u32]) -> Result
 }
 
 impl Layout {
+    /// Whether a place holds a value of the serde bridge.
+    pub(crate) fn is_bridge(&self, place: PlaceId) -> bool {
+        let (shape, first) = (self.shape(place), self.children(place).first());
+        shape.kind == Kind::Enum && is_bridge(&shape.name, first.map(|&first| &*self.shape(first).name))
+    }
+
     /// The error for a stored value whose variant today's enum lacks.
     #[cold]
     pub(crate) fn unknown_variant(&self, place: PlaceId, tag: usize, today: &str, version: u32) -> Error {

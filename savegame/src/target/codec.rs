@@ -76,7 +76,7 @@ impl<T: 'static> Load for Targeter<T> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T>> {
+pub(crate) fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T>> {
     let (slot, generation) = (u32::from_le_bytes(slot), u32::from_le_bytes(generation));
     match generation == 1 || generation % 2 == 1 && slot != 0 {
         true => Ok(Targeter::new(slot.wrapping_sub(1), generation)),

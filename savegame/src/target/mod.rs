@@ -11,6 +11,7 @@ mod staging;
 mod targeter;
 
 pub use arena::Arena;
+pub(crate) use codec::target;
 pub(crate) use foreign::off_the_roster;
 pub use foreign::{Foreign, ForeignId};
 pub use iter::{IntoIter, Iter, IterMut};

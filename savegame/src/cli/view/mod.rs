@@ -14,7 +14,7 @@ use super::subject::{Origin, Part, Subject, SubjectKind, file_name, open_save};
 use super::table::grouped;
 use super::{info, size};
 use crate::error::{Error, Result};
-use crate::inspect::{SaveFile, is_bridge};
+use crate::inspect::SaveFile;
 use crate::regions::Survey;
 use crate::schema::{Layout, PlaceId};
 
@@ -96,7 +96,7 @@ fn places(layout: &Layout) -> Vec<Value> {
             "kind": kind_name(shape.kind), "type": layout.schema.spell(layout.place(place).shape), "name": name(&shape.name),
             "fields": shape.fields.iter().map(|field| name(field)).collect::<Value>(), "of": layout.children(place),
             "parent": parent, "step": if place == 0 { String::new() } else { layout.step(parent, position, "[]") },
-            "own": size::content(shape.kind).trim_start(), "bridge": is_bridge(layout, place),
+            "own": size::content(shape.kind).trim_start(), "bridge": layout.is_bridge(place),
         })
     };
     (0..layout.places.len() as PlaceId).map(describe).collect()
