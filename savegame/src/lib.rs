@@ -116,18 +116,18 @@ pub mod __private {
     pub use std::hash::{BuildHasher, Hash};
     pub use std::marker::Sized;
     pub use std::option::Option::{self, None, Some};
-    pub use std::primitive::u32;
+    pub use std::primitive::{bool, u32};
     pub use std::result::Result::{Err, Ok};
 
     pub use typeid::of as type_id;
 
     pub use crate::codec::adapter::{Adapter, LoadAs, Marked, Same, SaveAs, Unmarked};
-    pub use crate::codec::batch::{Field, within};
     pub use crate::codec::checks::*;
     pub use crate::codec::derived::*;
     pub use crate::codec::helpers::*;
     pub use crate::codec::serde_bridge::{DeserializeOwned, Serde, Serialize};
-    pub use crate::codec::staging::{Stage, StageField, Staged, Unstageable, staged};
+    pub use crate::codec::source::Source;
+    pub use crate::codec::staging::{Row, RowMut, Staging};
     pub use crate::codec::walk::{Skipped, Unwalkable};
     pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::context::LoadContext;

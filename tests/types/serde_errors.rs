@@ -137,7 +137,7 @@ fn a_type_that_only_wraps_itself_does_not_recurse_for_ever() {
 fn what_saves_within_a_memory_limit_loads_within_it() {
     let value = Bridged { held: vec![(1u64, "text".to_owned(), [7u64; 16]); 100] };
     let mut outcomes = Vec::new();
-    for limit in (1..30).map(|step| Limits::default().max_memory(step * 10_000)) {
+    for limit in (1..30).map(|step| Limits::default().max_memory(step * 20_000)) {
         let saved = Saver::new().limits(limit).to_bytes(&value).is_ok();
         let loaded = Loader::new().limits(limit).from_bytes(&bytes(&value)).map(|(loaded, _)| value == loaded);
         assert_eq!(loaded.map_err(|error| error.kind()), if saved { Ok(true) } else { Err(ErrorKind::LimitExceeded) });

@@ -60,6 +60,11 @@ fn context() -> TokenStream {
     quote!(&mut __reader.context)
 }
 
+/// Whether an expression is a closure that takes the context, after this many other arguments.
+pub(super) fn takes_context(expr: &Expr, others: usize) -> bool {
+    closure(expr).is_some_and(|closure| closure.inputs.len() > others)
+}
+
 /// An expression that is written alone or as `|cx| ...`.
 pub(super) fn value(expr: &Expr, uses: &[Use<'_>]) -> TokenStream {
     let declared = Variables::of(expr).declared;

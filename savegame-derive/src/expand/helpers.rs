@@ -6,6 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
+use super::Direction;
 use super::stored::Stored;
 use crate::model::{Container, FOREVER, Helper};
 
@@ -58,16 +59,20 @@ pub(super) fn expected(model: &Container) -> Vec<TokenStream> {
     stretches(model).into_iter().map(field).collect()
 }
 
-/// Reads the helpers, whose handles follow `position` in `__entry`, and moves that past them.
-pub(super) fn reads(model: &Container, position: &mut usize) -> TokenStream {
-    let reads = stretches(model).into_iter().filter_map(|Stretch { index, helper, name, .. }| {
-        *position += 1;
-        let (load, variable) = (Stored::plain(helper.ty.as_ref()?).loading("load"), variable(index));
-        Some(quote! {
-            if __entry[#position] != __savegame::ABSENT {
-                #variable = __savegame::Some((__savegame::in_field(#load(__reader, __entry[#position]), #name)?, #name));
+/// Reads the helpers, which follow the other fields, and adds their stagings to `parts`.
+pub(super) fn reads(model: &Container, parts: &mut Vec<TokenStream>) -> TokenStream {
+    let reads = stretches(model).into_iter().map(|Stretch { index, helper, name, .. }| {
+        let (stored, variable) = (helper.ty.as_ref().map(Stored::plain), variable(index));
+        let value = super::replay::read_field(stored.as_ref(), &name, true);
+        parts.push(
+            stored.as_ref().map_or(quote!(__savegame::Staging::SKIPPED), |stored| stored.staging(Direction::Load)),
+        );
+        match stored {
+            Some(_) => {
+                quote!(if let __savegame::Some(__value) = #value { #variable = __savegame::Some((__value, #name)); })
             }
-        })
+            None => quote!(#value;),
+        }
     });
     reads.collect()
 }

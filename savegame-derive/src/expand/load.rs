@@ -1,89 +1,111 @@
 //! The items of `Load`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
-use syn::{GenericParam, Type, parse_quote};
+use syn::{Type, parse_quote};
 
 use super::replay::{self, Replay};
 use super::stored::Stored;
-use super::{constructors, describe, expression, helpers, pattern, variable, walk};
+use super::{
+    Direction, attempt, constructors, describe, enum_staging, expression, helpers, inlining, pattern, rest, variable,
+    walk,
+};
 use crate::model::{Body, Container, Variant};
 
 pub(super) fn items(model: &Container) -> TokenStream {
     let own: Type = parse_quote!(Self);
     let alias = |stored: &Stored<'_>| {
-        let (expected, load, ty) = (stored.loading("expected"), stored.loading("load"), stored.ty);
+        let (expected, ty) = (stored.loading("expected"), stored.ty);
         let version = if stored.adapter.is_some() { quote!(1) } else { quote!(<#ty as __savegame::Load>::__VERSION) };
-        (version, describe::alias(&quote!(Expected), &expected), quote!(#load(__reader, __at)?))
+        (version, describe::alias(&quote!(Expected), &expected), transparent(stored))
     };
-    let derived = |value| {
+    let derived = |(staging, value)| {
         let version = model.version();
-        (quote!(#version), describe::expected(model), or_replaced(model, &own, value))
+        let read =
+            if model.replaced.is_empty() { (Some(staging), value) } else { (None, replaced(model, &own, value)) };
+        (quote!(#version), describe::expected(model), read)
     };
-    let (version, expected, value) = match (&model.adapter, &model.body) {
+    let (version, expected, (staging, value)) = match (&model.adapter, &model.body) {
         (Some(adapter), _) => alias(&Stored { ty: &own, adapter: Some(adapter), marked: false }),
         (None, Body::Struct(record)) if model.transparent.is_some() => {
             let (index, field) = record.saved().next().expect("a transparent struct has one stored field");
-            let (version, expected, inner) = alias(&Stored::today(field));
+            let (version, expected, (staging, inner)) = alias(&Stored::today(field));
             let (variable, built) = (variable(index, 0), replay::construction(&quote!(Self), record));
-            (version, expected, quote!({ let #variable = #inner; #built }))
+            let is_borrowed = record.live().any(|(_, field)| matches!(field.skip, Some((_, Some(_)))));
+            let staging = staging.map(|staging| if is_borrowed { quote!(#staging.needed_whole()) } else { staging });
+            (version, expected, (staging, quote!({ let #variable = #inner; #built })))
         }
-        (None, Body::Struct(record)) => derived(Replay::new(model, record, None).load_stored()),
-        (None, Body::Enum(variants)) => derived(variant(model, variants, quote!(variant), quote!(__at))),
+        (None, Body::Struct(record)) => {
+            let (parts, value) = Replay::new(model, record, None).read();
+            derived((
+                quote!(__savegame::Staging::of_struct(&[#(#parts),*])),
+                quote!({ let (__version, mut __fields) = __savegame::Source::fields(__at, __reader); #value }),
+            ))
+        }
+        (None, Body::Enum(variants)) => derived(enumeration(model, variants)),
     };
-    let on_load = model.on_load.as_ref().map(|hook| {
+    let on_load = |value: TokenStream| {
         // A written type makes a wrong signature a plain mismatch, which shows the right one.
-        quote! {
-            let __hook: fn(&mut Self, &mut __savegame::LoadContext<'_>) -> __savegame::Result<()> = #hook;
-            __savegame::on_load(&mut __value, &mut __reader.context, __hook)?;
-        }
-    });
-    let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
-    let inline =
-        if is_tiny(model) { quote!(#[cfg_attr(not(debug_assertions), inline(always))]) } else { quote!(#[inline]) };
-    let inline_alone = if is_tiny(model) { inline.clone() } else { super::inline_unless_large(model) };
-    let body = |value: TokenStream| {
-        quote! {
-            __reader.enter()?;
-            #declare_helpers
-            let mut __value: Self = #value;
-            #run_helpers
-            #on_load
-            __reader.leave();
-            __savegame::Ok(__value)
-        }
+        model.on_load.as_ref().map(|hook| {
+            quote! {
+                let __hook: fn(&mut Self, &mut __savegame::LoadContext<'_>) -> __savegame::Result<()> = #hook;
+                __savegame::on_load(#value, &mut __reader.context, __hook)?;
+            }
+        })
     };
-    let stage = staged(model).map(|(stages, value)| {
-        let body = body(value);
-        let parameters = model.generics.params.iter().map(|parameter| match parameter {
-            GenericParam::Lifetime(parameter) => parameter.lifetime.to_token_stream(),
-            GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
-            GenericParam::Const(parameter) => parameter.ident.to_token_stream(),
+    let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
+    let own_staging = quote!(<Self as __savegame::Load>::__STAGING);
+    let enter = attempt(&quote!(__savegame::Source::enter(__at, __reader, #own_staging.size())));
+    let hook = on_load(quote!(&mut __value)).map(|hook| quote!(if __savegame::Source::is_complete(__at) { #hook }));
+    let mut body = quote! {
+        let __at = #enter;
+        #declare_helpers
+        let mut __value: Self = #value;
+        #run_helpers
+        #hook
+        __savegame::Source::leave(__at, __reader);
+        __savegame::Ok(__value)
+    };
+    let staged = staging.map(|staging| {
+        let body = std::mem::replace(&mut body, quote!(<Self as __savegame::Load>::__read(__reader, __at)));
+        let (inline, is_eager) = (inlining(model), rest::is_eager(model));
+        let timing = if is_eager { Some(quote!(.eager())) } else { hook.map(|_| quote!(.with_rest())) };
+        let load_rest = (!is_eager).then(|| {
+            let (fields, hook) = (rest::fields(model), on_load(quote!(self)));
+            quote! {
+                #[inline]
+                fn __load_rest(&mut self, __reader: &mut __savegame::Reader<'_>, __row: __savegame::Row<'_>) -> __savegame::Result<()> {
+                    #fields
+                    #hook
+                    __savegame::Ok(())
+                }
+            }
         });
         quote! {
-            #[inline]
-            fn __stage(
-                __stage: &mut __savegame::Stage<'_, '_>,
-                __at: __savegame::Handle,
-            ) -> impl __savegame::Staged<Self> + use<#(#parameters),*> {
-                use __savegame::Unstageable as _;
-                #stages
-                __savegame::staged(#inline move |__reader, __row| { #body })
+            const __STAGING: __savegame::Staging = #staging #timing;
+
+            #inline
+            fn __read<__Source: __savegame::Source>(
+                __reader: &mut __savegame::Reader<'_>,
+                __at: __Source,
+            ) -> __savegame::Result<Self> {
+                #body
             }
+
+            #load_rest
         }
     });
-    let body = body(value);
     quote! {
-        #stage
-
         const __VERSION: __savegame::u32 = #version;
+
+        #staged
 
         fn __expected() -> __savegame::Expected {
             #expected
         }
 
-        #inline_alone
+        #[inline]
         fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
             #body
         }
@@ -92,79 +114,55 @@ pub(super) fn items(model: &Container) -> TokenStream {
     }
 }
 
-/// Statements that stage the type's columns, and the value in `__row`. Without these, values are
-/// loaded one by one.
-fn staged(model: &Container) -> Option<(TokenStream, TokenStream)> {
-    if model.adapter.is_some() || !model.replaced.is_empty() {
-        return None;
-    }
-    match &model.body {
-        Body::Struct(record) if model.transparent.is_some() => {
-            let (index, field) = record.saved().next().filter(|(_, field)| field.adapter.is_none())?;
-            let (stage, variable) = (Stored::today(field).staging(), variable(index, 0));
-            let built = replay::construction(&quote!(Self), record);
-            Some((
-                quote!(let __build = #stage(__stage, __at);),
-                quote!({ let #variable = __build(__reader, __row)?; #built }),
-            ))
-        }
-        Body::Struct(record) => Some(Replay::new(model, record, None).load_staged()),
-        Body::Enum(variants) => is_tiny(model).then(|| {
-            (
-                quote!(let __tags = __stage.tags(__at);),
-                variant(model, variants, quote!(tagged), quote!(__at, __tags(__row))),
-            )
-        }),
-    }
+/// The staging of a type that is stored as `stored`, unless it has no lanes, and the stored value.
+fn transparent(stored: &Stored<'_>) -> (Option<TokenStream>, TokenStream) {
+    let (staging, is_plain) = (stored.staging(Direction::Load), stored.adapter.is_none());
+    let load = stored.loading(if is_plain { "transparent" } else { "load" });
+    (is_plain.then(|| quote!(__savegame::Staging::transparent(&#staging))), quote!(#load(__reader, __at)?))
 }
 
-/// A few numbers, with or without a tag. Returning one through memory takes longer than loading it.
-fn is_tiny(model: &Container) -> bool {
-    const NUMBERS: [&str; 12] = ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64"];
-    let is_number = |ty: &Type| matches!(ty, Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)));
-    match &model.body {
-        Body::Struct(record) => {
-            record.fields.len() <= 4 && record.fields.iter().flat_map(|field| &field.ty).all(is_number)
-        }
-        Body::Enum(variants) => {
-            let fields = || variants.iter().flat_map(|variant| &variant.record.fields);
-            fields().count() <= 4 && fields().flat_map(|field| &field.ty).all(is_number)
-        }
-    }
-}
-
-/// `find` is the reader's method that finds the variant, with its first `arguments`.
-fn variant(model: &Container, variants: &[Variant], find: TokenStream, arguments: TokenStream) -> TokenStream {
+/// An enum's staging, and the value at `__at`.
+fn enumeration(model: &Container, variants: &[Variant]) -> (TokenStream, TokenStream) {
     let (name, version) = (model.ident.unraw().to_string(), model.version());
     let is_bare = |variant: &Variant| {
         let Variant { record, removal, .. } = variant;
         record.fields.is_empty() && record.migrations.is_empty() && removal.is_none() && model.helpers.is_empty()
     };
-    let found = quote!(let (__variant, __at) = __reader.#find(#arguments, #name, #version)?;);
-    if !variants.is_empty() && variants.iter().all(is_bare) {
-        // With no `Result` in it, and a last arm that never returns, the match compiles to nothing.
-        let (idents, numbers) = (variants.iter().map(|variant| &variant.ident), 0..variants.len() as u32);
-        return quote!({ #found match __variant { #(#numbers => Self::#idents {},)* _ => __savegame::never() } });
+    let found = attempt(&quote!(__savegame::Source::variant(__at, __reader, #name, #version)));
+    let found = quote!(let (__version, __variant, __at) = #found;);
+    let (stagings, values): (Vec<_>, Vec<_>) =
+        variants.iter().map(|variant| Replay::new(model, &variant.record, Some(variant)).read()).unzip();
+    if let Some((last, others)) = variants.split_last().filter(|_| variants.iter().all(is_bare)) {
+        // With no `Result` in it and no way to fail, the match compiles to nothing.
+        let (last, idents, numbers) =
+            (&last.ident, others.iter().map(|variant| &variant.ident), 0..others.len() as u32);
+        let value = quote!({ #found match __variant { #(#numbers => Self::#idents {},)* _ => Self::#last {} } });
+        let staging = enum_staging(&stagings);
+        return (quote!(#staging.inert()), value);
     }
-    let inline = is_tiny(model).then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
-    let arms = variants.iter().zip(0u32..).map(|(variant, number)| {
-        let (ident, name) = (&variant.ident, &variant.name.text);
+    let inline = inlining(model);
+    let arms = variants.iter().zip(values).zip(&stagings).zip(0u32..).map(|(((variant, value), parts), number)| {
+        let (ident, name, position) = (&variant.ident, &variant.name.text, number as usize);
         if is_bare(variant) {
             return quote!(#number => __savegame::Ok(Self::#ident {}),);
         }
-        let value = Replay::new(model, &variant.record, Some(variant)).load_stored();
-        quote!(#number => __savegame::in_variant(#name, #inline || __savegame::Ok(#value)),)
+        let start = quote!(const { <Self as __savegame::Load>::__STAGING.variant_start(#position) });
+        let fields =
+            (!parts.is_empty()).then(|| quote!(let mut __fields = __savegame::Source::variant_fields(__at, #start);));
+        quote!(#number => __savegame::in_variant(#name, #inline || { #fields __savegame::Ok({ #value }) }),)
     });
-    quote!({
+    let loaded = attempt(&quote!(__loaded));
+    let value = quote!({
         #found
         let __loaded: __savegame::Result<Self> = match __variant { #(#arms)* _ => __savegame::unreachable() };
-        __loaded?
-    })
+        #loaded
+    });
+    (enum_staging(&stagings), value)
 }
 
 /// Loads the type that the whole value was stored as, if the file is that old, or else `current`.
-fn or_replaced(model: &Container, own: &Type, current: TokenStream) -> TokenStream {
-    let Some(last) = model.replaced.last().map(|until| until.step.number) else { return current };
+fn replaced(model: &Container, own: &Type, current: TokenStream) -> TokenStream {
+    let last = model.replaced.last().expect("the type has been replaced").step.number;
     let types: Vec<&Type> = model.replaced.iter().filter_map(|until| until.ty.as_ref()).chain([own]).collect();
     let load = |ty| {
         let load = Stored::plain(ty).loading("load");

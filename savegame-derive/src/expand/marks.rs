@@ -31,9 +31,7 @@ pub(super) fn checks(model: &Container, direction: Direction) -> TokenStream {
 
 /// These hold no references under any usual meaning, and checking them would only cost build time.
 fn is_plain(ty: &Type) -> bool {
-    const PLAIN: &[&str] =
-        &["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64", "String"];
-    matches!(ty, Type::Path(ty) if PLAIN.iter().any(|name| ty.path.is_ident(name)))
+    super::is_number(ty) || matches!(ty, Type::Path(ty) if ty.path.is_ident("String"))
 }
 
 fn mark(model: &Container, field: &Field, direction: Direction) -> Option<TokenStream> {

@@ -7,12 +7,14 @@ mod helpers;
 mod load;
 mod marks;
 mod replay;
+mod rest;
 mod save;
 mod stored;
 mod walk;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
+use syn::Type;
 
 use crate::model::{Body, Container, Field, Record};
 
@@ -83,10 +85,36 @@ fn wrap(
     }
 }
 
-/// A large type gains little from being inlined into each of its holders, and is slow to compile there.
-fn inline_unless_large(model: &Container) -> TokenStream {
-    let fields: usize = constructors(model).iter().map(|(_, record)| record.fields.len()).sum();
-    if fields > 5 { quote!(#[inline(never)]) } else { quote!(#[inline]) }
+/// For code that reads or writes lanes. Returning a few numbers through memory takes longer than loading them.
+fn inlining(model: &Container) -> TokenStream {
+    let records = model.records();
+    let fields = || records.iter().flat_map(|record| &record.fields);
+    match fields().count() <= 4 && fields().flat_map(|field| &field.ty).all(is_number) {
+        true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+        false => quote!(#[inline]),
+    }
+}
+
+/// Whether a type is written as a plain number or a `bool`.
+fn is_number(ty: &Type) -> bool {
+    const NUMBERS: [&str; 12] = ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64"];
+    matches!(ty, Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)))
+}
+
+/// `expression?`, in a form that is quicker to compile.
+fn attempt(expression: &TokenStream) -> TokenStream {
+    quote!(match #expression {
+        __savegame::Ok(__value) => __value,
+        __savegame::Err(__error) => return __savegame::Err(__error),
+    })
+}
+
+/// The `Staging` of an enum, from the parts of each variant.
+fn enum_staging(variants: &[Vec<TokenStream>]) -> TokenStream {
+    let (count, is_bare) = (variants.len(), variants.iter().all(Vec::is_empty));
+    let listed =
+        variants.iter().filter(|_| !is_bare).map(|parts| quote!(__savegame::Staging::of_variant(&[#(#parts),*])));
+    quote!(__savegame::Staging::of_enum(#count, &[#(#listed),*]))
 }
 
 /// The variable that holds a field's value, `age` changes of type before its last.

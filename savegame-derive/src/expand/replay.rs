@@ -11,7 +11,7 @@ use syn::{Expr, Type};
 
 use super::expression::{self, Origin};
 use super::stored::Stored;
-use super::{helpers, variable};
+use super::{Direction, attempt, helpers, variable};
 use crate::model::{Container, Field, Record, Removal, Step, Variant};
 use crate::names::{Moment, Use};
 
@@ -36,59 +36,38 @@ impl<'a> Replay<'a> {
         Self { model, record, variant, uses }
     }
 
-    /// A block that reads the record at `__at`, and yields today's value.
-    pub(super) fn load_stored(&self) -> TokenStream {
-        let (size, body) = self.read(&mut |stored, position, _| {
-            let load = stored.loading("load");
-            quote!(#load(__reader, __entry[#position]))
-        });
-        quote!({ let __entry = __reader.entry::<#size>(__at); #body })
-    }
-
-    /// Statements that stage the record's fields, and a block that yields the value in `__row`.
-    pub(super) fn load_staged(&self) -> (TokenStream, TokenStream) {
-        let mut stages = TokenStream::new();
-        let (size, body) = self.read(&mut |stored, position, may_be_absent| {
-            if stored.adapter.is_some() {
-                let load = stored.loading("load");
-                return quote!(#load(__reader, __entry[#position]));
-            }
-            let (stage, build) = (stored.staging(), format_ident!("__build{position}"));
-            let staged = quote!(#stage(__stage, __entry[#position]));
-            if !may_be_absent {
-                stages.extend(quote!(let #build = #staged;));
-                return quote!(#build(__reader, __row));
-            }
-            stages.extend(quote!(let #build = (__entry[#position] != __savegame::ABSENT).then(|| #staged);));
-            quote!(#build.as_ref().unwrap_or_else(|| __savegame::unreachable())(__reader, __row))
-        });
-        (quote!(let __entry = __stage.entry::<#size>(__at); #stages), quote!({ #body }))
-    }
-
-    /// The size of the record's `__entry`, and statements that yield today's value. `read` loads the
-    /// field at a position of the entry, and is told whether some files lack it.
-    fn read(&self, read: &mut dyn FnMut(&Stored<'_>, usize, bool) -> TokenStream) -> (usize, TokenStream) {
-        let mut reads = TokenStream::new();
-        let mut position = 0;
+    /// The staging of each field that the record has ever stored, and statements that read those from
+    /// `__fields` and yield today's value.
+    pub(super) fn read(&self) -> (Vec<TokenStream>, TokenStream) {
+        let (mut parts, mut reads) = (Vec::new(), TokenStream::new());
         for (index, field) in self.record.stored() {
             reads.extend(self.declare(index, field));
             for stage in field.stages() {
-                position += 1usize;
-                let Some(stored) = Stored::in_stage(field, &stage) else { continue };
+                let stored = Stored::in_stage(field, &stage);
                 let (name, variable) = (&field.name.text, variable(index, stage.age));
-                let result = read(&stored, position, self.moves(index));
-                let read = quote!(__savegame::in_field(#result, #name)?);
-                reads.extend(match self.moves(index) {
-                    true => {
-                        quote!(if __entry[#position] != __savegame::ABSENT { #variable = __savegame::Some(#read); })
+                let value = read_field(stored.as_ref(), name, self.moves(index));
+                parts.push(match &stored {
+                    None => quote!(__savegame::Staging::SKIPPED),
+                    Some(stored) => {
+                        let is_looked_at =
+                            !field.is_live() || stage.age > 0 || self.is_used(index) || self.is_borrowed(index);
+                        let (staging, whole) =
+                            (stored.staging(Direction::Load), is_looked_at.then(|| quote!(.needed_whole())));
+                        quote!(#staging #whole)
                     }
-                    false => quote!(let #variable = #read;),
+                });
+                reads.extend(match (stored, self.moves(index)) {
+                    (None, _) => quote!(#value;),
+                    (_, true) => {
+                        quote!(if let __savegame::Some(__value) = #value { #variable = __savegame::Some(__value); })
+                    }
+                    (_, false) => quote!(let #variable = #value;),
                 });
             }
         }
-        reads.extend(helpers::reads(self.model, &mut position));
-        let rest = self.steps_after(0);
-        (position + 1, quote!(let __version = __entry[0]; #reads #rest))
+        reads.extend(helpers::reads(self.model, &mut parts));
+        reads.extend(self.steps_after(0));
+        (parts, reads)
     }
 
     /// A block that starts from values as they were in `version`, and yields today's value.
@@ -123,9 +102,17 @@ impl<'a> Replay<'a> {
 
     fn moves(&self, index: usize) -> bool {
         let field = &self.record.fields[index];
-        field.has_history()
-            || field.optional.is_some()
-            || self.uses.iter().flat_map(|(_, uses)| uses).any(|used| used.index == index)
+        field.has_history() || field.optional.is_some() || self.is_used(index)
+    }
+
+    fn is_used(&self, index: usize) -> bool {
+        self.uses.iter().flat_map(|(_, uses)| uses).any(|used| used.index == index)
+    }
+
+    /// Whether a skipped field's expression uses this one.
+    fn is_borrowed(&self, index: usize) -> bool {
+        let skips = self.record.live().filter_map(|(own, field)| Some((own, field.skip.as_ref()?.1.as_ref()?)));
+        skips.flat_map(|(own, expr)| self.record.uses(expr, Moment::Skip(own))).any(|used| used.index == index)
     }
 
     /// The field's types, newest first.
@@ -249,6 +236,23 @@ impl<'a> Replay<'a> {
         let path = self.variant.map_or_else(|| quote!(Self), |variant| super::variant_path(&variant.ident));
         let built = construction(&path, self.record);
         quote!(#(let #variables = #values;)* #built)
+    }
+}
+
+/// Reads the next field, as an `Option` if it `may_be_absent`.
+/// One that is not `stored` as any type is passed over.
+pub(super) fn read_field(stored: Option<&Stored<'_>>, name: &str, may_be_absent: bool) -> TokenStream {
+    let handle = quote!(__savegame::Source::whole(&mut __fields, __reader));
+    let Some(stored) = stored else { return handle };
+    if stored.adapter.is_none() {
+        let read = stored.loading(if may_be_absent { "optional" } else { "field" });
+        return attempt(&quote!(#read(__reader, &mut __fields, #name)));
+    }
+    let load = stored.loading("load");
+    let value = quote!(__savegame::in_field(#load(__reader, __at), #name)?);
+    match may_be_absent {
+        true => quote!(match #handle { __savegame::ABSENT => __savegame::None, __at => __savegame::Some(#value) }),
+        false => quote!({ let __at = #handle; #value }),
     }
 }
 

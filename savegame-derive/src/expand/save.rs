@@ -1,95 +1,63 @@
 //! The items of `Save`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::parse_quote;
 
 use super::stored::Stored;
-use super::{describe, helpers, pattern, variable, variant_path};
-use crate::model::{Body, Container, Field, Record, Variant};
+use super::{Direction, attempt, describe, enum_staging, helpers, inlining, pattern, variable, variant_path};
+use crate::model::{Body, Container, Record, Variant};
+
+/// What a type does with a window and without.
+struct Code {
+    staging: TokenStream,
+    /// Fills the lanes of `__row`, and yields whether anything is left.
+    put: TokenStream,
+    /// Saves the value at `__at`, or if it is `STAGED` what is left.
+    write: TokenStream,
+}
 
 pub(super) fn items(model: &Container) -> TokenStream {
-    let alias = |stored: Stored<'_>, value: TokenStream| {
-        let (saved, save) = (stored.saving("saved"), stored.saving("save"));
-        (describe::alias(&quote!(Saved), &saved), quote!(#save(#value, __writer, __at)?;))
-    };
-    let (saved, body) = match (&model.adapter, &model.body) {
+    let alias = |stored: &Stored<'_>| describe::alias(&quote!(Saved), &stored.saving("saved"));
+    let (saved, Code { staging, put, write }) = match (&model.adapter, &model.body) {
         (Some(adapter), _) => {
-            alias(Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false }, quote!(self))
+            let stored = Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false };
+            (alias(&stored), transparent(&stored, &quote!(self)))
         }
         (None, Body::Struct(record)) if model.transparent.is_some() => {
             let (_, field) = record.saved().next().expect("a transparent struct has one stored field");
-            alias(Stored::today(field), borrow(model, &field.member))
+            (alias(&Stored::today(field)), transparent(&Stored::today(field), &borrow(model, &field.member)))
         }
-        (None, Body::Struct(record)) => {
-            (describe::saved(model), fields(model, record, |index| borrow(model, &record.fields[index].member)))
-        }
-        (None, Body::Enum(variants)) => (describe::saved(model), variant(model, variants)),
+        (None, Body::Struct(record)) => (describe::saved(model), structure(model, record)),
+        (None, Body::Enum(variants)) => (describe::saved(model), enumeration(model, variants)),
     };
-    let batch = batch(model).map(|body| {
-        quote! {
-            #[inline]
-            fn __save_batch<'__owners, __Owner: ?__savegame::Sized>(
-                __owners: &[&'__owners __Owner],
-                __field: impl __savegame::Field<'__owners, __Owner, Self>,
-                __writer: &mut __savegame::Writer<'_>,
-                __at: __savegame::Handle,
-            ) -> __savegame::Result<()>
-            where
-                Self: '__owners,
-            {
-                __writer.enter()?;
-                #body
-                __writer.leave()
-            }
-        }
-    });
-    let inline = super::inline_unless_large(model);
+    let (inline, enter) = (inlining(model), attempt(&quote!(__writer.enter())));
     quote! {
-        #batch
+        const __STAGING: __savegame::Staging = #staging;
 
         fn __saved() -> __savegame::Saved {
             #saved
         }
 
-        #inline
+        #[inline]
         fn __save(&self, __writer: &mut __savegame::Writer<'_>, __at: __savegame::Handle) -> __savegame::Result<()> {
-            __writer.enter()?;
-            #body
-            __writer.leave()
+            <Self as __savegame::Save>::__write::<false>(self, __writer, __at)
         }
-    }
-}
 
-/// Saves many values a column at a time. Without this, they are saved one by one.
-fn batch(model: &Container) -> Option<TokenStream> {
-    if model.adapter.is_some() || model.packed || !model.helpers.is_empty() {
-        return None;
-    }
-    let column = |field: &Field, at: TokenStream| {
-        let item = if field.adapter.is_some() { "save" } else { "save_batch" };
-        let (member, save) = (&field.member, Stored::today(field).saving(item));
-        match field.adapter {
-            Some(_) => quote!(for &__owner in __owners { #save(&__field(__owner).#member, __writer, #at)?; }),
-            None => {
-                quote!(#save(__owners, __savegame::within(__owners, move |__owner| &__field(__owner).#member), __writer, #at)?;)
-            }
+        #inline
+        fn __put(&self, __row: __savegame::RowMut<'_>) -> __savegame::bool {
+            #put
         }
-    };
-    match &model.body {
-        Body::Struct(record) if model.transparent.is_some() => Some(column(record.saved().next()?.1, quote!(__at))),
-        Body::Struct(record) => {
-            let count = record.saved().count();
-            let columns = record.saved().zip(0usize..).map(|((_, field), at)| column(field, quote!(__entry[#at])));
-            Some(quote!(let __entry = __writer.entry::<#count>(__at); #(#columns)*))
-        }
-        Body::Enum(variants) => {
-            let live: Vec<&Variant> = variants.iter().filter(|variant| variant.removal.is_none()).collect();
-            let is_bare = live.iter().all(|variant| variant.record.saved().next().is_none());
-            let (paths, tags) = (live.iter().map(|variant| variant_path(&variant.ident)), 0u32..);
-            let arms = paths.zip(tags).map(|(path, tag)| quote!(#path { .. } => #tag,));
-            (is_bare && (1..=256).contains(&live.len()))
-                .then(|| quote!(__writer.tags(__owners, |__owner| match *__field(__owner) { #(#arms)* }, __at);))
+
+        #[inline]
+        fn __write<const __STAGED: __savegame::bool>(
+            &self,
+            __writer: &mut __savegame::Writer<'_>,
+            __at: __savegame::Handle,
+        ) -> __savegame::Result<()> {
+            #enter;
+            #write
+            __writer.leave()
         }
     }
 }
@@ -99,42 +67,101 @@ fn borrow(model: &Container, member: &Option<syn::Member>) -> TokenStream {
     if model.packed { quote!(&{ self.#member }) } else { quote!(&self.#member) }
 }
 
-fn fields(model: &Container, record: &Record, value: impl Fn(usize) -> TokenStream) -> TokenStream {
-    let own = record
-        .saved()
-        .map(|(index, field)| (Stored::today(field).saving("save"), value(index), field.name.text.clone()));
-    let hidden = helpers::saved(model)
-        .into_iter()
-        .map(|(name, ty)| (quote!(__savegame::save_helper::<#ty, Self>), quote!(self), name));
-    let saves: Vec<_> = (own.chain(hidden).enumerate())
-        .map(|(position, (save, value, name))| quote!(__savegame::in_field(#save(#value, __writer, __entry[#position]), #name)?;))
-        .collect();
-    let count = saves.len();
-    quote! {
-        let __entry = __writer.entry::<#count>(__at);
-        #(#saves)*
+fn own_staging() -> TokenStream {
+    quote!(<Self as __savegame::Save>::__STAGING)
+}
+
+fn transparent(stored: &Stored<'_>, value: &TokenStream) -> Code {
+    if stored.adapter.is_some() {
+        let save = stored.saving("save");
+        let write = quote!(#save(#value, __writer, __at)?;);
+        return Code { staging: stored.staging(Direction::Save), put: quote!(true), write };
+    }
+    let (own, staging) = (own_staging(), stored.staging(Direction::Save));
+    let (put, save) = (stored.saving("put"), stored.saving("transparent"));
+    Code {
+        staging: quote!(__savegame::Staging::transparent(&#staging)),
+        put: quote!(#put(#value, &mut __row.fields(#own.size()))),
+        write: quote!(#save::<__STAGED>(#value, __writer, __at)?;),
     }
 }
 
-/// The tag is found in a match of its own, which compiles to reading the discriminant.
-fn variant(model: &Container, variants: &[Variant]) -> TokenStream {
-    let live: Vec<&Variant> = variants.iter().filter(|variant| variant.removal.is_none()).collect();
-    let (count, paths, tags) =
-        (live.len(), live.iter().map(|variant| variant_path(&variant.ident)), 0..live.len() as u32);
-    let has_helpers = !helpers::saved(model).is_empty();
-    let arms = live.iter().filter(|variant| has_helpers || variant.record.saved().next().is_some()).map(|variant| {
-        let pattern = pattern(&variant_path(&variant.ident), &quote!(ref), variant.record.saved());
-        let (name, fields) = (
-            &variant.name.text,
-            fields(model, &variant.record, |index| quote::ToTokens::into_token_stream(variable(index, 0))),
-        );
-        quote!(#pattern => __savegame::in_variant(#name, || { #fields __savegame::Ok(()) }),)
+fn structure(model: &Container, record: &Record) -> Code {
+    let (parts, put, write) = fields(model, record, |index| borrow(model, &record.fields[index].member));
+    let own = own_staging();
+    Code {
+        staging: quote!(__savegame::Staging::of_struct(&[#(#parts),*])),
+        put: quote!(let __fields = &mut __row.fields(#own.size()); #put),
+        write,
+    }
+}
+
+/// The staging of each field, an expression that puts them into `__fields`, and statements that write them.
+fn fields(
+    model: &Container,
+    record: &Record,
+    value: impl Fn(usize) -> TokenStream,
+) -> (Vec<TokenStream>, TokenStream, TokenStream) {
+    let (mut parts, mut put, mut write) = (Vec::new(), quote!(false), TokenStream::new());
+    let own = record.saved().map(|(index, field)| {
+        let stored = Stored::today(field);
+        let whole = stored.adapter.map(|_| stored.saving("save"));
+        (stored, whole, value(index), field.name.text.clone())
     });
+    let hidden = helpers::saved(model)
+        .into_iter()
+        .map(|(name, ty)| (Stored::plain(ty), Some(quote!(__savegame::save_helper::<#ty, Self>)), quote!(self), name));
+    for ((stored, whole, value, name), position) in own.chain(hidden).zip(0u32..) {
+        let position = quote!(__at + #position);
+        let saved = if let Some(save) = whole {
+            parts.push(quote!(__savegame::Staging::WHOLE));
+            put.extend(quote!(| __fields.whole()));
+            quote!(__savegame::in_field(#save(#value, __writer, __writer.handle(#position)), #name))
+        } else {
+            let (put_field, save) = (stored.saving("put"), stored.saving("field"));
+            parts.push(stored.staging(Direction::Save));
+            put.extend(quote!(| #put_field(#value, __fields)));
+            quote!(#save::<__STAGED>(#value, __writer, #position, #name))
+        };
+        write.extend([attempt(&saved), quote!(;)]);
+    }
+    (parts, put, write)
+}
+
+/// The tag is found in a match of its own, which compiles to reading the discriminant.
+fn enumeration(model: &Container, variants: &[Variant]) -> Code {
+    let (own, live) = (own_staging(), || variants.iter().filter(|variant| variant.removal.is_none()));
+    let (mut stagings, mut puts, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, Variant { ident, name, record, .. }) in live().enumerate() {
+        let (pattern, name) = (pattern(&variant_path(ident), &quote!(ref), record.saved()), &name.text);
+        let (parts, put, write) = fields(model, record, |index| variable(index, 0).into_token_stream());
+        if !parts.is_empty() {
+            let unused =
+                record.saved().filter(|(_, field)| field.adapter.is_some()).map(|(index, _)| variable(index, 0));
+            puts.push(quote!(#pattern => {
+                let __fields = &mut __row.skip(const { #own.variant_start(#number) });
+                #(let _ = #unused;)*
+                #put
+            }));
+            writes.push(quote!(#pattern => __savegame::in_variant(#name, || { #write __savegame::Ok(()) }),));
+        }
+        stagings.push(parts);
+    }
+    let (count, paths, tags) = (stagings.len(), live().map(|variant| variant_path(&variant.ident)), 0u32..);
+    let arms = paths.zip(tags).map(|(path, tag)| quote!(#path { .. } => #tag,));
     // An empty match would make the rest warn that it is unreachable.
-    let uninhabited = live.is_empty().then(|| quote!(_ => 0));
-    quote! {
-        let __at = __writer.variant::<#count>(__at, match *self { #(#paths { .. } => #tags,)* #uninhabited });
-        let __saved: __savegame::Result<()> = match *self { #(#arms)* _ => __savegame::Ok(()) };
-        __saved?;
+    let uninhabited = (count == 0).then(|| quote!(_ => 0));
+    let (tag, saved) = (quote!(match *self { #(#arms)* #uninhabited }), attempt(&quote!(__saved)));
+    Code {
+        staging: enum_staging(&stagings),
+        put: quote! {
+            let __row = __row.tagged(#own.size(), #tag);
+            match *self { #(#puts)* _ => false }
+        },
+        write: quote! {
+            let __at = __writer.variant::<#count, __STAGED>(__at, #tag);
+            let __saved: __savegame::Result<()> = match *self { #(#writes)* _ => __savegame::Ok(()) };
+            #saved;
+        },
     }
 }

@@ -9,6 +9,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Type, parse_quote_spanned};
 
+use super::Direction;
 use crate::model::{Field, Stage};
 
 pub(super) struct Stored<'a> {
@@ -34,21 +35,24 @@ impl<'a> Stored<'a> {
         Self { ty, adapter: None, marked: false }
     }
 
-    /// `item` is `saved` or `save`, or with an adapter also `refs`.
+    /// `item` is one of `Savable`'s, or with an adapter one of `Saving`'s fields.
     pub(super) fn saving(&self, item: &str) -> TokenStream {
         self.item(item, &quote!(Savable), &quote!(SavingAdapter), &quote!(0))
     }
 
-    /// `item` is `expected`, `load`, `walk` or `walk_shared`, or with an adapter also `refs`.
+    /// `item` is one of `Loadable`'s, or with an adapter one of `Loading`'s fields.
     pub(super) fn loading(&self, item: &str) -> TokenStream {
         let mark = if self.marked { quote!(__savegame::Marked(0)) } else { quote!(__savegame::Unmarked) };
         self.item(item, &quote!(Loadable), &quote!(LoadingAdapter), &mark)
     }
 
-    /// The function that stages a type with no adapter.
-    pub(super) fn staging(&self) -> TokenStream {
-        let ty = self.ty;
-        quote!(<__savegame::StageField<#ty>>::stage)
+    /// How it lies in a window. What goes through an adapter has no lanes.
+    pub(super) fn staging(&self, direction: Direction) -> TokenStream {
+        match (self.adapter, direction) {
+            (Some(_), _) => quote!(__savegame::Staging::WHOLE),
+            (None, Direction::Save) => self.saving("STAGING"),
+            (None, Direction::Load) => self.loading("STAGING"),
+        }
     }
 
     fn item(&self, item: &str, plain: &TokenStream, adapted: &TokenStream, choice: &TokenStream) -> TokenStream {

@@ -8,7 +8,8 @@ use std::any::type_name;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use super::staging::{Stage, Staged, staged};
+use super::derived::never;
+use super::staging::{Row, RowMut, Staging};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::context::{LoadContext, SaveContext};
 use crate::error::{Error, Result};
@@ -163,20 +164,25 @@ impl<T, Mark: Copy> Loading<T, Mark> {
 #[allow(missing_docs)]
 pub trait SaveAs<T, Kind, By> {
     const REFS: Refs;
+    const STAGING: Staging = Staging::WHOLE;
     const ITEMS: Saving<T, By> = Saving { refs: Self::REFS, saved: Self::saved, save: Self::save, by: PhantomData };
 
     fn saved() -> Saved;
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
 
-    #[inline]
-    fn save_batch(values: &[&T], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        values.iter().try_for_each(|value| Self::save(value, writer, at))
+    fn put(_value: &T, _row: RowMut<'_>) -> bool {
+        never()
+    }
+
+    fn save_rest(_value: &T, _writer: &mut Writer<'_>, _at: Handle) -> Result<()> {
+        never()
     }
 }
 
 #[allow(missing_docs)]
 pub trait LoadAs<T, Kind, Mark> {
     const REFS: Refs;
+    const STAGING: Staging = Staging::WHOLE;
     const ITEMS: Loading<T, Mark> = Loading {
         refs: Self::REFS,
         expected: Self::expected,
@@ -189,13 +195,12 @@ pub trait LoadAs<T, Kind, Mark> {
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T>;
 
-    #[inline]
-    fn stage(_stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<T> + use<Self, T, Kind, Mark>
-    where
-        T: 'static,
-    {
-        let load: fn(&mut Reader<'_>, Handle) -> Result<T> = Self::load;
-        staged(move |reader, _| load(reader, at))
+    fn build(_reader: &mut Reader<'_>, _row: Row<'_>) -> Result<T> {
+        never()
+    }
+
+    fn load_rest(_value: &mut T, _reader: &mut Reader<'_>, _row: Row<'_>) -> Result<()> {
+        never()
     }
 
     fn walk(value: &mut T, walker: &mut Walker<'_>);
@@ -204,6 +209,7 @@ pub trait LoadAs<T, Kind, Mark> {
 
 impl<T: Save, By> SaveAs<T, Same, By> for Same {
     const REFS: Refs = T::__REFS;
+    const STAGING: Staging = T::__STAGING;
 
     fn saved() -> Saved {
         T::__saved()
@@ -211,17 +217,23 @@ impl<T: Save, By> SaveAs<T, Same, By> for Same {
 
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        value.__save(writer, at)
+        writer.one(value, at)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put(value: &T, row: RowMut<'_>) -> bool {
+        value.__put(row)
     }
 
     #[inline]
-    fn save_batch(values: &[&T], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.batch(values, at)
+    fn save_rest(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        value.__save_rest(writer, at)
     }
 }
 
 impl<T: Load, Mark> LoadAs<T, Same, Mark> for Same {
     const REFS: Refs = T::__REFS;
+    const STAGING: Staging = T::__STAGING.for_loading::<T>();
 
     fn expected() -> Expected {
         T::__expected()
@@ -229,12 +241,17 @@ impl<T: Load, Mark> LoadAs<T, Same, Mark> for Same {
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-        T::__load(reader, at)
+        reader.one(at)
     }
 
-    #[inline]
-    fn stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<T> + use<T, Mark> {
-        T::__stage(stage, at)
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<T> {
+        T::__build(reader, row)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load_rest(value: &mut T, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
+        row.load_rest(value, reader)
     }
 
     fn walk(value: &mut T, walker: &mut Walker<'_>) {
@@ -260,11 +277,8 @@ impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
 
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        if writer.abandon_batch() {
-            return Ok(());
-        }
         let proxy = <A as Adapter<T>>::save(value, &mut writer.context)?;
-        writer.behind_proxy(facts::<T, A>().0, |writer| proxy.__save(writer, at))
+        writer.behind_proxy(facts::<T, A>().0, |writer| writer.one(&proxy, at))
     }
 }
 
@@ -277,7 +291,7 @@ impl<T, A: Adapter<T>, Mark> LoadAs<T, Custom, Mark> for A {
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-        let loaded = <A::Loaded>::__load(reader, at)?;
+        let loaded = reader.one::<A::Loaded>(at)?;
         <A as Adapter<T>>::load(loaded, &mut reader.context)
     }
 

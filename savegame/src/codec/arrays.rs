@@ -1,14 +1,11 @@
 //! Arrays. All the elements share one set of columns.
 
-use super::batch::Field;
+use super::staging::{Row, RowMut, Staging};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
 
-/// Vectors and matrices are this short, and are copied without a loop.
-const LONGEST_SHORT: usize = 16;
-
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn load_each<'r, T, const N: usize>(
     reader: &mut Reader<'r>,
     mut load: impl FnMut(&mut Reader<'r>) -> Result<T>,
@@ -22,6 +19,7 @@ pub(super) fn load_each<'r, T, const N: usize>(
 
 impl<T: Save, const N: usize> Save for [T; N] {
     const __REFS: Refs = T::__REFS;
+    const __STAGING: Staging = Staging::array(&T::__STAGING, N);
 
     fn __saved() -> Saved {
         Saved::Array(N, T::__saved)
@@ -36,29 +34,18 @@ impl<T: Save, const N: usize> Save for [T; N] {
         T::__save_slice(self, writer, element)
     }
 
-    #[inline]
-    fn __save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v,
-    {
-        if u32::try_from(N).is_err() {
-            return writer.fields(owners, field, Writer::rows, at);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __put(&self, mut row: RowMut<'_>) -> bool {
+        for (index, element) in self.iter().enumerate() {
+            element.__put(row.element(index, N));
         }
-        let &[element] = writer.entry(at);
-        if const { 0 < N && N <= LONGEST_SHORT } {
-            return T::__save_arrays(owners, field, writer, element);
-        }
-        writer.fields(owners, |owner| &field(owner)[..], Writer::flatten, element)
+        false
     }
 }
 
 impl<T: Load, const N: usize> Load for [T; N] {
     const __REFS: Refs = T::__REFS;
+    const __STAGING: Staging = Staging::array(&T::__STAGING, N);
 
     fn __expected() -> Expected {
         Expected::Array(N, T::__expected)
@@ -68,6 +55,12 @@ impl<T: Load, const N: usize> Load for [T; N] {
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         let &[element] = reader.entry(at);
         T::__load_array(reader, element)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        let mut indices = 0..;
+        load_each(reader, |reader| T::__build(reader, row.element(indices.next().unwrap_or(0), N)))
     }
 
     fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {

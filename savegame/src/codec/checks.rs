@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 
 use super::adapter::{LoadAs, Loading, SaveAs, Saving};
-use super::batch::Field;
+use super::source::Source;
+use super::staging::{Row, RowMut, Staging};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -18,20 +19,19 @@ use crate::schema::{Expected, Handle, Saved};
 )]
 #[allow(missing_docs)]
 pub trait Savable {
+    const STAGING: Staging;
+
     fn saved() -> Saved;
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
-    fn save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v;
+    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str) -> Result<()>;
+    fn transparent<const STAGED: bool>(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+    fn put(&self, fields: &mut RowMut<'_>) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Save + ?Sized> Savable for T {
+    const STAGING: Staging = T::__STAGING;
+
     fn saved() -> Saved {
         T::__saved()
     }
@@ -42,16 +42,18 @@ impl<T: Save + ?Sized> Savable for T {
     }
 
     #[inline(always)]
-    fn save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v,
-    {
-        T::__save_batch(owners, field, writer, at)
+    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str) -> Result<()> {
+        writer.part::<T, STAGED>(self, position, name)
+    }
+
+    #[inline(always)]
+    fn transparent<const STAGED: bool>(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if STAGED { writer.rest(self, at) } else { self.__save(writer, at) }
+    }
+
+    #[inline(always)]
+    fn put(&self, fields: &mut RowMut<'_>) -> bool {
+        fields.next(T::__STAGING.size()).put(self)
     }
 }
 
@@ -64,14 +66,29 @@ impl<T: Save + ?Sized> Savable for T {
 )]
 #[allow(missing_docs)]
 pub trait Loadable: Sized {
+    const STAGING: Staging;
+
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
+    fn field(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Self>;
+    fn optional(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Option<Self>>;
+    fn transparent(reader: &mut Reader<'_>, source: impl Source) -> Result<Self>;
+    fn field_rest(
+        &mut self,
+        reader: &mut Reader<'_>,
+        fields: &mut Row<'_>,
+        may_be_absent: bool,
+        name: &'static str,
+    ) -> Result<()>;
+    fn rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()>;
     fn walk(&mut self, walker: &mut Walker<'_>);
     fn walk_shared(&self, walker: &mut Walker<'_>);
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Load> Loadable for T {
+    const STAGING: Staging = T::__STAGING;
+
     fn expected() -> Expected {
         T::__expected()
     }
@@ -79,6 +96,37 @@ impl<T: Load> Loadable for T {
     #[inline(always)]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         T::__load(reader, at)
+    }
+
+    #[inline(always)]
+    fn field(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<T> {
+        fields.field(reader, name)
+    }
+
+    #[inline(always)]
+    fn optional(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Option<T>> {
+        fields.optional(reader, name)
+    }
+
+    #[inline(always)]
+    fn transparent(reader: &mut Reader<'_>, source: impl Source) -> Result<T> {
+        source.transparent(reader)
+    }
+
+    #[inline(always)]
+    fn field_rest(
+        &mut self,
+        reader: &mut Reader<'_>,
+        fields: &mut Row<'_>,
+        may_be_absent: bool,
+        name: &'static str,
+    ) -> Result<()> {
+        fields.field_rest(self, reader, may_be_absent, name)
+    }
+
+    #[inline(always)]
+    fn rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
+        row.load_rest(self, reader)
     }
 
     #[inline(always)]

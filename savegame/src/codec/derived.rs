@@ -2,11 +2,10 @@
 
 use std::fmt::Debug;
 
-use super::staging::Stage;
-use super::{Reader, Writer};
+use super::{Reader, Save, Writer};
 use crate::context::LoadContext;
 use crate::error::{Error, ErrorKind, GameError, Result};
-use crate::schema::{ABSENT, Handle};
+use crate::schema::Handle;
 
 #[allow(missing_docs)]
 impl Writer<'_> {
@@ -33,15 +32,56 @@ impl Writer<'_> {
         save(value, self, at).map_err(|error| error.in_field(name))
     }
 
-    /// Writes the tag of one of `COUNT` variants, and returns that variant's handle.
+    /// Writes the tag of one of `COUNT` variants, unless it is `STAGED`, and returns that variant's handle.
     #[inline]
-    pub fn variant<const COUNT: usize>(&mut self, at: Handle, tag: u32) -> Handle {
-        let &[tags] = self.entry(at);
-        match COUNT <= 256 {
-            true => self.put(tags, [tag as u8]),
-            false => self.put(tags, tag.to_le_bytes()),
+    pub fn variant<const COUNT: usize, const STAGED: bool>(&mut self, at: Handle, tag: u32) -> Handle {
+        match (STAGED, COUNT <= 256) {
+            (true, _) => {}
+            (false, true) => self.put(self.table[at as usize], [tag as u8]),
+            (false, false) => self.put(self.table[at as usize], tag.to_le_bytes()),
         }
-        self.entry::<1>(at + 1 + tag)[0]
+        self.handle(at + 1 + tag)
+    }
+
+    /// The handle at this position of the plan's table.
+    #[inline]
+    pub fn handle(&self, position: u32) -> Handle {
+        self.table[position as usize]
+    }
+
+    /// Saves what putting the value into a window has left.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn rest<T: Save + ?Sized>(&mut self, value: &T, at: Handle) -> Result<()> {
+        if const { T::__STAGING.is_whole() } { value.__save(self, at) } else { value.__save_rest(self, at) }
+    }
+
+    /// Saves a field, or if it is `STAGED` the rest of it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn part<T: Save + ?Sized, const STAGED: bool>(
+        &mut self,
+        value: &T,
+        position: u32,
+        name: &'static str,
+    ) -> Result<()> {
+        if const { STAGED && !T::__STAGING.has_rest() } {
+            return Ok(());
+        }
+        if const { STAGED && !T::__STAGING.is_whole() } {
+            return if value.__has_rest() { self.save_field::<T, true>(value, position, name) } else { Ok(()) };
+        }
+        self.save_field::<T, false>(value, position, name)
+    }
+
+    /// All fields of one type share this, which keeps derived code small and quick to compile.
+    #[inline(never)]
+    fn save_field<T: Save + ?Sized, const STAGED: bool>(
+        &mut self,
+        value: &T,
+        position: u32,
+        name: &'static str,
+    ) -> Result<()> {
+        let at = self.handle(position);
+        in_field(if STAGED { value.__save_rest(self, at) } else { value.__save(self, at) }, name)
     }
 }
 
@@ -79,49 +119,15 @@ impl Reader<'_> {
         let value = load(self, older)?;
         self.enter().map(|()| value)
     }
-
-    /// Reads a tag, and returns today's number for its variant, and that variant's handle.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn variant(&mut self, at: Handle, name: &'static str, version: u32) -> Result<(u32, Handle)> {
-        let &[_, tags, count] = self.entry(at);
-        let tag = match count <= 256 {
-            true => self.take::<1>(tags)?[0].into(),
-            false => self.take_u32(tags)?,
-        };
-        self.tagged(at, tag, name, version)
-    }
-
-    /// The same for a tag that has been read.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn tagged(&self, at: Handle, tag: u32, name: &'static str, version: u32) -> Result<(u32, Handle)> {
-        let &[_, _, count, place] = self.entry(at);
-        if tag < count
-            && let &[variant, handle] = self.entry(at + 4 + 2 * tag)
-            && variant != ABSENT
-        {
-            return Ok((variant, handle));
-        }
-        Err(self.plan.layout.unknown_variant(place, tag as usize, name, version))
-    }
-}
-
-impl Stage<'_, '_> {
-    /// Stages an enum's tags.
-    #[inline]
-    pub fn tags(&mut self, at: Handle) -> impl Fn(usize) -> u32 + use<> {
-        let [_, tags, count] = self.entry(at);
-        if count > 256 {
-            self.give_up();
-        }
-        let tags = self.rows::<1>(tags);
-        move |row| tags.get(row)[0].into()
-    }
 }
 
 /// Adds a field's name to the path of its error.
 #[inline]
 pub fn in_field<T>(result: Result<T>, name: &'static str) -> Result<T> {
-    result.map_err(|error| error.in_field(name))
+    match result {
+        Err(error) => Err(error.in_field(name)),
+        fine => fine,
+    }
 }
 
 /// Runs a variant's code in a frame of its own, so that in a debug build a large enum's frame is
@@ -129,7 +135,7 @@ pub fn in_field<T>(result: Result<T>, name: &'static str) -> Result<T> {
 #[cfg_attr(debug_assertions, inline)]
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn in_variant<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Result<T> {
-    body().map_err(|error| error.in_field(name))
+    in_field(body(), name)
 }
 
 /// Stands where the plan, or a compile error, lets no call arrive.

@@ -75,9 +75,6 @@ pub fn save_helper<H: SaveHelper<Owner>, Owner: ?Sized>(
     writer: &mut Writer<'_>,
     at: Handle,
 ) -> Result<()> {
-    if writer.abandon_batch() {
-        return Ok(());
-    }
     let helper = H::save(owner, &mut writer.context)?;
     writer.behind_proxy(H::__REFS, |writer| helper.__save(writer, at))
 }

@@ -2,7 +2,6 @@
 
 pub(crate) mod adapter;
 mod arrays;
-pub(crate) mod batch;
 mod canonical;
 mod cells;
 pub(crate) mod checks;
@@ -21,6 +20,7 @@ mod rearrange;
 pub(crate) mod sequences;
 #[cfg_attr(not(feature = "serde"), path = "serde_bridge/absent.rs")]
 pub(crate) mod serde_bridge;
+pub(crate) mod source;
 pub(crate) mod staging;
 mod std_types;
 mod streams;
@@ -34,11 +34,11 @@ pub use reader::Reader;
 pub(crate) use reader::flag;
 pub(crate) use streams::{BlockSource, Inbox, Streams};
 pub use walk::{Refs, Walker};
-pub(crate) use writer::BlockSink;
 pub use writer::Writer;
+pub(crate) use writer::{BlockSink, Columns};
 
-use batch::Field;
-use staging::{Stage, Staged, staged};
+use source::{Lanes, Source};
+use staging::{Row, RowMut, Staging};
 
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -64,44 +64,45 @@ pub trait Save {
     const __REFS: Refs;
 
     #[doc(hidden)]
+    const __STAGING: Staging = Staging::WHOLE;
+
+    #[doc(hidden)]
     fn __saved() -> Saved;
 
     #[doc(hidden)]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
 
-    /// Saves a short array from each value of a batch. Numbers override this with a direct copy.
+    /// Fills the value's lanes, and returns whether anything is left for `__save_rest`.
+    #[doc(hidden)]
+    fn __put(&self, _row: RowMut<'_>) -> bool {
+        derived::never()
+    }
+
+    /// Whether `__put` may have left something, as far as that is quick to tell.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __has_rest(&self) -> bool {
+        true
+    }
+
+    /// Saves what has no lane.
     #[doc(hidden)]
     #[inline]
-    fn __save_arrays<'v, O: ?Sized, const N: usize>(
-        owners: &[&'v O],
-        field: impl batch::Field<'v, O, [Self; N]>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: Sized + 'v,
-    {
-        writer.fields(owners, |owner| &field(owner)[..], Writer::flatten, at)
+    fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.__write::<true>(writer, at)
+    }
+
+    /// The one body of a derived type's `__save` and, if `STAGED`, of its `__save_rest`.
+    #[doc(hidden)]
+    #[inline]
+    fn __write<const STAGED: bool>(&self, _writer: &mut Writer<'_>, _at: Handle) -> Result<()> {
+        Ok(())
     }
 
     /// Calls `visit` if the value's shape is known only at run time.
     #[doc(hidden)]
     #[inline]
     fn __runtime(&self, _visit: &mut dyn FnMut(&dyn RuntimeRoot)) {}
-    /// Saves a field of each owner in a batch, a column at a time if the type can. Its errors need no path.
-    #[doc(hidden)]
-    #[inline]
-    fn __save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v,
-    {
-        writer.fields(owners, field, Writer::rows, at)
-    }
 
     /// Numbers override this with a bulk copy.
     #[doc(hidden)]
@@ -129,16 +130,35 @@ pub trait Load: Sized + 'static {
     const __VERSION: u32 = 1;
 
     #[doc(hidden)]
+    const __STAGING: Staging = Staging::WHOLE;
+
+    #[doc(hidden)]
     fn __expected() -> Expected;
 
     #[doc(hidden)]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
 
-    /// Copies the next rows of the columns that have one for each value, to build values from.
+    /// Builds a value from its lanes. Unless the type is eager, its rest is left empty.
     #[doc(hidden)]
-    #[inline]
-    fn __stage(_stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<Self> {
-        staged(move |reader, _| Self::__load(reader, at))
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        if const { Self::__STAGING.is_eager() } {
+            Self::__read(reader, Lanes::<true>(row))
+        } else {
+            Self::__read(reader, Lanes::<false>(row))
+        }
+    }
+
+    /// Loads what `__build` has left, and runs the type's hook.
+    #[doc(hidden)]
+    fn __load_rest(&mut self, _reader: &mut Reader<'_>, _row: Row<'_>) -> Result<()> {
+        derived::never()
+    }
+
+    /// The one body of a derived type's `__load` and `__build`.
+    #[doc(hidden)]
+    fn __read<S: Source>(_reader: &mut Reader<'_>, _source: S) -> Result<Self> {
+        derived::never()
     }
 
     /// Visits every reference inside the value.
@@ -162,13 +182,13 @@ pub trait Load: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __load_array<const N: usize>(reader: &mut Reader<'_>, at: Handle) -> Result<[Self; N]> {
-        arrays::load_each(reader, |reader| Self::__load(reader, at))
+        arrays::load_each(reader, |reader| reader.one(at))
     }
 
     /// Arrays override this to stay off the stack.
     #[doc(hidden)]
     #[inline]
     fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {
-        Self::__load(reader, at).map(Box::new)
+        reader.one_in(at, Box::new)
     }
 }

@@ -1,32 +1,38 @@
 //! Numbers, `bool` and `char`.
 
-use super::batch::Field;
-use super::reader::flag;
-use super::staging::{Stage, Staged, staged};
+use super::staging::{Row, RowMut, Staging};
 use super::{Load, Reader, Refs, Save, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Saved};
 
-/// Implements both traits for a leaf, from a function for each direction and any overrides.
+/// Implements both traits for a leaf of one column, from its conversions and any overrides.
 macro_rules! leaf {
     (
-        $type:ty, $leaf:ident,
-        |$value:ident, $writer:ident, $to:ident| $save:expr,
-        |$reader:ident, $from:ident| $load:expr
+        $type:ty, $leaf:ident, $staging:expr,
+        |$value:ident| $to_row:expr,
+        |$row:ident| $from_row:expr
         $(, { $($save_items:tt)* } { $($load_items:tt)* })?
     ) => {
         impl Save for $type {
             const __REFS: Refs = Refs::None;
+            const __STAGING: Staging = $staging;
 
             fn __saved() -> Saved {
                 Saved::Leaf(Leaf::$leaf)
             }
 
             #[inline]
-            fn __save(&self, $writer: &mut Writer<'_>, $to: Handle) -> Result<()> {
+            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 let $value = *self;
-                $save;
+                writer.put(at, $to_row);
                 Ok(())
+            }
+
+            #[inline(always)]
+            fn __put(&self, mut row: RowMut<'_>) -> bool {
+                let $value = *self;
+                row.set(0, $to_row);
+                false
             }
 
             $($($save_items)*)?
@@ -34,14 +40,22 @@ macro_rules! leaf {
 
         impl Load for $type {
             const __REFS: Refs = Refs::None;
+            const __STAGING: Staging = $staging;
 
             fn __expected() -> Expected {
                 Expected::Leaf(Leaf::$leaf)
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __load($reader: &mut Reader<'_>, $from: Handle) -> Result<Self> {
-                $load
+            #[inline]
+            fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+                let $row = reader.take(at)?;
+                $from_row
+            }
+
+            #[inline(always)]
+            fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+                let $row = row.get(0);
+                $from_row
             }
 
             $($($load_items)*)?
@@ -52,35 +66,17 @@ macro_rules! leaf {
 macro_rules! plain_numbers {
     ($($type:ty => $leaf:ident),*) => {$(
         leaf!(
-            $type, $leaf,
-            |value, writer, at| writer.put(at, value.to_le_bytes()),
-            |reader, at| reader.take(at).map(Self::from_le_bytes),
+            $type, $leaf, Staging::numbers(size_of::<Self>(), 1).inert(),
+            |value| value.to_le_bytes(),
+            |row| Ok(Self::from_le_bytes(row)),
             {
                 #[cfg(target_endian = "little")]
                 #[inline]
                 fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                     writer.put_rows(at, bytemuck::cast_slice(values))
                 }
-
-                #[inline]
-                fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
-                    writer.put_each(at, owners, |owner| field(owner).to_le_bytes());
-                    Ok(())
-                }
-
-                #[inline]
-                fn __save_arrays<'v, O: ?Sized, const N: usize>(owners: &[&'v O], field: impl Field<'v, O, [Self; N]>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
-                    writer.put_arrays(at, owners, |owner| field(owner).map(Self::to_le_bytes))
-                }
             }
             {
-                #[inline]
-                fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<> {
-                    let rows = stage.rows(at);
-                    staged(move |_, row| Ok(Self::from_le_bytes(rows.get(row))))
-                }
-
-                #[inline]
                 fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
                     let mut values = Vec::with_capacity(reader.capacity(len));
                     reader.take_rows(at, len, |rows| values.extend(rows.iter().map(|&row| Self::from_le_bytes(row))))?;
@@ -120,61 +116,115 @@ fn take_across_blocks<T, const WIDTH: usize>(
 }
 
 #[inline]
-fn put_halves(writer: &mut Writer<'_>, at: Handle, value: u128) {
-    writer.put(at, (value as u64).to_le_bytes());
-    writer.put(at + 1, ((value >> 64) as u64).to_le_bytes());
-}
-
-#[inline]
-fn take_halves(reader: &mut Reader<'_>, at: Handle) -> Result<u128> {
-    let low = u64::__load(reader, at)?;
-    Ok(u128::from(u64::__load(reader, at + 1)?) << 64 | u128::from(low))
-}
-
-#[inline]
 fn narrow<Wide: Copy + std::fmt::Display, Narrow: TryFrom<Wide>>(value: Wide) -> Result<Narrow> {
     Narrow::try_from(value)
         .map_err(|_| Error::invalid(format_args!("{value} does not fit this platform's pointer size")))
 }
 
-leaf!(u128, U128, |value, writer, at| put_halves(writer, at, value), |reader, at| take_halves(reader, at));
-leaf!(i128, I128, |value, writer, at| put_halves(writer, at, value as u128), |reader, at| take_halves(reader, at)
-    .map(|bits| bits as i128));
-leaf!(usize, U64, |value, writer, at| writer.put(at, (value as u64).to_le_bytes()), |reader, at| narrow(u64::__load(
-    reader, at
-)?));
-leaf!(isize, I64, |value, writer, at| writer.put(at, (value as i64).to_le_bytes()), |reader, at| narrow(i64::__load(
-    reader, at
-)?));
-leaf!(
-    bool, Bool,
-    |value, writer, at| writer.put(at, [u8::from(value)]),
-    |reader, at| reader.take_flag(at),
-    {
-        #[inline]
-        fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-            writer.put_rows(at, bytemuck::cast_slice(values))
-        }
-
-        #[inline]
-        fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
-            writer.put_each(at, owners, |owner| [u8::from(*field(owner))]);
-            Ok(())
-        }
-    }
-    {
-        #[inline]
-        fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<> {
-            let rows = stage.rows(at);
-            staged(move |_, row| flag(rows.get(row)))
-        }
-    }
-);
-leaf!(char, Char, |value, writer, at| writer.put(at, u32::from(value).to_le_bytes()), |reader, at| character(
-    reader.take_u32(at)?
-));
+leaf!(usize, U64, Staging::numbers(8, 1), |value| (value as u64).to_le_bytes(), |row| narrow(u64::from_le_bytes(row)));
+leaf!(isize, I64, Staging::numbers(8, 1), |value| (value as i64).to_le_bytes(), |row| narrow(i64::from_le_bytes(row)));
+leaf!(char, Char, Staging::numbers(4, 1), |value| u32::from(value).to_le_bytes(), |row| character(u32::from_le_bytes(
+    row
+)));
 
 #[inline]
 pub(crate) fn character(code: u32) -> Result<char> {
     char::from_u32(code).ok_or_else(|| Error::damaged("a `char` is not a Unicode scalar value"))
+}
+
+impl Save for bool {
+    const __REFS: Refs = Refs::None;
+    const __STAGING: Staging = Staging::FLAG;
+
+    fn __saved() -> Saved {
+        Saved::Leaf(Leaf::Bool)
+    }
+
+    #[inline]
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        u8::from(*self).__save(writer, at)
+    }
+
+    #[inline(always)]
+    fn __put(&self, row: RowMut<'_>) -> bool {
+        u8::from(*self).__put(row)
+    }
+
+    #[inline]
+    fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.put_rows(at, bytemuck::cast_slice(values))
+    }
+}
+
+impl Load for bool {
+    const __REFS: Refs = Refs::None;
+    const __STAGING: Staging = Staging::FLAG;
+
+    fn __expected() -> Expected {
+        Expected::Leaf(Leaf::Bool)
+    }
+
+    #[inline]
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        reader.take_flag(at)
+    }
+
+    /// Filling the window has checked it.
+    #[inline(always)]
+    fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        Ok(row.get(0) != [0])
+    }
+}
+
+/// A 128-bit number has a column for its low half and one for its high half.
+macro_rules! wide_numbers {
+    ($($type:ty => $leaf:ident),*) => {$(
+        impl Save for $type {
+            const __REFS: Refs = Refs::None;
+            const __STAGING: Staging = Staging::numbers(8, 2);
+
+            fn __saved() -> Saved {
+                Saved::Leaf(Leaf::$leaf)
+            }
+
+            #[inline]
+            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                (*self as u64).__save(writer, at)?;
+                ((*self >> 64) as u64).__save(writer, at + 1)
+            }
+
+            #[inline(always)]
+            fn __put(&self, mut row: RowMut<'_>) -> bool {
+                row.set(0, (*self as u64).to_le_bytes());
+                row.set(1, ((*self >> 64) as u64).to_le_bytes());
+                false
+            }
+        }
+
+        impl Load for $type {
+            const __REFS: Refs = Refs::None;
+            const __STAGING: Staging = Staging::numbers(8, 2);
+
+            fn __expected() -> Expected {
+                Expected::Leaf(Leaf::$leaf)
+            }
+
+            #[inline]
+            fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+                Ok(from_halves(reader.take(at)?, reader.take(at + 1)?) as Self)
+            }
+
+            #[inline(always)]
+            fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+                Ok(from_halves(row.get(0), row.get(1)) as Self)
+            }
+        }
+    )*};
+}
+
+wide_numbers!(u128 => U128, i128 => I128);
+
+#[inline]
+fn from_halves(low: [u8; 8], high: [u8; 8]) -> u128 {
+    u128::from(u64::from_le_bytes(high)) << 64 | u128::from(u64::from_le_bytes(low))
 }

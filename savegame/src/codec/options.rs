@@ -1,8 +1,9 @@
 //! `Option`.
 
-use super::batch::{Field, nonzero};
-use super::reader::flag;
-use super::staging::{Stage, Staged, staged};
+use std::hint::select_unpredictable;
+use std::mem::needs_drop;
+
+use super::staging::{Row, RowMut, Staging, fill_blank};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Kind, Leaf, Saved};
@@ -27,31 +28,25 @@ pub(super) fn load<'r, T>(
     load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
 ) -> Result<Option<T>> {
     let &[flags, inner] = reader.entry(at);
-    if reader.take_flag(flags)? { load_some(reader, [flags, inner], refs, load) } else { Ok(None) }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn load_some<'r, T>(
-    reader: &mut Reader<'r>,
-    [flags, inner]: [u32; 2],
-    refs: Refs,
-    load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
-) -> Result<Option<T>> {
+    if !reader.take_flag(flags)? {
+        return Ok(None);
+    }
     let (before, cleared) = (reader.context.removed_ids, reader.context.cleared_entities);
     let value = load(reader, inner)?;
-    let is_cleared = refs == Refs::Direct && reader.context.cleared_entities != cleared && is_entity(reader, flags);
+    let is_cleared = refs == Refs::Direct && reader.context.cleared_entities != cleared && is_entity(reader, at);
     Ok(if reader.context.drops_value(before) || is_cleared { None } else { Some(value) })
 }
 
-/// Whether the option with these flags holds an entity and nothing else.
+/// Whether this option holds an entity and nothing else.
 #[cold]
-fn is_entity(reader: &Reader<'_>, flags: u32) -> bool {
-    let layout = &reader.plan.layout;
+fn is_entity(reader: &Reader<'_>, at: Handle) -> bool {
+    let (&[flags], layout) = (reader.entry(at), &reader.plan.layout);
     layout.children(layout.owner(flags)).iter().all(|&inner| layout.shape(inner).kind == Kind::Leaf(Leaf::Entity))
 }
 
 impl<T: Save> Save for Option<T> {
     const __REFS: Refs = T::__REFS;
+    const __STAGING: Staging = Staging::option(&T::__STAGING);
 
     fn __saved() -> Saved {
         Saved::Option(T::__saved)
@@ -62,54 +57,66 @@ impl<T: Save> Save for Option<T> {
         save(self.as_ref(), writer, at, T::__save)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __put(&self, mut row: RowMut<'_>) -> bool {
+        row.set(0, [u8::from(self.is_some())]);
+        if let Some(value) = self { row.inside(1).put(value) } else { false }
+    }
+
+    #[inline(always)]
+    fn __has_rest(&self) -> bool {
+        self.is_some()
+    }
+
     #[inline]
-    fn __save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v,
-    {
-        let &[flags, inner] = writer.entry(at);
-        let present = nonzero(writer.put_each(flags, owners, |owner| [u8::from(field(owner).is_some())]));
-        writer.gather(present.filter_map(|index| field(owners[index]).as_ref()), inner)
+    fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if let Some(value) = self { writer.rest(value, writer.handle(at + 1)) } else { Ok(()) }
     }
 }
 
 impl<T: Load> Load for Option<T> {
     const __REFS: Refs = T::__REFS;
+    const __STAGING: Staging = Staging::option(&T::__STAGING);
 
     fn __expected() -> Expected {
         Expected::Option(T::__expected)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         load(reader, at, T::__REFS, T::__load)
     }
 
-    #[inline]
-    fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
-        let entry = stage.entry(at);
-        let flags = stage.rows(entry[0]);
-        staged(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            move |reader, row| {
-                if flag(flags.get(row))? {
-                    load_some(
-                        reader,
-                        entry,
-                        T::__REFS,
-                        #[cfg_attr(not(debug_assertions), inline(always))]
-                        |reader, at| T::__load(reader, at),
-                    )
-                } else {
-                    Ok(None)
-                }
-            },
-        )
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        if const { T::__STAGING.is_inert() && !needs_drop::<T>() } {
+            // Building what may not be there costs less than a branch.
+            let value = T::__build(reader, row.inside(1))?;
+            return Ok(select_unpredictable(row.get(0) == [0], None, Some(value)));
+        }
+        if const { T::__STAGING.has_rest() } || row.get(0) == [0] {
+            return Ok(None);
+        }
+        row.inside(1).build(reader).map(Some)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
+        if row.get(0) == [0] {
+            return Ok(());
+        }
+        let cleared = reader.context.cleared_entities;
+        fill_blank(self, Some(row.inside(1).build(reader)?));
+        if let Some(value) = self {
+            row.inside(1).load_rest(value, reader)?;
+        }
+        if const { matches!(T::__REFS, Refs::Direct) }
+            && reader.context.cleared_entities != cleared
+            && is_entity(reader, row.handle())
+        {
+            *self = None;
+        }
+        Ok(())
     }
 
     #[inline]

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::batch::Field;
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -23,13 +22,7 @@ macro_rules! save_pointee {
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 $(writer.budget.spend($size(&**self) as u64)?;)?
-                T::__save(self, writer, at)
-            }
-
-            #[inline]
-            fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
-                $(writer.budget.spend(owners.iter().map(|owner| $size(&**field(owner)) as u64).sum())?;)?
-                writer.fields::<O, T>(owners, |owner| field(owner), Writer::batch, at)
+                writer.one::<T>(self, at)
             }
         }
     )*};
@@ -50,7 +43,7 @@ impl<T: Load> Load for Box<T> {
         T::__expected()
     }
 
-    #[inline]
+    #[inline(never)]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         reader.budget.spend(size_of::<T>() as u64)?;
         T::__load_boxed(reader, at)

@@ -16,6 +16,7 @@ macro_rules! stored_as {
     (save $type:ty as $stored:ty, |$value:pat_param| $save:expr) => {
         impl $crate::codec::Save for $type {
             const __REFS: $crate::codec::Refs = $crate::codec::Refs::None;
+            const __STAGING: $crate::codec::staging::Staging = <$stored as $crate::codec::Save>::__STAGING.with_rest();
 
             fn __saved() -> $crate::schema::Saved {
                 <$stored as $crate::codec::Save>::__saved()
@@ -27,11 +28,25 @@ macro_rules! stored_as {
                 let stored: &$stored = &$save;
                 $crate::codec::Save::__save(stored, writer, at)
             }
+
+            /// A failure is left for `__save_rest` to meet again.
+            #[inline]
+            fn __put(&self, row: $crate::codec::staging::RowMut<'_>) -> bool {
+                let put = |$value: &Self| -> $crate::Result<bool> { Ok(row.put::<$stored>(&$save)) };
+                put(self).unwrap_or(true)
+            }
+
+            #[inline]
+            fn __save_rest(&self, writer: &mut $crate::codec::Writer<'_>, at: $crate::schema::Handle) -> $crate::Result<()> {
+                let $value = self;
+                writer.rest::<$stored>(&$save, at)
+            }
         }
     };
     (load $type:ty as $stored:ty, |$loaded:pat_param| $load:expr) => {
         impl $crate::codec::Load for $type {
             const __REFS: $crate::codec::Refs = $crate::codec::Refs::None;
+            const __STAGING: $crate::codec::staging::Staging = <$stored as $crate::codec::Load>::__STAGING.needed_whole();
 
             fn __expected() -> $crate::schema::Expected {
                 <$stored as $crate::codec::Load>::__expected()
@@ -40,6 +55,13 @@ macro_rules! stored_as {
             #[inline]
             fn __load(reader: &mut $crate::codec::Reader<'_>, at: $crate::schema::Handle) -> $crate::Result<Self> {
                 let $loaded = <$stored as $crate::codec::Load>::__load(reader, at)?;
+                let value = $load;
+                Ok(value)
+            }
+
+            #[inline]
+            fn __build(reader: &mut $crate::codec::Reader<'_>, row: $crate::codec::staging::Row<'_>) -> $crate::Result<Self> {
+                let $loaded = row.load::<$stored>(reader)?;
                 let value = $load;
                 Ok(value)
             }

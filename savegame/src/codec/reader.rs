@@ -1,11 +1,12 @@
 //! Taking values out of columns.
 
 use super::graph::BuiltObjects;
+use super::staging::Windows;
 use super::streams::{BlockSource, Early, Inbox, Stream, Streams};
 use crate::column::Span;
 use crate::context::LoadContext;
 use crate::error::{Error, Result};
-use crate::limits::Budget;
+use crate::limits::{Budget, window_allowance};
 use crate::schema::{Handle, LoadPlan};
 
 /// The state of one load.
@@ -17,6 +18,7 @@ pub struct Reader<'a> {
     pub(super) raw_total: u64,
     pub(crate) plan: &'a LoadPlan,
     pub(super) early: &'a mut Early,
+    pub(super) windows: &'a mut Windows,
     source: &'a mut dyn BlockSource,
     pub(super) objects: BuiltObjects,
     /// What the game's hooks and expressions get.
@@ -33,6 +35,7 @@ impl<'a> Reader<'a> {
         context: LoadContext<'a>,
     ) -> Result<Self> {
         streams.reset(plan.wanted.len());
+        streams.windows.reset(plan.table.len(), window_allowance(raw_total));
         let mut reader = Self {
             table: &plan.table,
             open: &mut streams.open[..plan.wanted.len()],
@@ -40,6 +43,7 @@ impl<'a> Reader<'a> {
             raw_total,
             plan,
             early: &mut streams.early,
+            windows: &mut streams.windows,
             source,
             objects: BuiltObjects::default(),
             context,
@@ -70,8 +74,9 @@ impl<'a> Reader<'a> {
 
     /// Checks that the whole file has been read.
     pub(crate) fn finish(&mut self) -> Result<()> {
+        let has_rows_left = self.windows.has_rows_left();
         let (mut inbox, source) = self.inbox();
-        inbox.finish(source)
+        inbox.finish(source, has_rows_left)
     }
 
     #[cold]
@@ -116,6 +121,12 @@ impl<'a> Reader<'a> {
     pub(crate) fn ready<const N: usize>(&self, column: u32) -> &[[u8; N]] {
         let stream = &self.open[column as usize];
         stream.values.as_chunks().0.get(stream.row..).unwrap_or_default()
+    }
+
+    /// Passes over rows that are `ready`.
+    #[inline]
+    pub(crate) fn skip(&mut self, column: u32, rows: usize) {
+        self.open[column as usize].row += rows;
     }
 
     /// The next `COUNT` rows, if they are all in this block.
@@ -176,6 +187,11 @@ impl<'a> Reader<'a> {
         let len = self.take_u32(column)? as usize;
         self.budget.spend_on::<T>(len)?;
         Ok(len)
+    }
+
+    /// Reads the length of the sequence that has this handle.
+    pub(crate) fn take_length(&mut self, at: Handle) -> Result<usize> {
+        self.take_u32(self.table[at as usize]).map(|len| len as usize)
     }
 
     /// How many of `len` elements to allocate at once. A length that the file is too small to

@@ -1,10 +1,10 @@
 //! Sequences. They all have one shape, so one can be swapped for another.
 
 use std::collections::{LinkedList, VecDeque};
+use std::mem::forget;
+use std::ops::Range;
 
-use super::batch::{Field, gathered, nonzero};
-use super::staging::{FEWEST_STAGED, Filling, Stage, Staged, fill, make_room, push_in_place, staged};
-use super::writer::too_long;
+use super::staging::{Row, RowMut, Staging, fill_blank};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -52,44 +52,72 @@ pub(super) fn load_each<'r, T>(
 
 #[inline]
 pub(super) fn load_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<T>> {
-    match len < FEWEST_STAGED {
-        true => load_each(reader, len, |reader| T::__load(reader, at)),
-        false => load_long_vec(reader, at, len),
+    let mut values: Vec<T> = Vec::with_capacity(reader.capacity(len));
+    while values.len() < len {
+        if const { T::__STAGING.for_loading::<T>().suits_many() }
+            && let Some(claim) = reader.claim(at, &T::__STAGING, len - values.len())
+        {
+            build_each(reader, &claim.bytes, claim.rows.clone(), &mut values)?;
+            if const { T::__STAGING.loads_rest() } {
+                for row in reader.rests(at).among(claim.rows.clone()) {
+                    let index = values.len() - (claim.rows.end - row);
+                    if let Err(error) =
+                        values[index].__load_rest(reader, Row::new(&claim.bytes, T::__STAGING.size(), row))
+                    {
+                        return Err(error.in_element(index));
+                    }
+                }
+            }
+            reader.release(at, claim);
+        } else {
+            make_room(&mut values, len);
+            match T::__load(reader, at) {
+                Ok(value) => push_in_place(&mut values, value),
+                Err(error) => return Err(error.in_element(values.len())),
+            }
+        }
+    }
+    Ok(values)
+}
+
+/// Each of the rows is at least a byte of the file, so `values` has room for them.
+/// As arguments, the three buffers are known not to overlap.
+#[inline]
+fn build_each<T: Load>(reader: &mut Reader<'_>, window: &[u8], rows: Range<usize>, values: &mut Vec<T>) -> Result<()> {
+    for row in rows {
+        assert_room(values);
+        match T::__build(reader, Row::new(window, T::__STAGING.size(), row)) {
+            Ok(value) => push_in_place(values, value),
+            Err(error) => return Err(error.in_element(values.len())),
+        }
+    }
+    Ok(())
+}
+
+/// Checking before a value is built lets each of its fields be stored as soon as it is read.
+#[inline(always)]
+pub(crate) fn assert_room<T>(values: &Vec<T>) {
+    assert!(values.len() < values.capacity(), "room is made before values are loaded");
+}
+
+/// Pushes onto a vector that has room. With no path on which the value is dropped, the compiler
+/// builds it in place. Copying it from the stack would stall on the stores that have just filled it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn push_in_place<T>(values: &mut Vec<T>, value: T) {
+    if values.len() < values.capacity() {
+        values.push(value);
+    } else {
+        forget(value);
+        unreachable!("room was made before the value was loaded");
     }
 }
 
-#[inline(never)]
-fn load_long_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<T>> {
-    let mut vector = Vector { values: Vec::with_capacity(reader.capacity(len)), len };
-    fill(&mut vector, reader, |stage| T::__stage(stage, at), |reader| T::__load(reader, at))?;
-    Ok(vector.values)
-}
-
-/// A vector that is to have `len` values.
-struct Vector<T> {
-    values: Vec<T>,
-    len: usize,
-}
-
-impl<T> Filling<T> for Vector<T> {
-    #[inline]
-    fn ahead(&self, _: &Reader<'_>) -> usize {
-        self.len - self.values.len()
-    }
-
-    #[inline]
-    fn prepare(&mut self, _: &mut Reader<'_>) -> Result<bool> {
-        make_room(&mut self.values, self.len);
-        Ok(self.values.len() < self.len)
-    }
-
-    fn index(&self) -> usize {
-        self.values.len()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn put(&mut self, _: &mut Reader<'_>, element: T) {
-        push_in_place(&mut self.values, element);
+/// Makes room for the next of `len` values. Only values that take no bytes in the file find none.
+/// Doubling would take more memory than was charged.
+#[inline]
+pub(crate) fn make_room<T>(values: &mut Vec<T>, len: usize) {
+    if values.len() == values.capacity() {
+        values.reserve_exact(len - values.len());
     }
 }
 
@@ -129,6 +157,7 @@ pub(crate) fn walk_each_shared<'v, T: Load>(elements: impl IntoIterator<Item = &
 
 impl<T: Save> Save for [T] {
     const __REFS: Refs = T::__REFS;
+    const __STAGING: Staging = Staging::SEQUENCE;
 
     fn __saved() -> Saved {
         Saved::Seq(T::__saved)
@@ -144,33 +173,65 @@ impl<T: Save> Save for [T] {
         }
     }
 
+    #[inline(always)]
+    fn __put(&self, mut row: RowMut<'_>) -> bool {
+        row.set(0, (self.len() as u32).to_le_bytes());
+        !self.is_empty()
+    }
+
+    #[inline(always)]
+    fn __has_rest(&self) -> bool {
+        !self.is_empty()
+    }
+
     #[inline]
-    fn __save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v,
-    {
-        let &[lengths, element] = writer.entry(at);
-        let mut total = 0u64;
-        let filled = nonzero(writer.put_each(lengths, owners, |owner| {
-            // Any length that is too long shows in the total, which a batch is too short to overflow.
-            total += (field(owner).len() as u64).min(1 << u32::BITS);
-            (field(owner).len() as u32).to_le_bytes()
-        }));
-        if total == 0 {
-            return Ok(());
-        }
-        writer.budget.spend_on::<T>(u32::try_from(total).map_err(|_| too_long())? as usize)?;
-        gathered(filled.map(|index| field(owners[index])), |slices| writer.flatten(slices, element))
+    fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.charge_len::<T>(self.len())?;
+        T::__save_slice(self, writer, writer.handle(at + 1))
     }
 }
 
+/// Implements `Save` for a sequence that derefs to a slice.
+macro_rules! save_as_slice {
+    ([$($generics:tt)*] $type:ty) => {
+        impl<T: Save, $($generics)*> Save for $type {
+            const __REFS: Refs = T::__REFS;
+            const __STAGING: Staging = Staging::SEQUENCE;
+
+            fn __saved() -> Saved {
+                Saved::Seq(T::__saved)
+            }
+
+            #[inline]
+            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                <[T]>::__save(self, writer, at)
+            }
+
+            #[inline(always)]
+            fn __put(&self, row: RowMut<'_>) -> bool {
+                <[T]>::__put(self, row)
+            }
+
+            #[inline(always)]
+            fn __has_rest(&self) -> bool {
+                !self.is_empty()
+            }
+
+            #[inline]
+            fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                <[T]>::__save_rest(self, writer, at)
+            }
+        }
+    };
+}
+
+#[cfg(any(feature = "arrayvec-0_7", feature = "smallvec"))]
+pub(crate) use save_as_slice;
+
+save_as_slice!([] Vec<T>);
+
 macro_rules! save_sequences {
-    ($($type:ty => |$this:ident, $writer:ident, $at:ident| $save:expr $(, $slice:path)?;)*) => {$(
+    ($($type:ty => |$this:ident, $writer:ident, $at:ident| $save:expr;)*) => {$(
         impl<T: Save> Save for $type {
             const __REFS: Refs = T::__REFS;
 
@@ -183,53 +244,58 @@ macro_rules! save_sequences {
                 let $this = self;
                 $save
             }
-
-            $(#[inline]
-            fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
-                <[T]>::__save_batch(owners, move |owner| $slice(field(owner)), writer, at)
-            })?
         }
     )*};
 }
 
 save_sequences! {
-    Vec<T> => |values, writer, at| values.as_slice().__save(writer, at), Vec::as_slice;
-    VecDeque<T> => |values, writer, at| save(values.iter(), writer, at, T::__save);
-    LinkedList<T> => |values, writer, at| save_linked(values, writer, at, T::__save);
+    VecDeque<T> => |values, writer, at| save(values.iter(), writer, at, |value, writer, at| writer.one(value, at));
+    LinkedList<T> => |values, writer, at| save_linked(values, writer, at, |value, writer, at| writer.one(value, at));
+}
+
+/// Loads the elements of an empty sequence whose length has been read.
+#[inline(never)]
+fn load_elements<T: Load, S>(
+    blank: &mut S,
+    reader: &mut Reader<'_>,
+    at: Handle,
+    len: usize,
+    from_vec: impl FnOnce(Vec<T>, &mut Reader<'_>) -> Result<S>,
+) -> Result<()> {
+    reader.budget.spend_on::<T>(len)?;
+    let values = T::__load_vec(reader, reader.table[at as usize + 1], len)?;
+    from_vec(values, reader).map(|sequence| fill_blank(blank, sequence))
 }
 
 macro_rules! load_sequences {
     ($($type:ty => $from_vec:expr;)*) => {$(
         impl<T: Load> Load for $type {
             const __REFS: Refs = T::__REFS;
+            const __STAGING: Staging = Staging::SEQUENCE;
 
             fn __expected() -> Expected {
                 Expected::Seq(T::__expected)
             }
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[inline]
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                let &[lengths, element] = reader.entry(at);
-                match reader.take_len::<T>(lengths)? {
-                    0 => Ok(Self::default()),
-                    len => $from_vec(T::__load_vec(reader, element, len)?, reader),
+                let mut sequence = Self::default();
+                if let len @ 1.. = reader.take_length(at)? {
+                    load_elements(&mut sequence, reader, at, len, $from_vec)?;
                 }
+                Ok(sequence)
             }
 
-            #[inline]
-            fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
-                let [lengths, element] = stage.entry(at);
-                let lengths = stage.rows(lengths);
-                staged(
-                    #[cfg_attr(not(debug_assertions), inline(always))]
-                    move |reader, row| match u32::from_le_bytes(lengths.get(row)) as usize {
-                        0 => Ok(Self::default()),
-                        len => {
-                            reader.budget.spend_on::<T>(len)?;
-                            $from_vec(T::__load_vec(reader, element, len)?, reader)
-                        }
-                    },
-                )
+            #[inline(always)]
+            fn __build(_: &mut Reader<'_>, _: Row<'_>) -> Result<Self> {
+                Ok(Self::default())
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
+                let len @ 1.. = u32::from_le_bytes(row.get(0)) else { return Ok(()) };
+                let at = row.leave_window(reader);
+                load_elements(self, reader, at, len as usize, $from_vec)
             }
 
             #[inline]

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 
+use super::staging::Windows;
 use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
 use crate::limits::Budget;
@@ -63,6 +64,7 @@ pub(super) fn loaded_width(element: Element) -> usize {
 pub(crate) struct Streams {
     pub(super) open: Vec<Stream>,
     pub(super) early: Early,
+    pub(super) windows: Windows,
 }
 
 #[derive(Clone, Default)]
@@ -134,9 +136,9 @@ impl Inbox<'_> {
     }
 
     /// Rows that nothing asked for mean that the lengths and the values disagree.
-    pub(super) fn finish(&mut self, source: &mut dyn BlockSource) -> Result<()> {
+    pub(super) fn finish(&mut self, source: &mut dyn BlockSource, has_rows_left: bool) -> Result<()> {
         while source.deliver(self)? {}
-        match (0..self.elements.len()).all(|column| self.is_spent(column)) {
+        match !has_rows_left && (0..self.elements.len()).all(|column| self.is_spent(column)) {
             true => Ok(()),
             false => Err(Error::damaged("a column has too many rows")),
         }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::staging::{Row, Staging, load_into};
 use super::{Load, Reader, Refs, Save, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Leaf, Saved};
@@ -26,9 +27,10 @@ macro_rules! save_text {
 }
 
 macro_rules! load_text {
-    ($($type:ty $(: $overhead:expr)?),*) => {$(
+    ($staging:ident: $($type:ty $(: $overhead:expr)?),*) => {$(
         impl Load for $type {
             const __REFS: Refs = Refs::None;
+            const __STAGING: Staging = Staging::$staging;
 
             fn __expected() -> Expected {
                 Expected::Leaf(Leaf::Text)
@@ -39,6 +41,16 @@ macro_rules! load_text {
                 $(reader.budget.spend($overhead)?;)?
                 reader.take_text(at).map(Self::from)
             }
+
+            #[inline(always)]
+            fn __build(_: &mut Reader<'_>, _: Row<'_>) -> Result<Self> {
+                Ok(Self::default())
+            }
+
+            #[inline(always)]
+            fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
+                load_into(self, reader, row.handle())
+            }
         }
     )*};
 }
@@ -47,4 +59,5 @@ macro_rules! load_text {
 const SHARED: u64 = 24;
 
 save_text!(str, String, Rc<str>: SHARED, Arc<str>: SHARED);
-load_text!(String, Box<str>, Rc<str>: SHARED, Arc<str>: SHARED);
+load_text!(BLANK: String, Box<str>);
+load_text!(WHOLE: Rc<str>: SHARED, Arc<str>: SHARED);

@@ -1,9 +1,8 @@
 //! Tuples, and tuples of adapters.
 
 use super::adapter::{LoadAs, SaveAs};
-use super::batch::Field;
-use super::derived::in_field;
-use super::staging::{Stage, Staged, staged};
+use super::source::{Lanes, Source};
+use super::staging::{Row, RowMut, Staging};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -13,6 +12,7 @@ macro_rules! tuple {
         #[allow(unused_variables)]
         impl<$($T: Save),*> Save for ($($T,)*) {
             const __REFS: Refs = Refs::None$(.and($T::__REFS))*;
+            const __STAGING: Staging = Staging::tuple(&[$($T::__STAGING),*]);
 
             fn __saved() -> Saved {
                 Saved::Tuple(const { &[$($T::__saved),*] })
@@ -25,10 +25,16 @@ macro_rules! tuple {
                 Ok(())
             }
 
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[allow(unused_mut)]
+            fn __put(&self, row: RowMut<'_>) -> bool {
+                let mut parts = row.inside(0);
+                false $(| parts.next($T::__STAGING.size()).put(&self.$index))*
+            }
+
             #[inline]
-            fn __save_batch<'v, O: ?Sized>(owners: &[&'v O], field: impl Field<'v, O, Self>, writer: &mut Writer<'_>, at: Handle) -> Result<()> where Self: 'v {
-                let at = writer.entry::<$len>(at);
-                $($T::__save_batch(owners, move |owner| &field(owner).$index, writer, at[$index])?;)*
+            fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                $(writer.part::<$T, true>(&self.$index, at + $index, stringify!($index))?;)*
                 Ok(())
             }
         }
@@ -36,6 +42,7 @@ macro_rules! tuple {
         #[allow(unused_variables)]
         impl<$($T: Load),*> Load for ($($T,)*) {
             const __REFS: Refs = Refs::None$(.and($T::__REFS))*;
+            const __STAGING: Staging = Staging::tuple(&[$($T::__STAGING),*]);
 
             fn __expected() -> Expected {
                 Expected::Tuple(const { &[$($T::__expected),*] })
@@ -47,11 +54,23 @@ macro_rules! tuple {
                 Ok(($(reader.field($T::__load, at[$index], stringify!($index))?,)*))
             }
 
-            #[inline]
-            fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<$($T),*> {
-                let at = stage.entry::<$len>(at);
-                let builders = ($($T::__stage(stage, at[$index]),)*);
-                staged(move |reader, row| Ok(($(in_field(builders.$index(reader, row), stringify!($index))?,)*)))
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[allow(unused_mut)]
+            fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+                if const { <Self as Load>::__STAGING.is_eager() } {
+                    let mut parts = Lanes::<true>(row.inside(0));
+                    return Ok(($(parts.field::<$T>(reader, stringify!($index))?,)*));
+                }
+                let mut parts = Lanes::<false>(row.inside(0));
+                Ok(($(parts.field::<$T>(reader, stringify!($index))?,)*))
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[allow(unused_mut)]
+            fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
+                let mut parts = row.inside(0);
+                $(parts.field_rest(&mut self.$index, reader, false, stringify!($index))?;)*
+                Ok(())
             }
 
             #[inline]

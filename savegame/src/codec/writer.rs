@@ -1,11 +1,11 @@
 //! Gathering values into columns.
 
-use super::batch::Batching;
 use super::graph::FoundObjects;
+use super::staging::Windows;
 use crate::column::{Chunk, raw_size};
 use crate::context::SaveContext;
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{Budget, Limits};
+use crate::limits::{Budget, Limits, window_allowance};
 use crate::schema::{Element, Handle, SavePlan};
 
 /// A block is cut once it holds this many bytes of values.
@@ -23,19 +23,24 @@ pub(crate) trait BlockSink {
     fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, last: bool) -> Result<()>;
 }
 
+/// The buffers of a save, kept for the next one.
+#[derive(Default)]
+pub(crate) struct Columns {
+    chunks: Vec<Chunk>,
+    windows: Windows,
+}
+
 /// The state of one save.
 pub struct Writer<'a> {
     pub(crate) plan: &'a SavePlan,
-    table: &'a [u32],
+    pub(super) table: &'a [u32],
     /// Each column of content ids, and the number that its ids must be below.
     id_bounds: &'a [(u32, u32)],
     pub(super) objects: FoundObjects,
     pub(super) chunks: &'a mut [Chunk],
     pub(super) elements: &'a [Element],
-    pub(super) until_look: isize,
-    pub(super) batching: Batching,
-    /// For each column of a batch, the lengths of its values and its text at the batch's start.
-    pub(super) marks: &'a mut [u8],
+    pub(super) windows: &'a mut Windows,
+    until_look: isize,
     pub(crate) budget: Budget,
     /// While set, rows are about to be taken back, so no block may be cut.
     pub(super) probing: bool,
@@ -47,7 +52,7 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(
         plan: &'a SavePlan,
-        chunks: &'a mut Vec<Chunk>,
+        Columns { chunks, windows }: &'a mut Columns,
         limits: Limits,
         id_bounds: &'a [(u32, u32)],
         sink: &'a mut dyn BlockSink,
@@ -55,11 +60,10 @@ impl<'a> Writer<'a> {
     ) -> Self {
         let elements = &plan.layout.columns;
         // A failed save may have left rows behind.
-        chunks.resize_with(chunks.len().max(elements.len() + 1), Chunk::default);
-        let (chunks, spare) = chunks.split_at_mut(elements.len());
-        let marks = &mut spare[0].values;
-        marks.resize(elements.len() * size_of::<[usize; 2]>(), 0);
+        chunks.resize_with(chunks.len().max(elements.len()), Chunk::default);
+        let chunks = &mut chunks[..elements.len()];
         chunks.iter_mut().for_each(Chunk::clear);
+        windows.reset(plan.table.len(), window_allowance(u64::MAX));
         Self {
             plan,
             table: &plan.table,
@@ -68,8 +72,7 @@ impl<'a> Writer<'a> {
             chunks,
             elements,
             until_look: ELEMENTS_PER_LOOK as isize,
-            batching: Batching::No,
-            marks,
+            windows,
             budget: Budget::new(limits),
             probing: false,
             raw_total: 0,
@@ -79,6 +82,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
+        self.flush_windows();
         if !self.plan.tables.is_empty() && self.put_objects()? {
             // The load will copy its rows for a rehearsal.
             self.budget.spend_on_copy(self.raw_total + raw_size(self.chunks))?;
@@ -102,19 +106,26 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes a few whole rows, and cuts no block.
+    pub(crate) fn append(&mut self, column: u32, bytes: &[u8]) {
+        self.chunks[column as usize].values.extend_from_slice(bytes);
+    }
+
     /// Writes a collection's length, and charges what its elements will take when loaded.
     #[inline]
     pub(crate) fn put_len<T>(&mut self, column: u32, len: usize) -> Result<()> {
-        let stored = u32::try_from(len).map_err(|_| too_long())?;
-        self.put(column, stored.to_le_bytes());
-        self.budget.spend_on::<T>(len)
+        self.put(column, (len as u32).to_le_bytes());
+        self.charge_len::<T>(len)
+    }
+
+    /// The same for a length that is in a window.
+    #[inline]
+    pub(crate) fn charge_len<T>(&mut self, len: usize) -> Result<()> {
+        if u32::try_from(len).is_ok() { self.budget.spend_on::<T>(len) } else { Err(too_long()) }
     }
 
     #[inline]
     pub(crate) fn put_text(&mut self, column: u32, text: &str) -> Result<()> {
-        if self.batching == Batching::Abandoned {
-            return Ok(());
-        }
         let chunk = &mut self.chunks[column as usize];
         if u32::try_from(chunk.text.len() + text.len()).is_err() {
             return Err(too_long());
@@ -129,9 +140,6 @@ impl<'a> Writer<'a> {
     pub(crate) fn put_rows(&mut self, column: u32, bytes: &[u8]) -> Result<()> {
         const PIECE: usize = 1 << 16;
         for piece in bytes.chunks(PIECE) {
-            if self.batching == Batching::Abandoned {
-                break;
-            }
             self.chunks[column as usize].values.extend_from_slice(piece);
             self.advance(piece.len() / BYTES_PER_ELEMENT)?;
         }
@@ -143,23 +151,9 @@ impl<'a> Writer<'a> {
     pub(crate) fn each<T>(
         &mut self,
         elements: impl IntoIterator<Item = T>,
-        save: impl FnMut(T, &mut Self) -> Result<()>,
-    ) -> Result<()> {
-        self.each_from(0, elements, save)
-    }
-
-    /// The same, for a collection's elements from the `first` on.
-    #[inline]
-    pub(super) fn each_from<T>(
-        &mut self,
-        first: usize,
-        elements: impl IntoIterator<Item = T>,
         mut save: impl FnMut(T, &mut Self) -> Result<()>,
     ) -> Result<()> {
-        for (index, element) in (first..).zip(elements) {
-            if self.batching == Batching::Abandoned {
-                break;
-            }
+        for (index, element) in elements.into_iter().enumerate() {
             save(element, self).map_err(|error| error.in_element(index))?;
             self.advance(1)?;
         }
@@ -184,21 +178,13 @@ impl<'a> Writer<'a> {
 
     /// Counts elements, not memory, so that blocks fall in the same places on every platform.
     #[inline]
-    pub(super) fn advance(&mut self, elements: usize) -> Result<()> {
+    pub(crate) fn advance(&mut self, elements: usize) -> Result<()> {
         self.until_look -= elements as isize;
-        if elements > 0 { self.look_if_due() } else { Ok(()) }
-    }
-
-    #[inline]
-    pub(super) fn look_if_due(&mut self) -> Result<()> {
         if self.until_look < 0 { self.look() } else { Ok(()) }
     }
 
     #[cold]
     fn look(&mut self) -> Result<()> {
-        if self.abandon_batch() {
-            return Ok(());
-        }
         self.until_look = (ELEMENTS_PER_LOOK + self.chunks.len()) as isize;
         match !self.probing && raw_size(self.chunks) >= BLOCK_BYTES {
             true => self.cut_block(false),
@@ -232,13 +218,14 @@ impl<'a> Writer<'a> {
     }
 
     fn cut_block(&mut self, last: bool) -> Result<()> {
+        self.flush_windows();
         self.check_ids()?;
         let size = raw_size(self.chunks);
         self.raw_total += size;
         self.budget.limits.check_bytes(self.raw_total)?;
         self.budget.spend_on_blocks(size, size)?;
-        if !self.plan.tables.is_empty() {
-            // A load builds shared objects first, while the chunks before them wait.
+        if !self.plan.tables.is_empty() || self.raw_total > size {
+            // Chunks wait while a load builds shared objects, or has rows of the block before still to read.
             self.budget.spend_on_waiting(self.chunks.iter().filter(|chunk| !chunk.values.is_empty()).count())?;
         }
         self.sink.accept(self.chunks, size, last)
@@ -259,6 +246,6 @@ fn grow_and_put<const N: usize>(values: &mut Vec<u8>, bytes: [u8; N]) {
 }
 
 #[cold]
-pub(super) fn too_long() -> Error {
+fn too_long() -> Error {
     Error::new(ErrorKind::LimitExceeded, "a collection or a string is longer than 2^32 - 1; split it")
 }

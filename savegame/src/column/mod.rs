@@ -19,7 +19,7 @@ mod word;
 
 pub(crate) use block::{BlockReader, Packer, Unpacker, raw_size};
 pub(crate) use packed::Hints;
-pub(crate) use sparse::to_bits;
+pub(crate) use sparse::{ones, to_bits};
 
 /// The rows of one column that are in one block.
 #[derive(Clone, Default)]

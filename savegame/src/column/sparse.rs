@@ -10,7 +10,7 @@ use crate::wire::{Input, put_varint};
 
 /// The positions of the set bits, ascending.
 #[inline]
-pub(super) fn ones(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {
+pub(crate) fn ones(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {
     (0..bits.count_ones()).map(move |_| {
         let position = bits.trailing_zeros();
         bits &= bits - 1;

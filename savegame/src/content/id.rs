@@ -5,8 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use crate::codec::batch::Field;
-use crate::codec::staging::{Stage, Staged, staged};
+use crate::codec::staging::{Row, RowMut, Staging};
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::context::REMOVED;
 use crate::error::Result;
@@ -92,6 +91,7 @@ impl<T> fmt::Debug for Id<T> {
 
 impl<T: ContentKind> Save for Id<T> {
     const __REFS: Refs = Refs::None;
+    const __STAGING: Staging = Staging::numbers(4, 1);
 
     fn __saved() -> Saved {
         Saved::Id(T::NAME)
@@ -102,22 +102,15 @@ impl<T: ContentKind> Save for Id<T> {
         self.number.__save(writer, at)
     }
 
-    #[inline]
-    fn __save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v,
-    {
-        u32::__save_batch(owners, move |owner| &field(owner).number, writer, at)
+    #[inline(always)]
+    fn __put(&self, row: RowMut<'_>) -> bool {
+        self.number.__put(row)
     }
 }
 
 impl<T: ContentKind> Load for Id<T> {
     const __REFS: Refs = Refs::None;
+    const __STAGING: Staging = Staging::numbers(4, 1);
 
     fn __expected() -> Expected {
         Expected::Id(T::NAME)
@@ -129,12 +122,8 @@ impl<T: ContentKind> Load for Id<T> {
         reader.context.translate_id(at, stored).map(Self::new)
     }
 
-    #[inline]
-    fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
-        let rows = stage.rows(at);
-        staged(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            move |reader, row| reader.context.translate_id(at, u32::from_le_bytes(rows.get(row))).map(Self::new),
-        )
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        reader.context.translate_id(row.handle(), u32::from_le_bytes(row.get(0))).map(Self::new)
     }
 }

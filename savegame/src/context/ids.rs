@@ -12,6 +12,12 @@ pub(crate) const REMOVED: u32 = u32::MAX;
 #[derive(Default)]
 pub(crate) struct IdMaps(pub(crate) Vec<Option<Arc<[u32]>>>);
 
+impl IdMaps {
+    pub(crate) fn has_removed(&self) -> bool {
+        self.0.iter().flatten().any(|map| map.contains(&REMOVED))
+    }
+}
+
 #[cold]
 pub(crate) fn unnamed_id() -> Error {
     Error::damaged("a content id is not in the name table")

@@ -30,23 +30,13 @@ macro_rules! inline_vec_codec {
     ([$($generics:tt)*] $type:ty, [$($more:tt)*] $adapter:ty) => {
         const _: () = {
             use $crate::codec::adapter::{LoadAs, SaveAs};
+            use $crate::codec::staging::{RowMut, Staging};
             use $crate::codec::{Load, Reader, Refs, Save, Walker, Writer, sequences};
             use $crate::error::Result;
             use $crate::ext::inline_vec;
             use $crate::schema::{Description, Expected, Handle, Saved};
 
-            impl<T: Save, $($generics)*> Save for $type {
-                const __REFS: Refs = T::__REFS;
-
-                fn __saved() -> Saved {
-                    Saved::Seq(T::__saved)
-                }
-
-                #[inline]
-                fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                    self.as_slice().__save(writer, at)
-                }
-            }
+            sequences::save_as_slice!([$($generics)*] $type);
 
             impl<T: Load, $($generics)*> Load for $type
             where
@@ -60,7 +50,7 @@ macro_rules! inline_vec_codec {
 
                 #[inline]
                 fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                    inline_vec::load(reader, at, T::__load)
+                    inline_vec::load(reader, at, Reader::one)
                 }
 
                 fn __walk(&mut self, walker: &mut Walker<'_>) {

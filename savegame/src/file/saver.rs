@@ -11,8 +11,7 @@ use super::encode::Encoder;
 use super::names::SavedNames;
 use super::output::{Buffered, Fixed, Output};
 use super::{Capture, Compression, Progress};
-use crate::codec::{BlockSink, RuntimeRoot, Save, Writer};
-use crate::column::Chunk;
+use crate::codec::{BlockSink, Columns, RuntimeRoot, Save, Writer};
 use crate::content::Content;
 use crate::context::{SaveContext, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
@@ -52,7 +51,7 @@ struct Gatherer {
     /// Each with its root's type, and the key of a root whose schema depends on its value.
     plans: Vec<(TypeId, Vec<u8>, Arc<SavePlan>)>,
     key: Vec<u8>,
-    chunks: Vec<Chunk>,
+    columns: Columns,
     id_bounds: Vec<(u32, u32)>,
 }
 
@@ -79,7 +78,7 @@ impl Gatherer {
 
     fn gather(&mut self, plan: &SavePlan, root: &dyn Root, sink: &mut dyn BlockSink) -> Result<()> {
         let context = SaveContext { user: &mut self.user };
-        let mut writer = Writer::new(plan, &mut self.chunks, self.limits, &self.id_bounds, sink, context);
+        let mut writer = Writer::new(plan, &mut self.columns, self.limits, &self.id_bounds, sink, context);
         root.save(&mut writer, plan.root)?;
         writer.finish()
     }

@@ -7,7 +7,7 @@ use super::decode::{Checked, Decoder};
 use super::digest::DigestSink;
 use super::frame::{Frame, FrameDecoder, FrameKind};
 use super::header::{Header, HeaderView};
-use crate::codec::{BlockSink, Writer};
+use crate::codec::{BlockSink, Columns, Writer};
 use crate::column::{BlockReader, Chunk, Span, Unpacker};
 use crate::content::StoredContent;
 use crate::context::{SaveContext, UserValues};
@@ -28,6 +28,7 @@ impl Outline {
     pub(crate) fn new(schema: Schema, header: &Header, limits: Limits) -> Result<Self> {
         let (schema_bytes, layout) = (schema.encode(), Layout::new(schema, &limits)?);
         let plan = SavePlan {
+            is_recursive: Vec::new(),
             layout,
             schema_bytes,
             compressed_schema: Default::default(),
@@ -62,8 +63,8 @@ impl Outline {
         sink: &mut dyn BlockSink,
         write: impl FnOnce(&mut Writer<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (mut chunks, mut user) = (Vec::new(), UserValues::default());
-        let mut writer = Writer::new(&self.plan, &mut chunks, self.limits, &[], sink, SaveContext { user: &mut user });
+        let (mut columns, mut user) = (Columns::default(), UserValues::default());
+        let mut writer = Writer::new(&self.plan, &mut columns, self.limits, &[], sink, SaveContext { user: &mut user });
         write(&mut writer)?;
         writer.finish()
     }

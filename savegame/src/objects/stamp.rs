@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use twox_hash::XxHash3_64;
 
 use super::stored::Stamp;
-use crate::codec::{BlockSink, Save, Writer};
+use crate::codec::{BlockSink, Columns, Save, Writer};
 use crate::column::Chunk;
 use crate::context::SaveContext;
 use crate::error::Result;
@@ -40,8 +40,8 @@ impl Stamper {
     /// Hashes a value as it is saved, with the context and limits of the save in progress.
     pub(super) fn add<V: Save>(&mut self, value: &V, save: &mut Writer<'_>) -> Result<()> {
         let (limits, context) = (save.budget.limits, SaveContext { user: &mut *save.context.user });
-        let (plan, mut chunks) = (SavePlan::shared(typeid::of::<V>(), V::__saved, limits)?, Vec::new());
-        let mut writer = Writer::new(&plan, &mut chunks, limits, &[], self, context);
+        let (plan, mut columns) = (SavePlan::shared(typeid::of::<V>(), V::__saved, limits)?, Columns::default());
+        let mut writer = Writer::new(&plan, &mut columns, limits, &[], self, context);
         value.__save(&mut writer, plan.root)?;
         writer.finish()
     }

@@ -36,7 +36,7 @@ pub(crate) struct Route {
     handle: Handle,
 }
 
-/// The table holds one entry for each route that is not to a leaf:
+/// A leaf's handle is its column. Past those numbers, the table holds an entry for each other route:
 ///
 /// | Shape | Entry |
 /// |---|---|
@@ -50,6 +50,8 @@ pub(crate) struct Route {
 pub(crate) struct LoadPlan {
     pub(crate) layout: Layout,
     pub(crate) table: Vec<u32>,
+    /// For each handle, whether its shape contains itself.
+    pub(crate) is_recursive: Vec<bool>,
     pub(crate) root: Handle,
     /// For each table of shared objects that anything points into, its type and its handle.
     pub(crate) tables: Vec<Option<(Table, Handle)>>,
@@ -66,7 +68,7 @@ impl LoadPlan {
         let mut binder = Binder {
             layout: &layout,
             lenient,
-            table: Vec::new(),
+            table: vec![ABSENT; layout.columns.len()],
             tables: vec![None; layout.tables().len()],
             routes: Vec::new(),
             known: BTreeMap::new(),
@@ -87,7 +89,19 @@ impl LoadPlan {
         for column in routes.iter().flat_map(|route| layout.own_columns(route.place)) {
             wanted[column as usize] = true;
         }
-        Ok(Self { root: routes[value].handle, layout, table, tables, wanted, routes, out_of_order, differences })
+        let is_recursive =
+            layout.recursive_handles(table.len(), routes.iter().map(|route| (route.place, route.handle)));
+        Ok(Self {
+            root: routes[value].handle,
+            layout,
+            table,
+            is_recursive,
+            tables,
+            wanted,
+            routes,
+            out_of_order,
+            differences,
+        })
     }
 }
 
@@ -196,7 +210,7 @@ impl Binder<'_> {
 
     fn add_route(&mut self, place: PlaceId, entry_size: usize) -> usize {
         let handle = self.table.len() as Handle;
-        self.table.resize(self.table.len() + entry_size, ABSENT);
+        self.table.resize(self.table.len() + entry_size.max(1), ABSENT);
         self.routes.push(Route { place, reads: Vec::new(), forward: None, handle });
         self.routes.len() - 1
     }

@@ -77,8 +77,6 @@ pub(crate) struct Layout {
     pub(crate) schema: Schema,
     pub(crate) places: Vec<Place>,
     pub(crate) columns: Vec<Element>,
-    /// For each column, whether a recursive type holds it, whose rows alternate with its descendants'.
-    pub(crate) interleaved: Vec<bool>,
     links: Vec<PlaceId>,
 }
 
@@ -86,14 +84,12 @@ struct Visit {
     place: PlaceId,
     next_child: usize,
     derived_depth: u32,
-    is_in_cycle: bool,
 }
 
 impl Layout {
     pub(crate) fn new(schema: Schema, limits: &Limits) -> Result<Self> {
         let cycles = Cycles::find(&schema);
-        let mut layout =
-            Self { schema, places: Vec::new(), columns: Vec::new(), interleaved: Vec::new(), links: Vec::new() };
+        let mut layout = Self { schema, places: Vec::new(), columns: Vec::new(), links: Vec::new() };
         let mut in_cycle: BTreeMap<(PlaceId, ShapeId), PlaceId> = BTreeMap::new();
         let mut stack: Vec<Visit> = Vec::new();
         let mut next = Some((layout.schema.root, None));
@@ -135,11 +131,9 @@ impl Layout {
             first_link: self.links.len() as u32,
         });
         self.columns.extend(own_columns(shape));
-        let is_in_cycle = cycle.is_some() || parent.is_some_and(|visit| visit.is_in_cycle);
-        self.interleaved.resize(self.columns.len(), is_in_cycle);
         self.links.resize(self.links.len() + shape.children.len(), 0);
         let derived_depth = parent.map_or(0, |visit| visit.derived_depth) + u32::from(shape.kind.is_derived());
-        Visit { place, next_child: 0, derived_depth, is_in_cycle }
+        Visit { place, next_child: 0, derived_depth }
     }
 
     pub(crate) fn place(&self, place: PlaceId) -> &Place {
@@ -184,6 +178,13 @@ impl Layout {
     /// Every column that a value in this place can write to.
     pub(crate) fn reach(&self, place: PlaceId) -> Range<u32> {
         self.place(self.place(place).cycle.unwrap_or(place)).columns.clone()
+    }
+
+    /// For each of `len` handles, whether it is that of a place whose shape contains itself.
+    pub(super) fn recursive_handles(&self, len: usize, handles: impl Iterator<Item = (PlaceId, u32)>) -> Vec<bool> {
+        let mut is_recursive = vec![false; len];
+        handles.for_each(|(place, handle)| is_recursive[handle as usize] = self.place(place).cycle.is_some());
+        is_recursive
     }
 
     /// The path to a place, such as `players[].inventory[].count`.

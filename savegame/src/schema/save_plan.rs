@@ -1,6 +1,5 @@
 //! Where each value of a type goes when it is saved.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Handle;
@@ -9,8 +8,7 @@ use super::shape::{Kind, Schema};
 use crate::error::Result;
 use crate::limits::Limits;
 
-/// A leaf's handle is its column. Past those numbers, the table holds an entry for each other place,
-/// preceded by the range of its columns if it can be saved in batches:
+/// A leaf's handle is its column. Past those numbers, the table holds an entry for each other place:
 ///
 /// | Shape | Entry |
 /// |---|---|
@@ -24,6 +22,8 @@ pub(crate) struct SavePlan {
     /// The schema as the default compression stores it, once a save has done that.
     pub(crate) compressed_schema: OnceLock<Vec<u8>>,
     pub(crate) table: Vec<u32>,
+    /// For each handle, whether its shape contains itself.
+    pub(crate) is_recursive: Vec<bool>,
     pub(crate) root: Handle,
     /// The handle of each table's shared objects.
     pub(crate) tables: Vec<Handle>,
@@ -37,7 +37,6 @@ impl SavePlan {
         let layout = Layout::new(schema, limits)?;
 
         let mut table = vec![0; layout.columns.len()];
-        let in_order = places_saved_in_order(&layout);
         let mut handles = Vec::with_capacity(layout.places.len());
         let mut links = Vec::new();
         for place in 0..layout.places.len() as PlaceId {
@@ -46,8 +45,6 @@ impl SavePlan {
                 handles.push(own.start);
                 continue;
             }
-            let batched = if in_order[place as usize] { 0..0 } else { layout.reach(place) };
-            table.extend([batched.start, batched.end]);
             handles.push(table.len() as Handle);
             table.extend(own.take(1));
             for &child in layout.children(place) {
@@ -61,6 +58,8 @@ impl SavePlan {
                 let reach = layout.reach(layout.children(place)[0]);
                 table.extend([reach.start, reach.end]);
             }
+            // Even an empty entry has a handle of its own.
+            table.resize(table.len().max(handles[place as usize] as usize + 1), 0);
         }
         for link in links {
             table[link] = handles[table[link] as usize];
@@ -68,22 +67,13 @@ impl SavePlan {
         let tables = layout.tables().iter().map(|&place| handles[place as usize]).collect();
         Ok(Self {
             root: handles[layout.value() as usize],
+            is_recursive: layout.recursive_handles(table.len(), (0..).zip(handles)),
             layout,
             schema_bytes,
             compressed_schema: OnceLock::new(),
             table,
             tables,
         })
-    }
-
-    /// The columns that a batch of values at this handle may write to, or none if it may not be made.
-    pub(crate) fn batch_columns(&self, at: Handle) -> Range<usize> {
-        let (at, columns) = (at as usize, self.layout.columns.len());
-        match at < columns {
-            // No leaf has more than two.
-            true => at..columns.min(at + 2),
-            false => self.table[at - 2] as usize..self.table[at - 1] as usize,
-        }
     }
 
     /// The structure of every place, without type names: what a digest covers of the schema.
@@ -95,16 +85,4 @@ impl SavePlan {
             }
         }
     }
-}
-
-/// A recursive type's rows are interleaved with its descendants', and shared objects are numbered as
-/// they are met, so for whatever holds either, the order of saving shows in the file.
-fn places_saved_in_order(layout: &Layout) -> Vec<bool> {
-    let mut in_order = vec![false; layout.places.len()];
-    for place in (0..layout.places.len() as PlaceId).rev() {
-        in_order[place as usize] = layout.place(place).cycle.is_some()
-            || matches!(layout.shape(place).kind, Kind::Strong(_) | Kind::Weak(_))
-            || layout.children(place).iter().any(|&child| in_order[child as usize]);
-    }
-    in_order
 }

@@ -1,20 +1,20 @@
 //! Saving and loading arenas and their handles.
 
-use std::cell::Cell;
-
 use std::any::type_name;
+use std::ops::Range;
 
 use super::arena::Slot;
 use super::{Arena, Targeter};
 use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
-use crate::codec::batch::{Field, gathered};
-use crate::codec::staging::{Filling, STAGED, Stage, Staged, fill, make_room, push_in_place, staged};
+use crate::codec::sequences::{assert_room, make_room, push_in_place};
+use crate::codec::staging::{ROWS, Row, RowMut, Staging, Unfinished, fill_blank};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Name, Saved};
 
 impl<T> Save for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
+    const __STAGING: Staging = Staging::numbers(4, 2);
 
     fn __saved() -> Saved {
         Saved::Named(Name::Type(type_name::<Self>), || Saved::Leaf(Leaf::Target))
@@ -28,24 +28,17 @@ impl<T> Save for Targeter<T> {
         Ok(())
     }
 
-    #[inline]
-    fn __save_batch<'v, O: ?Sized>(
-        owners: &[&'v O],
-        field: impl Field<'v, O, Self>,
-        writer: &mut Writer<'_>,
-        at: Handle,
-    ) -> Result<()>
-    where
-        Self: 'v,
-    {
-        writer.put_each(at, owners, |owner| field(owner).index.wrapping_add(1).to_le_bytes());
-        writer.put_each(at + 1, owners, |owner| field(owner).generation.get().to_le_bytes());
-        Ok(())
+    #[inline(always)]
+    fn __put(&self, mut row: RowMut<'_>) -> bool {
+        row.set(0, self.index.wrapping_add(1).to_le_bytes());
+        row.set(1, self.generation.get().to_le_bytes());
+        false
     }
 }
 
 impl<T: 'static> Load for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
+    const __STAGING: Staging = Staging::numbers(4, 2);
 
     fn __expected() -> Expected {
         Expected::Named(Name::Type(type_name::<Self>), || Expected::Leaf(Leaf::Target))
@@ -56,10 +49,9 @@ impl<T: 'static> Load for Targeter<T> {
         target(reader.take(at)?, reader.take(at + 1)?)
     }
 
-    #[inline]
-    fn __stage(stage: &mut Stage<'_, '_>, at: Handle) -> impl Staged<Self> + use<T> {
-        let (slots, generations) = (stage.rows(at), stage.rows(at + 1));
-        staged(move |_, row| target(slots.get(row), generations.get(row)))
+    #[inline(always)]
+    fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        target(row.get(0), row.get(1))
     }
 
     #[inline]
@@ -86,112 +78,248 @@ pub(crate) fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T
 
 /// The free list has no length: it has one row for each vacant slot that is not retired. Each row
 /// is written at such a slot, so that neither column runs blocks ahead of the other.
-#[inline]
 fn save<T, A: SaveAs<T, K, By>, K, By>(arena: &Arena<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
     let &[lengths, element] = writer.entry(at);
     writer.put_len::<Slot<T>>(lengths, arena.slots.len())?;
-    let freed = Cell::new(0);
-    let put_free = |slot: &Slot<T>, writer: &mut Writer<'_>| {
-        if let Slot::Vacant { generation: 1.. } = slot {
-            writer.put(lengths + 2, arena.free[freed.replace(freed.get() + 1)].to_le_bytes());
+    let mut free = arena.free.iter();
+    let mut put_free = |generation: u32, writer: &mut Writer<'_>| {
+        if generation != 0 && generation.is_multiple_of(2) {
+            writer.put(lengths + 2, free.next().expect("every free slot is listed").to_le_bytes());
         }
     };
-    let attempt = |slots: &[Slot<T>], writer: &mut Writer<'_>| {
-        let is_saved = writer.attempt(element, slots.len(), &mut |writer| {
-            gathered(slots.iter().filter_map(value), |values| A::save_batch(values, writer, element))
-        })?;
-        if is_saved {
-            let generations = writer.put_each(lengths + 1, slots, |slot| generation(slot).to_le_bytes());
-            if generations.iter().fold(1, |occupied, generation| occupied & generation[0]) == 0 {
-                slots.iter().for_each(|slot| put_free(slot, writer));
+    let mut saved = 0;
+    while let rest @ [slot, ..] = &arena.slots[saved..] {
+        if const { A::STAGING.suits_many() }
+            && let Some((window, rows)) = writer.claim(element, &A::STAGING, rest.len())
+        {
+            let (group, mut generations, mut unfinished) = (&rest[..rows.len()], [[0; 4]; ROWS], Unfinished::new());
+            let vacant =
+                rows.end - put_each::<T, A, K, By>(group, window, rows.start, &mut generations, &mut unfinished);
+            writer.unclaim(element, vacant);
+            let generations = &generations[..group.len()];
+            writer.append(lengths + 1, generations.as_flattened());
+            if vacant > 0 {
+                generations.iter().for_each(|&generation| put_free(u32::from_le_bytes(generation), writer));
             }
+            for &position in unfinished.positions() {
+                if let Slot::Occupied { value, .. } = &group[usize::from(position)] {
+                    A::save_rest(value, writer, element)
+                        .map_err(|error| error.in_element(saved + usize::from(position)))?;
+                }
+            }
+            saved += group.len();
+            writer.advance(group.len())?;
+            continue;
         }
-        Ok(is_saved)
-    };
-    writer.batches(&arena.slots, attempt, |slot, writer| {
-        writer.put(lengths + 1, generation(slot).to_le_bytes());
-        put_free(slot, writer);
-        value(slot).map_or(Ok(()), |value| A::save(value, writer, element))
-    })
+        let (Slot::Occupied { generation, .. } | Slot::Vacant { generation }) = *slot;
+        writer.put(lengths + 1, generation.to_le_bytes());
+        put_free(generation, writer);
+        if let Slot::Occupied { value, .. } = slot {
+            A::save(value, writer, element).map_err(|error| error.in_element(saved))?;
+        }
+        saved += 1;
+        writer.advance(1)?;
+    }
+    Ok(())
 }
 
-fn generation<T>(slot: &Slot<T>) -> u32 {
-    let (Slot::Occupied { generation, .. } | Slot::Vacant { generation }) = *slot;
-    generation
+/// Puts the elements into a window from `row` on, and returns the row after the last.
+#[inline(never)]
+fn put_each<T, A: SaveAs<T, K, By>, K, By>(
+    slots: &[Slot<T>],
+    window: &mut [u8],
+    mut row: usize,
+    generations: &mut [[u8; 4]; ROWS],
+    unfinished: &mut Unfinished,
+) -> usize {
+    for (position, (slot, stored)) in slots.iter().zip(generations).enumerate() {
+        match slot {
+            Slot::Occupied { generation, value } => {
+                *stored = generation.to_le_bytes();
+                let has_rest = A::put(value, RowMut::new(window, A::STAGING.size(), row));
+                if const { A::STAGING.has_rest() } {
+                    unfinished.note(position, has_rest);
+                }
+                row += 1;
+            }
+            Slot::Vacant { generation } => *stored = generation.to_le_bytes(),
+        }
+    }
+    row
 }
 
-fn value<T>(slot: &Slot<T>) -> Option<&T> {
-    if let Slot::Occupied { value, .. } = slot { Some(value) } else { None }
-}
-
-#[inline]
 fn load<T: 'static, A: LoadAs<T, K, Mark>, K, Mark>(reader: &mut Reader<'_>, at: Handle) -> Result<Arena<T>> {
     let &[lengths, element] = reader.entry(at);
-    let slots = reader.take_len::<Slot<T>>(lengths)?;
+    let len = reader.take_len::<Slot<T>>(lengths)?;
     // Each vacant slot is taken off this length.
-    let arena = Arena { len: slots, ..Arena::with_capacity(reader.capacity(slots)) };
-    let mut loading = Loading { arena, slots, lengths, generation: 1, removed_ids: reader.context.removed_ids };
+    let arena = Arena { len, ..Arena::with_capacity(reader.capacity(len)) };
+    let mut loading = Loading { arena, lengths, removed_ids: reader.context.removed_ids };
     reader.context.arenas.open(typeid::of::<T>());
-    fill(&mut loading, reader, |stage| A::stage(stage, element), |reader| A::load(reader, element))?;
+    while let left @ 1.. = len - loading.arena.slots.len() {
+        // A window's rows can be used only once their generations have arrived.
+        reader.peek::<4>(lengths + 1)?;
+        if const { A::STAGING.suits_many() }
+            && let Some(claim) = reader.claim(element, &A::STAGING, left)
+        {
+            loading.build_each::<A, K, Mark>(reader, element, (&claim.bytes, claim.rows.clone()), left)?;
+            reader.release(element, claim);
+        } else {
+            make_room(&mut loading.arena.slots, len);
+            loading.load_one(reader, |reader| A::load(reader, element))?;
+        }
+    }
     loading.arena.staged = reader.context.arenas.close();
     check_free_list(&loading.arena)?;
     Ok(loading.arena)
 }
 
-/// An arena that is to have this many `slots`.
 struct Loading<T> {
     arena: Arena<T>,
-    slots: usize,
     /// The first of its own columns.
     lengths: u32,
-    /// The next element's.
-    generation: u32,
     /// The count before the arena's first element.
     removed_ids: u32,
 }
 
-impl<T> Filling<T> for Loading<T> {
-    #[inline]
-    fn ahead(&self, reader: &Reader<'_>) -> usize {
-        if reader.plan.layout.interleaved[self.lengths as usize] {
-            return 0;
+impl<T> Loading<T> {
+    /// Loads up to `left` slots, and gives back the rows that it does not use.
+    #[inline(never)]
+    fn build_each<A: LoadAs<T, K, Mark>, K, Mark>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        element: Handle,
+        (window, rows): (&[u8], Range<usize>),
+        left: usize,
+    ) -> Result<()> {
+        let (mut group, first) =
+            (Group { generations: [[0; 4]; ROWS], positions: [0; ROWS], len: 0, occupied: 0 }, self.arena.slots.len());
+        group.take(reader, self.lengths, left, rows.len(), &mut self.arena.free)?;
+        reader.unclaim(element, rows.len() - group.occupied);
+        self.arena.len -= group.len - group.occupied;
+        let (mut generations, mut row) = (&group.generations[..group.len], rows.start);
+        while let Some(&generation) = generations.first() {
+            let run = if group.occupied == group.len { group.len } else { occupied_run(generations) };
+            match run {
+                0 => self.arena.slots.push(Slot::Vacant { generation: u32::from_le_bytes(generation) }),
+                _ => build_slots::<T, A, K, Mark>(reader, window, row, &generations[..run], &mut self.arena.slots)?,
+            }
+            (generations, row) = (&generations[run.max(1)..], row + run);
         }
-        let generations = reader.ready::<4>(self.lengths + 1).iter().take(STAGED.min(self.slots - self.index()));
-        generations.map(|&generation| u32::from_le_bytes(generation) % 2).sum::<u32>() as usize
+        if const { A::STAGING.loads_rest() } {
+            for row in reader.rests(element).among(rows.start..rows.start + group.occupied) {
+                let index = first + usize::from(group.positions[(row - rows.start) % ROWS]);
+                if let Slot::Occupied { generation, value } = &mut self.arena.slots[index] {
+                    announce(reader, index, *generation);
+                    A::load_rest(value, reader, Row::new(window, A::STAGING.size(), row))
+                        .map_err(|error| error.in_element(index))?;
+                }
+            }
+        }
+        Ok(())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn prepare(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
-        while self.index() < self.slots {
-            let generation = reader.take_u32(self.lengths + 1)?;
-            make_room(&mut self.arena.slots, self.slots);
-            if generation % 2 == 1 {
-                self.generation = generation;
-                if let Some(open) = &mut reader.context.arenas.innermost {
-                    open.element = Targeter::<T>::new(self.index() as u32, generation).to_bits();
-                }
-                return Ok(true);
-            }
+    fn load_one<'r>(&mut self, reader: &mut Reader<'r>, load: impl FnOnce(&mut Reader<'r>) -> Result<T>) -> Result<()> {
+        let generation = reader.take_u32(self.lengths + 1)?;
+        if generation.is_multiple_of(2) {
             self.arena.slots.push(Slot::Vacant { generation });
             self.arena.len -= 1;
-            if generation != 0 {
-                self.arena.free.push(reader.take_u32(self.lengths + 2)?);
-            }
+            return take_free(reader, self.lengths, generation, &mut self.arena.free);
         }
-        Ok(false)
-    }
-
-    #[inline]
-    fn index(&self) -> usize {
-        self.arena.slots.len()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn put(&mut self, reader: &mut Reader<'_>, value: T) {
-        push_in_place(&mut self.arena.slots, Slot::Occupied { generation: self.generation, value });
+        announce(reader, self.arena.slots.len(), generation);
+        let value = load(reader).map_err(|error| error.in_element(self.arena.slots.len()))?;
+        self.arena.slots.push(Slot::Occupied { generation, value });
         if reader.context.forgive_removed_ids(self.removed_ids) {
             reader.context.arenas.stage_element();
         }
+        Ok(())
+    }
+}
+
+/// Builds a run of occupied slots, whose first has this row.
+#[inline(never)]
+fn build_slots<T, A: LoadAs<T, K, Mark>, K, Mark>(
+    reader: &mut Reader<'_>,
+    window: &[u8],
+    first: usize,
+    generations: &[[u8; 4]],
+    arena: &mut Vec<Slot<T>>,
+) -> Result<()> {
+    // A local vector's length stays in a register.
+    let mut slots = std::mem::take(arena);
+    for (row, &generation) in (first..).zip(generations) {
+        assert_room(&slots);
+        let generation = u32::from_le_bytes(generation);
+        if const { A::STAGING.is_eager() } {
+            announce(reader, slots.len(), generation);
+        }
+        match A::build(reader, Row::new(window, A::STAGING.size(), row)) {
+            Ok(value) => push_in_place(&mut slots, Slot::Occupied { generation, value }),
+            Err(error) => return Err(error.in_element(slots.len())),
+        }
+    }
+    fill_blank(arena, slots);
+    Ok(())
+}
+
+#[inline]
+fn occupied_run(generations: &[[u8; 4]]) -> usize {
+    generations.iter().take_while(|generation| generation[0] % 2 == 1).count()
+}
+
+/// Tells hooks the handle of the element that is being loaded.
+#[inline]
+fn announce(reader: &mut Reader<'_>, index: usize, generation: u32) {
+    if let Some(open) = &mut reader.context.arenas.innermost {
+        open.element = Targeter::<()>::new(index as u32, generation).to_bits();
+    }
+}
+
+/// Reads what a vacant slot adds to the free list.
+fn take_free(reader: &mut Reader<'_>, lengths: u32, generation: u32, free: &mut Vec<u32>) -> Result<()> {
+    if generation != 0 {
+        free.push(reader.take_u32(lengths + 2)?);
+    }
+    Ok(())
+}
+
+/// Slots that are loaded together.
+struct Group {
+    generations: [[u8; 4]; ROWS],
+    len: usize,
+    /// Where the occupied ones are.
+    positions: [u8; ROWS],
+    occupied: usize,
+}
+
+impl Group {
+    /// Takes up to `slots` of those that have arrived, of which at most `elements` are occupied.
+    fn take(
+        &mut self,
+        reader: &mut Reader<'_>,
+        lengths: u32,
+        slots: usize,
+        elements: usize,
+        free: &mut Vec<u32>,
+    ) -> Result<()> {
+        let ready = reader.ready::<4>(lengths + 1);
+        let len = ready.len().min(slots).min(ROWS);
+        self.generations[..len].copy_from_slice(&ready[..len]);
+        let generations = self.generations[..len].iter().map(|&generation| u32::from_le_bytes(generation));
+        if generations.clone().fold(1, |all, generation| all & generation) == 1 {
+            (self.len, self.occupied) = (len.min(elements), len.min(elements));
+            self.positions = std::array::from_fn(|position| position as u8);
+        } else {
+            for generation in generations {
+                match generation % 2 {
+                    0 => take_free(reader, lengths, generation, free)?,
+                    _ if self.occupied == elements => break,
+                    _ => (self.positions[self.occupied], self.occupied) = (self.len as u8, self.occupied + 1),
+                }
+                self.len += 1;
+            }
+        }
+        reader.skip(lengths + 1, self.len);
+        Ok(())
     }
 }
 
