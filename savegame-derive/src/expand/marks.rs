@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Lifetime, Type, parse_quote};
+use syn::{GenericArgument, Lifetime, PathArguments, PathSegment, Type, parse_quote};
 
 use super::Direction;
 use super::bounds::is_generic;
@@ -30,8 +30,21 @@ pub(super) fn checks(model: &Container, direction: Direction) -> TokenStream {
 }
 
 /// These hold no references under any usual meaning, and checking them would only cost build time.
-fn is_plain(ty: &Type) -> bool {
-    super::is_number(ty) || matches!(ty, Type::Path(ty) if ty.path.is_ident("String"))
+pub(super) fn is_plain(ty: &Type) -> bool {
+    match ty {
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_plain),
+        Type::Array(array) => is_plain(&array.elem),
+        Type::Path(path) if path.qself.is_none() && path.path.segments.len() == 1 => {
+            let PathSegment { ident, arguments } = &path.path.segments[0];
+            match arguments {
+                PathArguments::AngleBracketed(inner) if ident == "Vec" || ident == "Option" => {
+                    inner.args.iter().all(|inner| matches!(inner, GenericArgument::Type(inner) if is_plain(inner)))
+                }
+                _ => super::is_number(ty) || path.path.is_ident("String"),
+            }
+        }
+        _ => false,
+    }
 }
 
 fn mark(model: &Container, field: &Field, direction: Direction) -> Option<TokenStream> {

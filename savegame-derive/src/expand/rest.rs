@@ -6,8 +6,8 @@ use syn::Expr;
 
 use super::expression::takes_context;
 use super::stored::Stored;
-use super::{Direction, attempt, pattern, variable, variant_path};
-use crate::model::{Body, Container, Record};
+use super::{Direction, attempt, is_number, pattern, variable, variant_path};
+use crate::model::{Body, Container, Field, Record};
 
 /// Whether the type has to be loaded whole before it is built. Which of its fields have a rest is
 /// not known here: those that an expression looks at are marked one by one.
@@ -38,7 +38,7 @@ pub(super) fn fields(model: &Container) -> TokenStream {
             return quote!(let #pattern = *self; let __fields = &mut __row.checked(#own.size()).inside(0); #loads);
         }
         Body::Enum(variants) => {
-            let with_fields = variants.iter().enumerate().filter(|(_, variant)| variant.record.saved().count() > 0);
+            let with_fields = variants.iter().enumerate().filter(|(_, variant)| with_rest(&variant.record).count() > 0);
             let arms = with_fields.map(|(number, variant)| {
                 let ((pattern, loads), name) =
                     (record_rest(&variant_path(&variant.ident), &variant.record), &variant.name.text);
@@ -55,6 +55,11 @@ pub(super) fn fields(model: &Container) -> TokenStream {
     quote!(let __loaded: __savegame::Result<()> = #loaded; #done;)
 }
 
+/// The fields that may have a rest, as far as their types' names tell.
+fn with_rest(record: &Record) -> impl Iterator<Item = (usize, &Field)> {
+    record.saved().filter(|(_, field)| !field.ty.as_ref().is_some_and(is_number))
+}
+
 /// A pattern that binds the record's fields, and statements that load their rests from `__fields`.
 fn record_rest(path: &TokenStream, record: &Record) -> (TokenStream, TokenStream) {
     let mut loads = TokenStream::new();
@@ -63,7 +68,7 @@ fn record_rest(path: &TokenStream, record: &Record) -> (TokenStream, TokenStream
             let stored = Stored::in_stage(field, &stage).filter(|stored| stored.adapter.is_none());
             let staging =
                 stored.as_ref().map_or(quote!(__savegame::Staging::WHOLE), |stored| stored.staging(Direction::Load));
-            let Some(stored) = stored.filter(|_| field.is_live() && stage.age == 0) else {
+            let Some(stored) = stored.filter(|stored| field.is_live() && stage.age == 0 && !is_number(stored.ty)) else {
                 loads.extend(quote!(*__fields = __fields.skip(#staging.size());));
                 continue;
             };
@@ -72,5 +77,5 @@ fn record_rest(path: &TokenStream, record: &Record) -> (TokenStream, TokenStream
             loads.extend([attempt(&quote!(#load(#value, __reader, __fields, #may_be_absent, #name))), quote!(;)]);
         }
     }
-    (pattern(path, &quote!(ref mut), record.saved()), loads)
+    (pattern(path, &quote!(ref mut), with_rest(record)), loads)
 }

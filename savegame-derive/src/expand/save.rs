@@ -13,7 +13,7 @@ struct Code {
     staging: TokenStream,
     /// Fills the lanes of `__row`, and yields whether anything is left.
     put: TokenStream,
-    /// Saves the value at `__at`, or if it is `STAGED` what is left.
+    /// Saves the value at `__at`, or if it is `STAGED` what is left, and leaves it.
     write: TokenStream,
 }
 
@@ -57,7 +57,6 @@ pub(super) fn items(model: &Container) -> TokenStream {
         ) -> __savegame::Result<()> {
             #enter;
             #write
-            __writer.leave()
         }
     }
 }
@@ -74,7 +73,7 @@ fn own_staging() -> TokenStream {
 fn transparent(stored: &Stored<'_>, value: &TokenStream) -> Code {
     if stored.adapter.is_some() {
         let save = stored.saving("save");
-        let write = quote!(#save(#value, __writer, __at)?;);
+        let write = quote!(#save(#value, __writer, __at)?; __writer.leave());
         return Code { staging: stored.staging(Direction::Save), put: quote!(true), write };
     }
     let (own, staging) = (own_staging(), stored.staging(Direction::Save));
@@ -82,7 +81,7 @@ fn transparent(stored: &Stored<'_>, value: &TokenStream) -> Code {
     Code {
         staging: quote!(__savegame::Staging::transparent(&#staging)),
         put: quote!(#put(#value, &mut __row.fields(#own.size()))),
-        write: quote!(#save::<__STAGED>(#value, __writer, __at)?;),
+        write: quote!(#save::<__STAGED>(#value, __writer, __at)?; __writer.leave()),
     }
 }
 
@@ -92,7 +91,7 @@ fn structure(model: &Container, record: &Record) -> Code {
     Code {
         staging: quote!(__savegame::Staging::of_struct(&[#(#parts),*])),
         put: quote!(let __fields = &mut __row.fields(#own.size()); #put),
-        write,
+        write: quote!(#write __writer.leave()),
     }
 }
 
@@ -113,17 +112,16 @@ fn fields(
         .map(|(name, ty)| (Stored::plain(ty), Some(quote!(__savegame::save_helper::<#ty, Self>)), quote!(self), name));
     for ((stored, whole, value, name), position) in own.chain(hidden).zip(0u32..) {
         let position = quote!(__at + #position);
-        let saved = if let Some(save) = whole {
+        write.extend(if let Some(save) = whole {
             parts.push(quote!(__savegame::Staging::WHOLE));
             put.extend(quote!(| __fields.whole()));
-            quote!(__savegame::in_field(#save(#value, __writer, __writer.handle(#position)), #name))
+            quote!(__writer.whole(#save, #value, #position, #name);)
         } else {
             let (put_field, save) = (stored.saving("put"), stored.saving("field"));
             parts.push(stored.staging(Direction::Save));
             put.extend(quote!(| #put_field(#value, __fields)));
-            quote!(#save::<__STAGED>(#value, __writer, #position, #name))
-        };
-        write.extend([attempt(&saved), quote!(;)]);
+            quote!(#save::<__STAGED>(#value, __writer, #position, #name);)
+        });
     }
     (parts, put, write)
 }
@@ -143,7 +141,7 @@ fn enumeration(model: &Container, variants: &[Variant]) -> Code {
                 #(let _ = #unused;)*
                 #put
             }));
-            writes.push(quote!(#pattern => __savegame::in_variant(#name, || { #write __savegame::Ok(()) }),));
+            writes.push(quote!(#pattern => { #write #name }));
         }
         stagings.push(parts);
     }
@@ -151,7 +149,7 @@ fn enumeration(model: &Container, variants: &[Variant]) -> Code {
     let arms = paths.zip(tags).map(|(path, tag)| quote!(#path { .. } => #tag,));
     // An empty match would make the rest warn that it is unreachable.
     let uninhabited = (count == 0).then(|| quote!(_ => 0));
-    let (tag, saved) = (quote!(match *self { #(#arms)* #uninhabited }), attempt(&quote!(__saved)));
+    let tag = quote!(match *self { #(#arms)* #uninhabited });
     Code {
         staging: enum_staging(&stagings),
         put: quote! {
@@ -160,8 +158,8 @@ fn enumeration(model: &Container, variants: &[Variant]) -> Code {
         },
         write: quote! {
             let __at = __writer.variant::<#count, __STAGED>(__at, #tag);
-            let __saved: __savegame::Result<()> = match *self { #(#writes)* _ => __savegame::Ok(()) };
-            #saved;
+            let __name = match *self { #(#writes)* _ => "" };
+            __writer.leave_variant(__name)
         },
     }
 }

@@ -23,7 +23,7 @@ pub trait Savable {
 
     fn saved() -> Saved;
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
-    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str) -> Result<()>;
+    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str);
     fn transparent<const STAGED: bool>(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
     fn put(&self, fields: &mut RowMut<'_>) -> bool;
 }
@@ -42,8 +42,8 @@ impl<T: Save + ?Sized> Savable for T {
     }
 
     #[inline(always)]
-    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str) -> Result<()> {
-        writer.part::<T, STAGED>(self, position, name)
+    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str) {
+        writer.part::<T, STAGED>(self, position, name);
     }
 
     #[inline(always)]
@@ -53,7 +53,7 @@ impl<T: Save + ?Sized> Savable for T {
 
     #[inline(always)]
     fn put(&self, fields: &mut RowMut<'_>) -> bool {
-        fields.next(T::__STAGING.size()).put(self)
+        fields.put(self)
     }
 }
 

@@ -15,10 +15,49 @@ impl Writer<'_> {
         self.budget.enter()
     }
 
+    /// Ends it, with the error of the field that failed. Fields return none, which spares derived code a branch for each.
     #[inline]
     pub fn leave(&mut self) -> Result<()> {
         self.budget.leave();
-        Ok(())
+        self.outcome()
+    }
+
+    #[inline]
+    pub(crate) fn outcome(&mut self) -> Result<()> {
+        if self.failure.is_none() { Ok(()) } else { self.take_failure("") }
+    }
+
+    /// The same for an enum's variant.
+    #[inline]
+    pub fn leave_variant(&mut self, name: &'static str) -> Result<()> {
+        self.budget.leave();
+        if self.failure.is_none() { Ok(()) } else { self.take_failure(name) }
+    }
+
+    #[cold]
+    fn take_failure(&mut self, variant: &'static str) -> Result<()> {
+        self.failure.take().map_or(Ok(()), |error| Err(if variant.is_empty() { error } else { error.in_field(variant) }))
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error, field: &'static str) {
+        self.failure = Some(error.in_field(field));
+    }
+
+    /// Saves a field with this function, unless an earlier one has failed.
+    #[inline]
+    pub fn whole<T: ?Sized>(
+        &mut self,
+        save: impl FnOnce(&T, &mut Self, Handle) -> Result<()>,
+        value: &T,
+        position: u32,
+        name: &'static str,
+    ) {
+        if self.failure.is_none()
+            && let Err(error) = save(value, self, self.handle(position))
+        {
+            self.fail(error, name);
+        }
     }
 
     #[inline]
@@ -57,31 +96,24 @@ impl Writer<'_> {
 
     /// Saves a field, or if it is `STAGED` the rest of it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn part<T: Save + ?Sized, const STAGED: bool>(
-        &mut self,
-        value: &T,
-        position: u32,
-        name: &'static str,
-    ) -> Result<()> {
-        if const { STAGED && !T::__STAGING.has_rest() } {
-            return Ok(());
+    pub(crate) fn part<T: Save + ?Sized, const STAGED: bool>(&mut self, value: &T, position: u32, name: &'static str) {
+        if const { !STAGED || T::__STAGING.is_whole() } {
+            self.save_field::<T, false>(value, position, name);
+        } else if const { T::__STAGING.has_rest() } && value.__has_rest() {
+            self.save_field::<T, true>(value, position, name);
         }
-        if const { STAGED && !T::__STAGING.is_whole() } {
-            return if value.__has_rest() { self.save_field::<T, true>(value, position, name) } else { Ok(()) };
-        }
-        self.save_field::<T, false>(value, position, name)
     }
 
     /// All fields of one type share this, which keeps derived code small and quick to compile.
     #[inline(never)]
-    fn save_field<T: Save + ?Sized, const STAGED: bool>(
-        &mut self,
-        value: &T,
-        position: u32,
-        name: &'static str,
-    ) -> Result<()> {
+    fn save_field<T: Save + ?Sized, const STAGED: bool>(&mut self, value: &T, position: u32, name: &'static str) {
+        if self.failure.is_some() {
+            return;
+        }
         let at = self.handle(position);
-        in_field(if STAGED { value.__save_rest(self, at) } else { value.__save(self, at) }, name)
+        if let Err(error) = if STAGED { value.__save_rest(self, at) } else { value.__save(self, at) } {
+            self.fail(error, name);
+        }
     }
 }
 

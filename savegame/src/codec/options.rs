@@ -15,9 +15,8 @@ pub(super) fn save<'w, T>(
     at: Handle,
     save: impl FnOnce(&T, &mut Writer<'w>, Handle) -> Result<()>,
 ) -> Result<()> {
-    let &[flags, inner] = writer.entry(at);
-    writer.put(flags, [u8::from(value.is_some())]);
-    value.map_or(Ok(()), |value| save(value, writer, inner))
+    let inner = writer.put_flag(at, value.is_some());
+    if let Some(value) = value { save(value, writer, inner) } else { Ok(()) }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -27,14 +26,28 @@ pub(super) fn load<'r, T>(
     refs: Refs,
     load: impl FnOnce(&mut Reader<'r>, Handle) -> Result<T>,
 ) -> Result<Option<T>> {
-    let &[flags, inner] = reader.entry(at);
-    if !reader.take_flag(flags)? {
-        return Ok(None);
-    }
+    let Some(inner) = reader.take_present(at)? else { return Ok(None) };
     let (before, cleared) = (reader.context.removed_ids, reader.context.cleared_entities);
     let value = load(reader, inner)?;
     let is_cleared = refs == Refs::Direct && reader.context.cleared_entities != cleared && is_entity(reader, at);
     Ok(if reader.context.drops_value(before) || is_cleared { None } else { Some(value) })
+}
+
+impl Writer<'_> {
+    /// Writes an option's flag, and returns the handle of its value.
+    fn put_flag(&mut self, at: Handle, is_present: bool) -> Handle {
+        let &[flags, inner] = self.entry(at);
+        self.put(flags, [u8::from(is_present)]);
+        inner
+    }
+}
+
+impl Reader<'_> {
+    /// Reads an option's flag, and returns the handle of its value if there is one.
+    fn take_present(&mut self, at: Handle) -> Result<Option<Handle>> {
+        let &[flags, inner] = self.entry(at);
+        Ok(self.take_flag(flags)?.then_some(inner))
+    }
 }
 
 /// Whether this option holds an entity and nothing else.
@@ -59,7 +72,10 @@ impl<T: Save> Save for Option<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __put(&self, mut row: RowMut<'_>) -> bool {
-        row.set(0, [u8::from(self.is_some())]);
+        // The flag starts out as 0. Where there has to be a branch, that spares `None` a store.
+        if const { T::__STAGING.is_whole() } || self.is_some() {
+            row.set(0, [u8::from(self.is_some())]);
+        }
         if let Some(value) = self { row.inside(1).put(value) } else { false }
     }
 

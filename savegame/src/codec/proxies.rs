@@ -31,8 +31,8 @@ macro_rules! stored_as {
 
             /// A failure is left for `__save_rest` to meet again.
             #[inline]
-            fn __put(&self, row: $crate::codec::staging::RowMut<'_>) -> bool {
-                let put = |$value: &Self| -> $crate::Result<bool> { Ok(row.put::<$stored>(&$save)) };
+            fn __put(&self, mut row: $crate::codec::staging::RowMut<'_>) -> bool {
+                let mut put = |$value: &Self| -> $crate::Result<bool> { Ok(row.put::<$stored>(&$save)) };
                 put(self).unwrap_or(true)
             }
 

@@ -29,13 +29,13 @@ macro_rules! tuple {
             #[allow(unused_mut)]
             fn __put(&self, row: RowMut<'_>) -> bool {
                 let mut parts = row.inside(0);
-                false $(| parts.next($T::__STAGING.size()).put(&self.$index))*
+                false $(| parts.put(&self.$index))*
             }
 
             #[inline]
             fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                $(writer.part::<$T, true>(&self.$index, at + $index, stringify!($index))?;)*
-                Ok(())
+                $(writer.part::<$T, true>(&self.$index, at + $index, stringify!($index));)*
+                writer.outcome()
             }
         }
 

@@ -44,6 +44,8 @@ pub struct Writer<'a> {
     pub(crate) budget: Budget,
     /// While set, rows are about to be taken back, so no block may be cut.
     pub(super) probing: bool,
+    /// The error of a field, until its struct ends.
+    pub(super) failure: Option<Error>,
     raw_total: u64,
     sink: &'a mut dyn BlockSink,
     pub(crate) context: SaveContext<'a>,
@@ -75,6 +77,7 @@ impl<'a> Writer<'a> {
             windows,
             budget: Budget::new(limits),
             probing: false,
+            failure: None,
             raw_total: 0,
             sink,
             context,

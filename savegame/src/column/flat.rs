@@ -5,7 +5,7 @@ use super::codes::{CONSTANT, DELTA, JUMPS, OFFSET, RAW, unknown};
 use super::packed::Packed;
 use super::planes::Planes;
 use super::sparse::{ones, to_bits};
-use super::word::{Word, sized};
+use super::word::{Word, narrow, sized};
 use crate::error::{Error, Result};
 use crate::schema::Element;
 use crate::wire::{Input, put_varint};
@@ -84,23 +84,50 @@ impl Flat {
     }
 
     fn pack_steps<W: Word>(&mut self, rows: &[W::Row], shift: u32, are_short: bool, out: &mut Packed) {
+        let step = |(value, before)| W::read(value).minus(W::read(before)).zigzag(shift);
+        if are_short {
+            return self.pack_jumps::<W>(rows, shift, out);
+        }
         let steps = sized::<W>(&mut self.steps, rows.len());
         steps[0] = W::ZERO.row();
         let mut bits = W::ZERO;
-        for ((row, value), before) in steps[1..].iter_mut().zip(&rows[1..]).zip(rows) {
-            let step = W::read(value).minus(W::read(before)).zigzag(shift);
+        for (row, step) in steps[1..].iter_mut().zip(rows[1..].iter().zip(rows).map(step)) {
             bits = bits | step;
             *row = step.row();
         }
-        if !are_short || bits < W::truncate(JUMP.into()) {
+        put_head(DELTA, W::read(&rows[0]), shift, &mut out.bytes);
+        self.planes.pack(steps, bits, |step| step, out);
+    }
+
+    /// Falls back on plain deltas if every step turns out to be short.
+    fn pack_jumps<W: Word>(&mut self, rows: &[W::Row], shift: u32, out: &mut Packed) {
+        let (mut bits, mut steps, jump) = (W::ZERO, [W::ZERO.row(); 64], W::truncate(JUMP.into()));
+        self.jumps.clear();
+        self.steps.clear();
+        self.steps.push(0);
+        for (group, before) in rows[1..].chunks(64).zip(rows.chunks(64)) {
+            let (steps, mut group_bits) = (&mut steps[..group.len()], W::ZERO);
+            for ((row, value), before) in steps.iter_mut().zip(group).zip(before) {
+                let step = W::read(value).minus(W::read(before)).zigzag(shift);
+                (*row, group_bits) = (step.row(), group_bits | step);
+            }
+            bits = bits | group_bits;
+            if group_bits < jump {
+                narrow(steps, &mut self.steps, |step: W| step.widen() as u8);
+                continue;
+            }
+            let start = self.steps.len();
+            narrow(steps, &mut self.steps, |step: W| if step >> 4 >> 4 == W::ZERO { step.widen() as u8 } else { JUMP });
+            for row in ones(to_bits(self.steps[start..].iter().map(|&step| step == JUMP))) {
+                self.jumps.extend_from_slice(bytemuck::bytes_of(&steps[row]));
+            }
+        }
+        if bits < jump {
             put_head(DELTA, W::read(&rows[0]), shift, &mut out.bytes);
-            return self.planes.pack(steps, bits, |step| step, out);
+            return self.planes.pack(u8::rows(&self.steps), bits.widen() as u8, |step| step, out);
         }
         put_head(JUMPS, W::read(&rows[0]), shift, &mut out.bytes);
-        let start = out.bytes.len();
-        out.bytes.extend(steps.iter().map(|step| W::read(step).min(W::truncate(JUMP.into())).widen() as u8));
-        self.jumps.clear();
-        jumps(&out.bytes[start..]).for_each(|row| self.jumps.extend_from_slice(bytemuck::bytes_of(&steps[row])));
+        out.bytes.extend_from_slice(&self.steps);
         out.mark_break();
         self.planes.pack(W::rows(&self.jumps), bits, |step: W| step, out);
     }
@@ -133,13 +160,10 @@ impl Flat {
             }
             JUMPS => {
                 let ((start, shift), steps) = (head::<W>(input)?, input.take(count)?);
-                let rows = sized::<W>(out, count);
-                rows.iter_mut().zip(steps).for_each(|(row, &step)| *row = W::truncate(step.into()).row());
-                let long = steps.chunks(255).map(|steps| steps.iter().map(|&step| u8::from(step == JUMP)).sum::<u8>());
+                let long = steps.chunks(224).map(|steps| steps.iter().map(|&step| u8::from(step == JUMP)).sum::<u8>());
                 let long = sized::<W>(&mut self.jumps, long.map(usize::from).sum());
                 self.planes.unpack::<W>(input, long)?;
-                jumps(steps).enumerate().for_each(|(jump, row)| rows[row] = long[jump]);
-                sum_steps(start, shift, rows);
+                sum_jumps(start, shift, steps, long, sized::<W>(out, count));
             }
             _ => return Err(unknown()),
         }
@@ -147,10 +171,22 @@ impl Flat {
     }
 }
 
-/// The rows whose steps are stored apart.
-fn jumps(steps: &[u8]) -> impl Iterator<Item = usize> {
-    let groups = steps.chunks(64).map(|steps| to_bits(steps.iter().map(|&step| step == JUMP)));
-    groups.enumerate().flat_map(|(group, bits)| ones(bits).map(move |row| 64 * group + row))
+/// `long` has a number for each of the `steps` that is a jump.
+fn sum_jumps<W: Word>(mut value: W, shift: u32, steps: &[u8], long: &[W::Row], rows: &mut [W::Row]) {
+    let (short, mut long): ([W; 256], _) = (std::array::from_fn(|step| W::truncate(step as u64).unzigzag(shift)), long.iter());
+    let mut add = |step: u8, may_jump: bool| {
+        let jump = if may_jump && step == JUMP { long.next() } else { None };
+        value = value.plus(jump.map_or(short[usize::from(step)], |step| W::read(step).unzigzag(shift)));
+        value.row()
+    };
+    let ((groups, last_steps), (targets, last_rows)) = (steps.as_chunks::<16>(), rows.as_chunks_mut::<16>());
+    for (rows, steps) in targets.iter_mut().zip(groups) {
+        match steps.iter().fold(false, |any, &step| any | (step == JUMP)) {
+            true => rows.iter_mut().zip(steps).for_each(|(row, &step)| *row = add(step, true)),
+            false => rows.iter_mut().zip(steps).for_each(|(row, &step)| *row = add(step, false)),
+        }
+    }
+    last_rows.iter_mut().zip(last_steps).for_each(|(row, &step)| *row = add(step, true));
 }
 
 fn sum_steps<W: Word>(mut value: W, shift: u32, rows: &mut [W::Row]) {

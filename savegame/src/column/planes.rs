@@ -3,7 +3,7 @@
 use super::choose::is_noise;
 use super::packed::{Packed, take_from_end};
 use super::small::{STATES, SmallNumbers};
-use super::word::Word;
+use super::word::{Word, narrow};
 use crate::error::{Error, Result};
 use crate::wire::Input;
 
@@ -22,7 +22,7 @@ impl Planes {
         out.bytes.extend([0, 0]);
         for (index, bits) in (0..W::WIDTH as u32).zip(bits.widen().to_le_bytes()).filter(|&(_, bits)| bits != 0) {
             let start = out.bytes.len();
-            out.bytes.extend(rows.iter().map(|row| (number(W::read(row)) >> (8 * index)).widen() as u8));
+            narrow(rows, &mut out.bytes, |value| (number(value) >> (8 * index)).widen() as u8);
             if bits < STATES && rows.len() >= FEWEST_PACKED_ROWS {
                 self.0.pack(&mut out.bytes, start);
                 special |= 1 << index;
@@ -48,7 +48,7 @@ impl Planes {
         }
         for index in (0..W::WIDTH as u32).filter(|index| present >> index & 1 == 1) {
             let plane = match (follows >> index & 1, special >> index & 1) {
-                (1, 1) => &self.0.unpack(input, rows.len())?,
+                (1, 1) => self.0.unpack(input, rows.len())?,
                 (1, _) => input.take(rows.len())?,
                 _ => take_from_end(input, rows.len())?,
             };

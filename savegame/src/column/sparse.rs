@@ -1,5 +1,7 @@
 //! The sparse codec: a common value, a bit for each row that differs, and those rows.
 
+use std::num::NonZero;
+
 use super::codes::SPARSE;
 use super::flat::word;
 use super::numbers::Numbers;
@@ -10,11 +12,11 @@ use crate::wire::{Input, put_varint};
 
 /// The positions of the set bits, ascending.
 #[inline]
-pub(crate) fn ones(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {
-    (0..bits.count_ones()).map(move |_| {
-        let position = bits.trailing_zeros();
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = NonZero::new(bits)?.trailing_zeros();
         bits &= bits - 1;
-        position as usize
+        Some(position as usize)
     })
 }
 

@@ -52,6 +52,18 @@ pub(super) fn sized<W: Word>(buffer: &mut Vec<u8>, rows: usize) -> &mut [W::Row]
     W::rows_mut(buffer)
 }
 
+/// Appends a byte for each row. Given sixteen at a time, the compiler narrows whole vectors.
+#[inline]
+pub(super) fn narrow<W: Word>(rows: &[W::Row], out: &mut Vec<u8>, byte: impl Fn(W) -> u8) {
+    let (groups, last) = rows.as_chunks::<64>();
+    out.reserve(rows.len());
+    for group in groups {
+        let bytes: [u8; 64] = std::array::from_fn(|row| byte(W::read(&group[row])));
+        out.extend_from_slice(&bytes);
+    }
+    out.extend(last.iter().map(|row| byte(W::read(row))));
+}
+
 macro_rules! words {
     ($($unsigned:ty, $signed:ty;)*) => {$(
         impl Word for $unsigned {

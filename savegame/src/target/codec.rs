@@ -101,10 +101,10 @@ fn save<T, A: SaveAs<T, K, By>, K, By>(arena: &Arena<T>, writer: &mut Writer<'_>
             if vacant > 0 {
                 generations.iter().for_each(|&generation| put_free(u32::from_le_bytes(generation), writer));
             }
-            for &position in unfinished.positions() {
-                if let Slot::Occupied { value, .. } = &group[usize::from(position)] {
+            for position in unfinished.positions(group.len()) {
+                if let Slot::Occupied { value, .. } = &group[position] {
                     A::save_rest(value, writer, element)
-                        .map_err(|error| error.in_element(saved + usize::from(position)))?;
+                        .map_err(|error| error.in_element(saved + position))?;
                 }
             }
             saved += group.len();

@@ -145,9 +145,9 @@ impl<'a> Filler<'a> {
         let (entry, deeper) = (&self.plan.table[at as usize..], depth.checked_sub(1).ok_or(Halt::ForGood));
         match staging.form {
             Form::Whole | Form::Variant(_) => Ok(()),
-            Form::Numbers(width) => (at..)
-                .zip(body.chunks_mut(width * ROWS).take(staging.lanes))
-                .try_for_each(|(column, lane)| self.lane(column, width, 1, rows, lane).map(drop)),
+            Form::Numbers(width) => (0..staging.lanes).try_for_each(|lane| {
+                self.lane(at + lane as u32, width, 1, rows, &mut body[lane * width * ROWS..]).map(drop)
+            }),
             Form::Flag => self.choices(at, 2, rows, body).map(drop),
             Form::Array(width, len) => {
                 set_head([entry[0], depth]);

@@ -3,8 +3,9 @@
 //! Once a place has a window, all its values go through it, except those that are only probed.
 
 use std::ops::Range;
+use std::slice::from_ref;
 
-use super::selection::Selection;
+use super::selection::{Marked, Marks, Selection};
 use super::{Form, HEAD, ROWS, RowMut, Staging};
 use crate::codec::writer::grow;
 use crate::codec::{Save, Writer};
@@ -12,28 +13,25 @@ use crate::column::Chunk;
 use crate::error::Result;
 use crate::schema::{Handle, SavePlan};
 
-/// The positions of the values, among those just put into a window, that have more to save.
-pub(crate) struct Unfinished {
-    positions: [u8; ROWS],
-    len: usize,
-}
+/// Which of the values that were just put into a window have more to save.
+pub(crate) struct Unfinished([bool; ROWS]);
 
 impl Unfinished {
     #[inline(always)]
     pub(crate) fn new() -> Self {
-        Self { positions: [0; ROWS], len: 0 }
+        Self([false; ROWS])
     }
 
-    /// It has no branch, which could not be predicted.
+    /// Neither a branch nor an address depends on the value, so the next one's loads need not wait for it.
     #[inline(always)]
     pub(crate) fn note(&mut self, position: usize, has_rest: bool) {
-        self.positions[self.len % ROWS] = position as u8;
-        self.len += usize::from(has_rest);
+        self.0[position % ROWS] = has_rest;
     }
 
-    #[inline(always)]
-    pub(crate) fn positions(&self) -> &[u8] {
-        &self.positions[..self.len]
+    /// Their positions among the first `len`.
+    #[inline]
+    pub(crate) fn positions(&self, len: usize) -> Marked {
+        Marks::of(&self.0, len).among(0..len)
     }
 }
 
@@ -89,8 +87,7 @@ impl Writer<'_> {
             let (group, mut unfinished) = (&values[saved..][..rows.len()], Unfinished::new());
             put_each(group, bytes, rows.start, &mut unfinished);
             if const { T::__STAGING.has_rest } {
-                for &position in unfinished.positions() {
-                    let position = usize::from(position);
+                for position in unfinished.positions(group.len()) {
                     self.hold(at, group.len() - 1 - position);
                     if let Err(error) = group[position].__save_rest(self, at) {
                         return Err(error.in_element(saved + position));
@@ -132,12 +129,8 @@ impl Writer<'_> {
         let rows = window.flushed..window.next - window.held;
         window.flushed = rows.end;
         if !rows.is_empty() {
-            Flusher { table: &self.plan.table, chunks: self.chunks }.part(
-                staging,
-                at,
-                &Selection::of(rows),
-                &window.bytes,
-            );
+            let mut flusher = Flusher { table: &self.plan.table, chunks: self.chunks, span: rows.clone() };
+            flusher.parts(from_ref(staging), &[at], &Selection::of(rows), &mut window.bytes);
         }
     }
 }
@@ -176,46 +169,50 @@ fn fits(plan: &SavePlan, staging: &Staging, at: Handle, depth: u32) -> bool {
 struct Flusher<'a> {
     table: &'a [u32],
     chunks: &'a mut [Chunk],
+    /// All the rows that are being flushed.
+    span: Range<usize>,
 }
 
 impl Flusher<'_> {
-    fn part(&mut self, staging: &Staging, at: Handle, rows: &Selection, window: &[u8]) {
-        let (entry, body) = (&self.table[at as usize..], &window[HEAD..]);
+    #[inline(always)]
+    fn part(&mut self, staging: &Staging, at: Handle, rows: &Selection, window: &mut [u8]) {
+        let (entry, body) = (&self.table[at as usize..], &mut window[HEAD..]);
         match staging.form {
             Form::Whole | Form::Variant(_) => {}
-            Form::Numbers(width) => (at..)
-                .zip(body.chunks(width * ROWS).take(staging.lanes))
-                .for_each(|(column, lane)| self.lane(column, width, rows, lane)),
+            Form::Numbers(width) => {
+                (0..staging.lanes).for_each(|lane| self.lane(at + lane as u32, width, rows, &body[lane * width * ROWS..]));
+            }
             Form::Flag => self.lane(at, 1, rows, body),
             Form::Array(width, len) => self.lane(entry[0], width * len, rows, body),
             Form::Sequence => self.lane(entry[0], 4, rows, body),
             Form::Option(value) => {
                 self.lane(entry[0], 1, rows, body);
                 if let Some(present) = value.suits_many().then(|| rows.with(body, 1)).flatten() {
-                    self.part(value, entry[1], &present, &body[ROWS..]);
+                    self.parts(from_ref(value), &entry[1..], &present, &mut body[ROWS..]);
                 }
+                body[self.span.clone()].fill(0);
             }
-            Form::Transparent(field) => self.part(field, at, rows, body),
+            Form::Transparent(field) => self.parts(from_ref(field), &[at], rows, body),
             Form::Tuple(parts) | Form::Struct(parts) => self.parts(parts, entry, rows, body),
             Form::Enum(variants) => {
                 self.lane(entry[0], 1, rows, body);
-                let mut window = &body[ROWS..];
+                let (tags, mut window) = body.split_at_mut(ROWS);
                 for ((variant, &at), tag) in variants.iter().zip(&entry[1..]).zip(0..=u8::MAX) {
                     if let (Form::Variant(fields), true) = (variant.form, variant.suits_many())
-                        && let Some(rows) = rows.with(body, tag)
+                        && let Some(rows) = rows.with(tags, tag)
                     {
                         self.parts(fields, &self.table[at as usize..], &rows, window);
                     }
-                    window = &window[variant.size..];
+                    window = &mut window[variant.size..];
                 }
             }
         }
     }
 
-    fn parts(&mut self, parts: &[Staging], handles: &[Handle], rows: &Selection, mut window: &[u8]) {
+    fn parts(&mut self, parts: &[Staging], handles: &[Handle], rows: &Selection, mut window: &mut [u8]) {
         for (part, &at) in parts.iter().zip(handles) {
             self.part(part, at, rows, window);
-            window = &window[part.size..];
+            window = &mut window[part.size..];
         }
     }
 

@@ -6,10 +6,12 @@ use crate::codec::{Load, Reader, Save};
 use crate::error::Result;
 use crate::schema::{ABSENT, Handle};
 
-/// A row to build a value from. `bytes` start where the type's part of the window does.
+/// A row to build a value from.
 #[derive(Clone, Copy)]
 pub struct Row<'w> {
     bytes: &'w [u8],
+    /// Where the type's part of the window starts. Like every size, it is a multiple of 8.
+    start: usize,
     row: usize,
 }
 
@@ -18,17 +20,17 @@ impl<'w> Row<'w> {
     /// `size` is the type's. Checking it here spares every lane a check.
     #[inline(always)]
     pub(crate) fn new(bytes: &'w [u8], size: usize, row: usize) -> Self {
-        Self { bytes: &bytes[..size], row: row % ROWS }
+        Self { bytes: &bytes[..size], start: 0, row: row % ROWS }
     }
 
     #[inline(always)]
     pub fn checked(self, size: usize) -> Self {
-        Self::new(self.bytes, size, self.row)
+        Self::new(&self.bytes[self.start..], size, self.row)
     }
 
     #[inline(always)]
     pub fn skip(self, bytes: usize) -> Self {
-        Self { bytes: &self.bytes[bytes..], ..self }
+        Self { start: self.start + bytes, ..self }
     }
 
     /// The first part, after the head and lanes that are this wide together.
@@ -44,14 +46,14 @@ impl<'w> Row<'w> {
     }
 
     #[inline(always)]
-    fn at<const N: usize>(self, offset: usize) -> [u8; N] {
-        *self.bytes[offset..].first_chunk().expect("the window has the type's size")
+    fn at<const N: usize>(self, index: usize) -> [u8; N] {
+        self.bytes.as_chunks().0[self.start / N + index]
     }
 
     /// The bytes in one of the type's own lanes.
     #[inline(always)]
     pub(crate) fn get<const N: usize>(self, lane: usize) -> [u8; N] {
-        self.at(HEAD + (lane * ROWS + self.row) * N)
+        self.at(HEAD / N + lane * ROWS + self.row)
     }
 
     #[inline(always)]
@@ -62,13 +64,13 @@ impl<'w> Row<'w> {
     /// The stored version of a struct or an enum.
     #[inline(always)]
     pub(crate) fn version(self) -> u32 {
-        u32::from_ne_bytes(self.at(4))
+        u32::from_ne_bytes(self.at(1))
     }
 
     /// The handle of what is read without lanes. Staged values do not count their depth, so this sets it.
     #[inline(always)]
     pub(crate) fn leave_window(self, reader: &mut Reader<'_>) -> Handle {
-        reader.budget.depth = u32::from_ne_bytes(self.at(4));
+        reader.budget.depth = u32::from_ne_bytes(self.at(1));
         self.handle()
     }
 
@@ -127,9 +129,10 @@ pub(crate) fn load_into<T: Load>(blank: &mut T, reader: &mut Reader<'_>, at: Han
     T::__load(reader, at).map(|value| fill_blank(blank, value))
 }
 
-/// A row to put a value into.
+/// A row to put a value into. Inside a value, it moves from each part to the next.
 pub struct RowMut<'w> {
     bytes: &'w mut [u8],
+    start: usize,
     row: usize,
 }
 
@@ -137,41 +140,33 @@ pub struct RowMut<'w> {
 impl<'w> RowMut<'w> {
     #[inline(always)]
     pub(crate) fn new(bytes: &'w mut [u8], size: usize, row: usize) -> Self {
-        Self { bytes: &mut bytes[..size], row: row % ROWS }
+        Self { bytes: &mut bytes[..size], start: 0, row: row % ROWS }
     }
 
     /// The first field of a derived struct of this size.
-    #[inline(always)]
+    #[inline]
     pub fn fields(self, size: usize) -> Self {
-        Self::new(self.bytes, size, self.row).skip(HEAD)
+        Self::new(&mut self.bytes[self.start..], size, self.row).skip(HEAD)
     }
 
     /// Sets the tag of a derived enum of this size.
-    #[inline(always)]
+    #[inline]
     pub fn tagged(self, size: usize, tag: u32) -> Self {
-        let mut row = Self::new(self.bytes, size, self.row);
+        let mut row = Self::new(&mut self.bytes[self.start..], size, self.row);
         row.set(0, [tag as u8]);
         row
     }
 
     #[inline(always)]
     pub fn skip(self, bytes: usize) -> Self {
-        Self { bytes: &mut self.bytes[bytes..], row: self.row }
+        Self { start: self.start + bytes, ..self }
     }
 
     /// Passes over a field that has no lanes, and so is all left to save.
     #[inline(always)]
     pub fn whole(&mut self) -> bool {
-        self.next(HEAD);
+        self.start += HEAD;
         true
-    }
-
-    /// Splits off the next field, of this size.
-    #[inline(always)]
-    pub(crate) fn next(&mut self, size: usize) -> Self {
-        let (bytes, rest) = std::mem::take(&mut self.bytes).split_at_mut(size);
-        self.bytes = rest;
-        Self { bytes, row: self.row }
     }
 
     #[inline(always)]
@@ -181,18 +176,20 @@ impl<'w> RowMut<'w> {
 
     #[inline(always)]
     pub(crate) fn element(&mut self, index: usize, len: usize) -> RowMut<'_> {
-        RowMut { bytes: self.bytes, row: self.row * len + index }
+        RowMut { bytes: self.bytes, start: self.start, row: self.row * len + index }
     }
 
     #[inline(always)]
     pub(crate) fn set<const N: usize>(&mut self, lane: usize, bytes: [u8; N]) {
-        let place = self.bytes[HEAD + (lane * ROWS + self.row) * N..].first_chunk_mut();
-        *place.expect("the window has the type's size") = bytes;
+        self.bytes.as_chunks_mut().0[(self.start + HEAD) / N + lane * ROWS + self.row] = bytes;
     }
 
-    /// Returns whether anything of the value is left to save.
+    /// Puts the next part, and returns whether anything of it is left to save.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn put<T: Save + ?Sized>(self, value: &T) -> bool {
-        if const { T::__STAGING.is_whole() } { true } else { value.__put(self) }
+    pub(crate) fn put<T: Save + ?Sized>(&mut self, value: &T) -> bool {
+        let row = RowMut { bytes: self.bytes, start: self.start, row: self.row };
+        self.start += T::__STAGING.size;
+        if const { T::__STAGING.is_whole() } { true } else { value.__put(row) }
     }
 }
+

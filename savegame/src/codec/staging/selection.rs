@@ -10,6 +10,15 @@ use crate::column::{ones, to_bits};
 pub(crate) struct Marks([u64; ROWS / 64]);
 
 impl Marks {
+    /// Only the first `len` flags may be set.
+    pub(super) fn of(flags: &[bool; ROWS], len: usize) -> Self {
+        let mut marks = Self::default();
+        for (marks, flags) in marks.0.iter_mut().zip(flags.as_chunks::<64>().0).take(len.div_ceil(64)) {
+            *marks = to_bits(flags.iter().copied());
+        }
+        marks
+    }
+
     pub(super) fn add(&mut self, rows: &Selection) {
         self.0.iter_mut().zip(rows.bits).for_each(|(marks, bits)| *marks |= bits);
     }
@@ -26,20 +35,20 @@ impl Marks {
 
     /// The marked ones among these rows.
     #[inline]
-    pub(crate) fn among(&self, rows: Range<usize>) -> Marked<'_> {
+    pub(crate) fn among(self, rows: Range<usize>) -> Marked {
         let word = rows.start / 64;
         Marked { marks: self, word, bits: self.0[word % self.0.len()] & u64::MAX << (rows.start % 64), end: rows.end }
     }
 }
 
-pub(crate) struct Marked<'a> {
-    marks: &'a Marks,
+pub(crate) struct Marked {
+    marks: Marks,
     word: usize,
     bits: u64,
     end: usize,
 }
 
-impl Iterator for Marked<'_> {
+impl Iterator for Marked {
     type Item = usize;
 
     #[inline]

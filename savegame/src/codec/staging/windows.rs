@@ -53,7 +53,7 @@ impl Windows {
     pub(crate) fn reset(&mut self, handles: usize, allowance: usize) {
         self.all.resize_with(handles.max(self.all.len()), Window::default);
         for window in &mut self.all[..handles] {
-            *window = Window { bytes: std::mem::take(&mut window.bytes), ..Window::default() };
+            (window.next, window.end, window.flushed, window.held, window.state) = Default::default();
         }
         self.open.clear();
         self.allowance = allowance;
@@ -84,7 +84,8 @@ impl Windows {
                 _ => {
                     self.allowance -= staging.size;
                     self.open.push(at);
-                    window.bytes.reserve_exact(staging.size.saturating_sub(window.bytes.len()));
+                    window.bytes.clear();
+                    window.bytes.reserve_exact(staging.size);
                     window.bytes.resize(staging.size, 0);
                     State::Open(staging)
                 }
