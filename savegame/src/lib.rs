@@ -36,13 +36,14 @@
 //!
 //! The other modules are behind features. The manual is in the repository's `docs` folder.
 
-#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 // Each module may use only those before it.
 mod error;
 
 mod limits;
+
+mod pages;
 
 mod wire;
 

@@ -68,7 +68,8 @@ fn record_rest(path: &TokenStream, record: &Record) -> (TokenStream, TokenStream
             let stored = Stored::in_stage(field, &stage).filter(|stored| stored.adapter.is_none());
             let staging =
                 stored.as_ref().map_or(quote!(__savegame::Staging::WHOLE), |stored| stored.staging(Direction::Load));
-            let Some(stored) = stored.filter(|stored| field.is_live() && stage.age == 0 && !is_number(stored.ty)) else {
+            let Some(stored) = stored.filter(|stored| field.is_live() && stage.age == 0 && !is_number(stored.ty))
+            else {
                 loads.extend(quote!(*__fields = __fields.skip(#staging.size());));
                 continue;
             };

@@ -36,7 +36,9 @@ impl Writer<'_> {
 
     #[cold]
     fn take_failure(&mut self, variant: &'static str) -> Result<()> {
-        self.failure.take().map_or(Ok(()), |error| Err(if variant.is_empty() { error } else { error.in_field(variant) }))
+        self.failure
+            .take()
+            .map_or(Ok(()), |error| Err(if variant.is_empty() { error } else { error.in_field(variant) }))
     }
 
     #[cold]

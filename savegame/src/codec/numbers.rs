@@ -78,7 +78,7 @@ macro_rules! plain_numbers {
             }
             {
                 fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
-                    let mut values = Vec::with_capacity(reader.capacity(len));
+                    let mut values = reader.vec_for(len);
                     reader.take_rows(at, len, |rows| values.extend(rows.iter().map(|&row| Self::from_le_bytes(row))))?;
                     Ok(values)
                 }

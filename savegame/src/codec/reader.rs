@@ -7,6 +7,7 @@ use crate::column::Span;
 use crate::context::LoadContext;
 use crate::error::{Error, Result};
 use crate::limits::{Budget, window_allowance};
+use crate::pages::vec_to_fill;
 use crate::schema::{Handle, LoadPlan};
 
 /// The state of one load.
@@ -199,6 +200,12 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn capacity(&self, len: usize) -> usize {
         (len as u64).min(self.raw_total) as usize
+    }
+
+    /// An empty vector for `len` elements that are about to be loaded.
+    #[inline]
+    pub(crate) fn vec_for<T>(&self, len: usize) -> Vec<T> {
+        vec_to_fill(self.capacity(len))
     }
 
     #[inline]

@@ -39,7 +39,7 @@ pub(super) fn load_each<'r, T>(
     len: usize,
     mut load: impl FnMut(&mut Reader<'r>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let mut values = Vec::with_capacity(reader.capacity(len));
+    let mut values = reader.vec_for(len);
     for index in 0..len {
         make_room(&mut values, len);
         match load(reader) {
@@ -52,7 +52,7 @@ pub(super) fn load_each<'r, T>(
 
 #[inline]
 pub(super) fn load_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<T>> {
-    let mut values: Vec<T> = Vec::with_capacity(reader.capacity(len));
+    let mut values: Vec<T> = reader.vec_for(len);
     while values.len() < len {
         if const { T::__STAGING.for_loading::<T>().suits_many() }
             && let Some(claim) = reader.claim(at, &T::__STAGING, len - values.len())

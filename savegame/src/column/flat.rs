@@ -173,7 +173,8 @@ impl Flat {
 
 /// `long` has a number for each of the `steps` that is a jump.
 fn sum_jumps<W: Word>(mut value: W, shift: u32, steps: &[u8], long: &[W::Row], rows: &mut [W::Row]) {
-    let (short, mut long): ([W; 256], _) = (std::array::from_fn(|step| W::truncate(step as u64).unzigzag(shift)), long.iter());
+    let (short, mut long): ([W; 256], _) =
+        (std::array::from_fn(|step| W::truncate(step as u64).unzigzag(shift)), long.iter());
     let mut add = |step: u8, may_jump: bool| {
         let jump = if may_jump && step == JUMP { long.next() } else { None };
         value = value.plus(jump.map_or(short[usize::from(step)], |step| W::read(step).unzigzag(shift)));

@@ -37,7 +37,9 @@ impl SmallNumbers {
                 let pairs = four | four >> 6;
                 (pairs | pairs >> 12) as u8
             }),
-            (FEWEST_SHIFTED.., 0, 6..STATES) => shift_together(values, &mut self.bytes, PAIRS, |two: u16| (two | two >> 4) as u8),
+            (FEWEST_SHIFTED.., 0, 6..STATES) => {
+                shift_together(values, &mut self.bytes, PAIRS, |two: u16| (two | two >> 4) as u8)
+            }
             _ => {
                 let packed = self.buffer.encode(values);
                 bytes.truncate(start);
@@ -62,13 +64,17 @@ impl SmallNumbers {
         };
         let out = &mut self.bytes;
         match (rows, after_count.ok_or_else(malformed)?) {
-            (FEWEST_SHIFTED.., [BITS, bytes @ ..]) if bytes.len() == rows.div_ceil(8) => shift_apart(bytes, out, |byte: u64| {
-                (byte.wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101).swap_bytes()
-            }),
-            (FEWEST_SHIFTED.., [QUARTERS, bytes @ ..]) if bytes.len() == rows.div_ceil(4) => shift_apart(bytes, out, |byte: u32| {
-                let pairs = byte | byte << 12;
-                (pairs | pairs << 6) & 0x0303_0303
-            }),
+            (FEWEST_SHIFTED.., [BITS, bytes @ ..]) if bytes.len() == rows.div_ceil(8) => {
+                shift_apart(bytes, out, |byte: u64| {
+                    (byte.wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101).swap_bytes()
+                })
+            }
+            (FEWEST_SHIFTED.., [QUARTERS, bytes @ ..]) if bytes.len() == rows.div_ceil(4) => {
+                shift_apart(bytes, out, |byte: u32| {
+                    let pairs = byte | byte << 12;
+                    (pairs | pairs << 6) & 0x0303_0303
+                })
+            }
             (FEWEST_SHIFTED.., [PAIRS, bytes @ ..]) if bytes.len() == rows.div_ceil(2) => {
                 shift_apart(bytes, out, |byte: u16| (byte | byte << 4) & 0x0f0f);
             }
@@ -97,7 +103,8 @@ fn shift_apart<W: Word>(bytes: &[u8], out: &mut Vec<u8>, unpack: impl Fn(W) -> W
 fn shifts_give_and_read_the_bytes_of_bitcode() {
     let mut small = SmallNumbers::default();
     for (len, least, most) in (250..270).chain([70_000]).flat_map(|len| (0..32).map(move |n| (len, n / 16, n % 16))) {
-        let values: Vec<u8> = (0..len).map(|row: usize| (row * row / 7 % usize::from(most + 1)) as u8 + least).collect();
+        let values: Vec<u8> =
+            (0..len).map(|row: usize| (row * row / 7 % usize::from(most + 1)) as u8 + least).collect();
         let (mut ours, mut theirs) = (values.clone(), Vec::new());
         small.pack(&mut ours, 0);
         put_sized(&mut theirs, &bitcode::encode(&values));

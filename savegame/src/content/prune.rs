@@ -54,7 +54,7 @@ prune!(Vec, VecDeque);
 fn load<T: Load>(reader: &mut Reader<'_>, at: Handle) -> Result<Vec<T>> {
     let &[lengths, element] = reader.entry(at);
     let (len, before) = (reader.take_len::<T>(lengths)?, reader.context.removed_ids);
-    let mut values = Vec::with_capacity(reader.capacity(len));
+    let mut values = reader.vec_for(len);
     for index in 0..len {
         let value = T::__load(reader, element).map_err(|error| error.in_element(index))?;
         if !reader.context.drops_value(before) {

@@ -180,7 +180,8 @@ impl Flusher<'_> {
         match staging.form {
             Form::Whole | Form::Variant(_) => {}
             Form::Numbers(width) => {
-                (0..staging.lanes).for_each(|lane| self.lane(at + lane as u32, width, rows, &body[lane * width * ROWS..]));
+                (0..staging.lanes)
+                    .for_each(|lane| self.lane(at + lane as u32, width, rows, &body[lane * width * ROWS..]));
             }
             Form::Flag => self.lane(at, 1, rows, body),
             Form::Array(width, len) => self.lane(entry[0], width * len, rows, body),

@@ -192,4 +192,3 @@ impl<'w> RowMut<'w> {
         if const { T::__STAGING.is_whole() } { true } else { value.__put(row) }
     }
 }
-

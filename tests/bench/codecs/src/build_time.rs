@@ -1,10 +1,11 @@
 //! The release build of a crate of 120 types, with our derives and with serde's plus bitcode.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
-use std::time::Instant;
+use std::time::Duration;
 
+use crate::race::{Timing, Work, race, timed};
 use crate::table::Table;
 
 const TYPES: usize = 120;
@@ -27,8 +28,8 @@ fn types(derives: &str) -> String {
     source
 }
 
-/// Builds the dependencies first, and returns the seconds that the crate itself takes.
-fn build(folder: &Path, dependencies: &str, derives: &str, [load, save]: [&str; 2]) -> f64 {
+/// Builds the dependencies, and returns work that builds the crate itself again.
+fn build(folder: PathBuf, dependencies: &str, derives: &str, [load, save]: [&str; 2]) -> Work<'static> {
     let manifest = format!("[package]\nname = 'game'\nedition = '2024'\n[workspace]\n[dependencies]\n{dependencies}");
     let main = format!(
         "fn main() {{
@@ -38,33 +39,31 @@ fn build(folder: &Path, dependencies: &str, derives: &str, [load, save]: [&str; 
     );
     std::fs::create_dir_all(folder.join("src")).unwrap();
     std::fs::write(folder.join("Cargo.toml"), manifest).unwrap();
-    let [_, seconds] = ["fn main() {}".to_owned(), types(derives) + &main].map(|source| {
-        std::fs::write(folder.join("src/main.rs"), source).unwrap();
-        let (mut cargo, start) = (Command::new("cargo"), Instant::now());
-        cargo.args(["build", "--release", "--quiet", "--target-dir", "target"]).current_dir(folder);
+    let source = types(derives) + &main;
+    let mut work = timed(move || {
+        std::fs::write(folder.join("src/main.rs"), &source).unwrap();
+        let mut cargo = Command::new("cargo");
+        cargo.args(["build", "--release", "--quiet", "--target-dir", "target"]).current_dir(&folder);
         assert!(cargo.status().unwrap().success(), "the crate in {} does not build", folder.display());
-        start.elapsed().as_secs_f64()
     });
-    seconds
+    work();
+    work
 }
 
 pub fn compare(table: &mut Table) {
     let folder = std::env::current_exe().unwrap().with_file_name("build-time");
     let theirs = build(
-        &folder.join("serde"),
+        folder.join("serde"),
         "serde = { version = '1', features = ['derive'] }\nbitcode = { version = '0.6', features = ['serde'] }",
         "serde::Serialize, serde::Deserialize",
         ["bitcode::deserialize", "bitcode::serialize"],
     );
     let ours = build(
-        &folder.join("savegame"),
+        folder.join("savegame"),
         &format!("savegame.path = '{}/../../../savegame'", env!("CARGO_MANIFEST_DIR")),
         "savegame::Save, savegame::Load",
         ["savegame::from_bytes", "savegame::to_bytes"],
     );
-    table.target(
-        &format!("release build of {TYPES} types ({ours:.1} s), to serde plus bitcode"),
-        &[ours / theirs],
-        1.3,
-    );
+    let Timing { time, ratio } = race(&mut [theirs, ours], Duration::ZERO)[1];
+    table.target(&format!("release build of {TYPES} types ({time:.1?}), to serde plus bitcode"), &[ratio], 1.3);
 }
