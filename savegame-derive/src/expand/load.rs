@@ -69,7 +69,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
     };
     let staged = staging.map(|staging| {
         let body = std::mem::replace(&mut body, quote!(<Self as __savegame::Load>::__read(__reader, __at)));
-        let (inline, is_eager) = (inlining(model), rest::is_eager(model));
+        let (inline, is_eager) = (inlining(), rest::is_eager(model));
         let timing = if is_eager { Some(quote!(.eager())) } else { hook.map(|_| quote!(.with_rest())) };
         let load_rest = (!is_eager).then(|| {
             let (fields, hook) = (rest::fields(model), on_load(quote!(self)));
@@ -140,7 +140,7 @@ fn enumeration(model: &Container, variants: &[Variant]) -> (TokenStream, TokenSt
         let staging = enum_staging(&stagings);
         return (quote!(#staging.inert()), value);
     }
-    let inline = inlining(model);
+    let inline = inlining();
     let arms = variants.iter().zip(values).zip(&stagings).zip(0u32..).map(|(((variant, value), parts), number)| {
         let (ident, name, position) = (&variant.ident, &variant.name.text, number as usize);
         if is_bare(variant) {

@@ -85,14 +85,10 @@ fn wrap(
     }
 }
 
-/// For code that reads or writes lanes. Returning a few numbers through memory takes longer than loading them.
-fn inlining(model: &Container) -> TokenStream {
-    let records = model.records();
-    let fields = || records.iter().flat_map(|record| &record.fields);
-    match fields().count() <= 4 && fields().flat_map(|field| &field.ty).all(is_number) {
-        true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
-        false => quote!(#[inline]),
-    }
+/// For code that reads or writes lanes. Outside its loop, its offsets would not be constants, and its
+/// value would pass through the stack.
+fn inlining() -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
 /// Whether a type is written as a plain number or a `bool`.

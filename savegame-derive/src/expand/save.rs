@@ -31,7 +31,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
         (None, Body::Struct(record)) => (describe::saved(model), structure(model, record)),
         (None, Body::Enum(variants)) => (describe::saved(model), enumeration(model, variants)),
     };
-    let (inline, enter) = (inlining(model), attempt(&quote!(__writer.enter())));
+    let (inline, enter) = (inlining(), attempt(&quote!(__writer.enter())));
     quote! {
         const __STAGING: __savegame::Staging = #staging;
 

@@ -79,7 +79,7 @@ impl Options {
     }
 }
 
-fn enter<'a, C: codecs::Codec<T> + 'a, T: PartialEq>(name: &'static str, value: &'a T) -> Enter<'a> {
+fn enter<'a, C: codecs::Codec<T> + 'a, T: PartialEq + Clone>(name: &'static str, value: &'a T) -> Enter<'a> {
     (name, Box::new(move || Entrant::new::<C, T>(value)))
 }
 

@@ -1,6 +1,7 @@
 //! Timing several pieces of work in turns, so that the machine's moods hit all of them alike.
 
 use std::hint::black_box;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use crate::codecs::Codec;
@@ -65,22 +66,25 @@ pub struct Entrant<'a> {
 }
 
 impl<'a> Entrant<'a> {
-    /// Checks the round trip, with fresh buffers and with reused ones.
-    pub fn new<C: Codec<T> + 'a, T: PartialEq>(value: &'a T) -> Self {
+    /// Checks the round trip, with fresh buffers and with reused ones. It saves a copy of its own,
+    /// since codecs that shared one would keep it in the cache for each other.
+    pub fn new<C: Codec<T> + 'a, T: PartialEq + Clone + 'a>(value: &T) -> Self {
+        let value = Rc::new(value.clone());
         let (mut saver, mut loader, mut bytes) = (C::default(), C::default(), Vec::new());
         for _ in 0..2 {
-            saver.save(value, &mut bytes);
+            saver.save(&value, &mut bytes);
             assert!(loader.load(&bytes) == *value, "{} loaded another value", std::any::type_name::<C>());
         }
         let (size, mut out, copy) = (bytes.len(), bytes.clone(), bytes.clone());
+        let shared = Rc::clone(&value);
         let save_fresh = move || {
             let mut out = Vec::new();
-            C::default().save(value, &mut out);
+            C::default().save(&shared, &mut out);
             out
         };
         let jobs = [
             timed(save_fresh),
-            timed(move || saver.save(value, black_box(&mut out))),
+            timed(move || saver.save(&value, black_box(&mut out))),
             timed(move || C::default().load(black_box(&copy))),
             timed(move || loader.load(black_box(&bytes))),
         ];
