@@ -43,7 +43,7 @@ mod error;
 
 mod limits;
 
-mod pages;
+mod hints;
 
 mod wire;
 

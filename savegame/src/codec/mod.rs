@@ -78,6 +78,11 @@ pub trait Save {
         derived::never()
     }
 
+    /// In place of `__put`, for a type that has no lanes.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __prefetch(&self) {}
+
     /// Whether `__put` may have left something, as far as that is quick to tell.
     #[doc(hidden)]
     #[inline(always)]

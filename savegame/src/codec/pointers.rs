@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
+use crate::hints::prefetch;
 use crate::schema::{Expected, Handle, Saved};
 
 macro_rules! save_pointee {
@@ -13,6 +14,11 @@ macro_rules! save_pointee {
 
             fn __saved() -> Saved {
                 T::__saved()
+            }
+
+            #[inline(always)]
+            fn __prefetch(&self) {
+                prefetch(std::ptr::from_ref::<T>(self).cast());
             }
 
             fn __runtime(&self, visit: &mut dyn FnMut(&dyn super::RuntimeRoot)) {

@@ -6,8 +6,8 @@ use super::streams::{BlockSource, Early, Inbox, Stream, Streams};
 use crate::column::Span;
 use crate::context::LoadContext;
 use crate::error::{Error, Result};
+use crate::hints::vec_to_fill;
 use crate::limits::{Budget, window_allowance};
-use crate::pages::vec_to_fill;
 use crate::schema::{Handle, LoadPlan};
 
 /// The state of one load.

@@ -1,12 +1,14 @@
 //! Sequences. They all have one shape, so one can be swapped for another.
 
 use std::collections::{LinkedList, VecDeque};
+use std::hint::select_unpredictable;
 use std::mem::forget;
 use std::ops::Range;
 
 use super::staging::{Row, RowMut, Staging, fill_blank};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
+use crate::hints::prefetch;
 use crate::schema::{Expected, Handle, Saved};
 
 /// Saves a sequence whose elements will be loaded as `T`.
@@ -176,6 +178,8 @@ impl<T: Save> Save for [T] {
     #[inline(always)]
     fn __put(&self, mut row: RowMut<'_>) -> bool {
         row.set(0, (self.len() as u32).to_le_bytes());
+        // An empty slice points at no page, and finding that out is slow.
+        prefetch(select_unpredictable(self.is_empty(), row.address(), self.as_ptr().cast()));
         !self.is_empty()
     }
 

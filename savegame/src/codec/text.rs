@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::staging::{Row, Staging, load_into};
 use super::{Load, Reader, Refs, Save, Writer};
 use crate::error::Result;
+use crate::hints::prefetch;
 use crate::schema::{Expected, Handle, Leaf, Saved};
 
 macro_rules! save_text {
@@ -21,6 +22,13 @@ macro_rules! save_text {
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 $(writer.budget.spend($overhead)?;)?
                 writer.put_text(at, self)
+            }
+
+            #[inline(always)]
+            fn __prefetch(&self) {
+                if !self.is_empty() {
+                    prefetch(self.as_ptr());
+                }
             }
         }
     )*};

@@ -184,11 +184,21 @@ impl<'w> RowMut<'w> {
         self.bytes.as_chunks_mut().0[(self.start + HEAD) / N + lane * ROWS + self.row] = bytes;
     }
 
+    /// Some memory that is in the cache.
+    #[inline(always)]
+    pub(crate) fn address(&self) -> *const u8 {
+        self.bytes.as_ptr()
+    }
+
     /// Puts the next part, and returns whether anything of it is left to save.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put<T: Save + ?Sized>(&mut self, value: &T) -> bool {
         let row = RowMut { bytes: self.bytes, start: self.start, row: self.row };
         self.start += T::__STAGING.size;
-        if const { T::__STAGING.is_whole() } { true } else { value.__put(row) }
+        if const { T::__STAGING.is_whole() } {
+            value.__prefetch();
+            return true;
+        }
+        value.__put(row)
     }
 }

@@ -1,13 +1,25 @@
-//! Mapping a large buffer's pages all at once. This is the only module with `unsafe` code.
-//!
-//! Fresh memory otherwise costs a page fault for every few kilobytes, which is a third of a large load.
+//! Telling the kernel and the processor which memory is needed next. This is the only module with
+//! `unsafe` code, and neither hint can change a byte.
 
 use std::mem::MaybeUninit;
 
 /// An allocator mostly serves smaller buffers from pages that it has used before.
 const SMALLEST: usize = 4 << 20;
 
-/// An empty vector that is about to be filled to this capacity.
+/// Starts fetching a game's heap value into the cache, so that the misses of many overlap.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch(_address: *const u8) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+    // SAFETY: the call asks only that the processor has SSE, which the line above checks. A prefetch
+    // takes any address, mapped or not, and never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
+/// An empty vector that is about to be filled to this capacity. Fresh memory would otherwise cost a
+/// page fault for every few kilobytes, which is a third of a large load.
 #[inline]
 pub(crate) fn vec_to_fill<T>(capacity: usize) -> Vec<T> {
     let mut values = Vec::with_capacity(capacity);
