@@ -81,6 +81,18 @@ fn a_save_of_many_blocks_allocates_nothing_either() {
 }
 
 #[test]
+fn blocks_that_end_inside_elements_cost_a_load_no_allocation() {
+    type Layer = (u32, Option<u8>, [[u8; 64]; 12]);
+    let layers: Vec<Layer> = (0..5000).map(|index| (index, Some(1), [[index as u8; 64]; 12])).collect();
+    let (bytes, mut loader) = (saver().to_bytes(&layers).unwrap(), Loader::new());
+    assert!(bytes.len() > 3 << 20);
+    loader.from_bytes::<Vec<Layer>>(&bytes).unwrap();
+    let (loaded, usage) = measure(|| loader.from_bytes::<Vec<Layer>>(&bytes).unwrap().0);
+    assert!(loaded == layers);
+    assert_eq!(usage.allocations, 1);
+}
+
+#[test]
 fn a_load_of_many_blocks_allocates_only_its_value() {
     let bodies: Vec<Body> = (0..150_000).map(body).collect();
     let (bytes, mut loader) = (saver().to_bytes(&bodies).unwrap(), Loader::new());

@@ -84,6 +84,8 @@ impl Windows {
                 _ => {
                     self.allowance -= staging.size;
                     self.open.push(at);
+                    self.taken.clear();
+                    self.taken.reserve(staging.lanes);
                     window.bytes.clear();
                     window.bytes.reserve_exact(staging.size);
                     window.bytes.resize(staging.size, 0);
