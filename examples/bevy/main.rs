@@ -13,7 +13,7 @@ use bevy_ecs::prelude::*;
 use bevy_transform::prelude::Transform;
 use release2::{Health, Hunts, Player};
 use savegame::Loader;
-use savegame::bevy::{LoadFinished, Mode, Persist, SaveFinished, SavePlugin, Saves};
+use savegame::bevy_0_20::{LoadFinished, Mode, Persist, SaveFinished, SavePlugin, Saves};
 use savegame::slots::{Details, Slots};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -50,10 +50,10 @@ fn load(app: &mut App) -> Result<()> {
 
 fn spawn_pens(world: &mut World) -> Result<()> {
     let model = release2::build_pen(world);
-    let prefab = savegame::to_bytes(&savegame::bevy::prefab(world, model)?)?;
+    let prefab = savegame::to_bytes(&savegame::bevy_0_20::prefab(world, model)?)?;
     world.despawn(model[0]);
     for x in [10.0, 20.0] {
-        let copy = savegame::bevy::load(world, Mode::Beside, &mut Loader::new(), &prefab)?.entities;
+        let copy = savegame::bevy_0_20::load(world, Mode::Beside, &mut Loader::new(), &prefab)?.entities;
         let pen = *copy.iter().find(|&&entity| !world.entity(entity).contains::<ChildOf>()).ok_or("no root")?;
         world.entity_mut(pen).insert((Name::new(format!("pen {x}")), Transform::from_xyz(x, 0.0, 0.0)));
     }

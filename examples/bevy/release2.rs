@@ -3,7 +3,7 @@
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::Transform;
-use savegame::bevy::SaveApp;
+use savegame::bevy_0_20::SaveApp;
 use savegame::{Load, Save};
 
 #[derive(Component, Save, Load)]

@@ -28,7 +28,7 @@
 //! | Files and bytes | [`save`], [`load`], [`to_bytes`], [`from_bytes`], [`digest`]; with settings, [`Saver`] and [`Loader`] |
 //! | Catching a break before it ships | [`assert_locked`] |
 //! | References | [`Arena`] and [`Targeter`]; `Rc`, `Arc` and `Weak` work as they are |
-//! | The entities of an ECS | [`foreign`]; the modules `bevy` and `hecs` |
+//! | The entities of an ECS | [`foreign`]; the modules `bevy_0_20` and `hecs_0_11` |
 //! | Other crates' types | [`Adapter`], [`As`] |
 //! | Rebuilding what is not saved | [`LoadContext`], [`Stage`], [`SaveHelper`] |
 //! | Item ids and mods | [`content`], [`Sections`] |
@@ -88,9 +88,9 @@ pub use codec::{Load, Save};
 pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stage, Version};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "bevy-0_20")]
-pub use ext::bevy;
+pub use ext::bevy as bevy_0_20;
 #[cfg(feature = "hecs-0_11")]
-pub use ext::hecs;
+pub use ext::hecs as hecs_0_11;
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
 pub use inspect::lock::assert_locked;
 pub use limits::Limits;

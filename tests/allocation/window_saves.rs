@@ -240,3 +240,24 @@ fn depth_is_counted_below_a_window_as_it_is_elsewhere() {
         assert_eq!(Loader::new().limits(limits).from_bytes::<Vec<Outer>>(&bytes).is_ok(), fits);
     }
 }
+
+#[test]
+fn windows_inside_a_recursive_type_keep_their_rows_in_order() {
+    #[derive(Debug, PartialEq, Save, Load)]
+    #[save(transparent)]
+    struct Point((u16, u8));
+    #[derive(Debug, PartialEq, Save, Load)]
+    struct Fork {
+        left: Option<(Vec<NonZero<u16>>, Vec<Point>, Box<Fork>)>,
+        right: Option<(Vec<u16>, VecDeque<(u16, u8)>, Box<Fork>)>,
+    }
+    fn fork(depth: u16) -> Fork {
+        let numbers = || 1 + depth..1 + depth + depth * depth * 20;
+        let points = || numbers().map(|number| (number, depth as u8));
+        let left =
+            || (numbers().filter_map(NonZero::new).collect(), points().map(Point).collect(), Box::new(fork(depth - 1)));
+        let right = || (numbers().rev().collect(), points().rev().collect(), Box::new(fork(depth - 1)));
+        Fork { left: (depth > 0).then(left), right: (depth > 0).then(right) }
+    }
+    assert!(reload::<Fork>(&fork(5)) == fork(5));
+}

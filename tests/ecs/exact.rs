@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use hecs::{Entity, World};
-use savegame::hecs::Mode;
+use savegame::hecs_0_11::Mode;
 use savegame::{ErrorKind, Loader, Result};
 use savegame_test_support::assert_mentions;
 

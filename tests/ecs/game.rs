@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hecs::{Entity, World};
-use savegame::hecs::{Mode, Registry, Spawned};
+use savegame::hecs_0_11::{Mode, Registry, Spawned};
 use savegame::{Load, Loader, Save};
 
 #[derive(Save, Load, Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hecs::{Entity, World};
 use savegame::foreign::{Allocator, Roster};
-use savegame::hecs::{Mode, Registry};
+use savegame::hecs_0_11::{Mode, Registry};
 use savegame::{ErrorKind, Limits, Loader, Save, Sections};
 use savegame_test_support::assert_mentions;
 use savegame_test_support::raw::{Block, File};

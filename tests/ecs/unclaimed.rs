@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use hecs::{Entity, World};
-use savegame::hecs::{Mode, Registry};
-use savegame::{Load, Result, Save, Sections};
+use savegame::hecs_0_11::{Mode, Registry};
+use savegame::inspect::SaveFile;
+use savegame::{Limits, Load, Result, Save, Sections};
 
 use crate::game::{Health, describe, get, load, play, registry, save, with_health};
 
@@ -136,4 +137,17 @@ fn a_world_that_carries_its_rows_still_saves_exactly() -> Result<()> {
     }
     assert_eq!(describe(&loaded), describe(&world));
     Ok(())
+}
+
+/// It was saved as the test above saves, by the first release.
+#[test]
+fn the_first_releases_marks_load() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/ecs/golden/hecs-marks.sav");
+    let file = SaveFile::open(path, Limits::default()).unwrap();
+    assert!(file.get("").unwrap().unwrap().children().any(|(name, _)| name.contains("#marks")));
+
+    let (mut base, mut loaded) = (registry(), World::new());
+    load(&mut base, &mut loaded, Mode::Exact, &std::fs::read(path).unwrap());
+    assert_eq!((loaded.len(), pets_in(&save(&base, &loaded))), (7, 3));
+    assert_eq!(savegame::digest(&base.exact_snapshot(&loaded).unwrap()).unwrap(), file.digest().unwrap());
 }

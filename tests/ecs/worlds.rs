@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hecs::{Entity, World};
-use savegame::hecs::{Mode, Registry};
+use savegame::hecs_0_11::{Mode, Registry};
 use savegame::slots::{Details, Slots};
 use savegame::storage::Memory;
 use savegame::{Adapter, Error, ErrorKind, Load, LoadContext, Loader, Result, Save, SaveContext};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::{Rc, Weak};
 
 use savegame::content::{Content, ContentKind};
+use savegame::foreign::{ForeignId, Roster};
 use savegame::{Arena, Load, Save, Saver, Targeter};
 use savegame_test_support::raw::{Block, File, take_sized, varint};
 
@@ -43,6 +44,31 @@ fn leaves() {
     assert_stored(&Targeter::<u8>::NULL, "0f", "00 01 00 00000000 | 00 01 00 01000000", "Targeter(null)");
     let handle = Targeter::<u8>::from_bits(3 << 32 | 4);
     assert_stored(&handle, "0f", "00 01 00 05000000 | 00 01 00 03000000", "Targeter(4v3)");
+}
+
+#[test]
+fn entities() {
+    #[derive(Clone, Copy)]
+    struct Entity(u64);
+    impl ForeignId for Entity {
+        const NONE: Self = Self(0);
+        fn to_bits(id: Self) -> u64 {
+            id.0
+        }
+        fn from_bits(bits: u64) -> Self {
+            Self(bits)
+        }
+    }
+    savegame::foreign_id!(Entity);
+    let world = (Roster::<Entity>::new([Entity(70), Entity(50)]), Entity(50), Entity::NONE, Entity(9));
+    let block =
+        "00 01 00 02000000 | 00 02 00 01000000 02000000 | 00 01 00 02000000 | 00 01 00 00000000 | 00 01 00 ffffffff";
+    assert_stored(
+        &world,
+        "20 | 04 04 21 10 10 10 | 01 10",
+        block,
+        "([Entity(1), Entity(2)], Entity(2), Entity(0), Entity(4294967295))",
+    );
 }
 
 #[test]

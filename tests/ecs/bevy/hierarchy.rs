@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::{GlobalTransform, Transform};
-use savegame::bevy::{Mode, Persist, SaveApp};
+use savegame::bevy_0_20::{Mode, Persist, SaveApp};
 use savegame::foreign::Roster;
 use savegame::{Load, Loader, Save, Sections};
 use savegame_test_support::assert_mentions;
@@ -29,7 +29,7 @@ fn transforms_names_and_the_order_of_children_need_no_registration() {
     assert!(spawned.report.is_empty());
 }
 
-fn load_own_save(world: &mut World) -> savegame::bevy::Spawned {
+fn load_own_save(world: &mut World) -> savegame::bevy_0_20::Spawned {
     let bytes = save(world);
     load(world, Mode::Replace, &bytes)
 }
@@ -69,12 +69,12 @@ fn a_cycle_of_parents_is_neither_saved_nor_loaded() {
     let sections = Sections::new();
     let forged = sections.lend().with("#entities", Roster::<Entity>::new([a, b]));
     let bytes = savegame::to_bytes(&forged.with("bevy.child_of", BTreeMap::from([(a, b), (b, a)]))).unwrap();
-    let error = savegame::bevy::load(&mut world, Mode::Replace, &mut Loader::new(), &bytes).unwrap_err();
+    let error = savegame::bevy_0_20::load(&mut world, Mode::Replace, &mut Loader::new(), &bytes).unwrap_err();
     assert_mentions(&error, &["bevy.child_of", "own ancestor"]);
 
     world.entity_mut(a).insert(ChildOf(b));
     world.entity_mut(b).insert(ChildOf(a));
-    assert_mentions(&savegame::bevy::snapshot(&world).unwrap_err(), &["own ancestor"]);
+    assert_mentions(&savegame::bevy_0_20::snapshot(&world).unwrap_err(), &["own ancestor"]);
 }
 
 #[test]

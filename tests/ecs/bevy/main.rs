@@ -6,7 +6,7 @@ mod resources;
 mod worlds;
 
 use bevy_ecs::prelude::*;
-use savegame::bevy::{Mode, SaveApp, Spawned};
+use savegame::bevy_0_20::{Mode, SaveApp, Spawned};
 use savegame::{Load, Loader, Save};
 
 #[derive(Component, Save, Load, Debug, PartialEq, Default)]
@@ -29,11 +29,11 @@ fn world() -> World {
 }
 
 fn save(world: &World) -> Vec<u8> {
-    savegame::to_bytes(&savegame::bevy::snapshot(world).unwrap()).unwrap()
+    savegame::to_bytes(&savegame::bevy_0_20::snapshot(world).unwrap()).unwrap()
 }
 
 fn load(world: &mut World, mode: Mode, bytes: &[u8]) -> Spawned {
-    savegame::bevy::load(world, mode, &mut Loader::new(), bytes).unwrap()
+    savegame::bevy_0_20::load(world, mode, &mut Loader::new(), bytes).unwrap()
 }
 
 fn healths(world: &mut World) -> Vec<u32> {

@@ -3,7 +3,7 @@ use std::path::Path;
 use bevy_app::{App, AppExit, Update};
 use bevy_ecs::prelude::*;
 use savegame::ErrorKind;
-use savegame::bevy::{LoadFinished, Mode, Persist, SaveFinished, SavePlugin, Saves};
+use savegame::bevy_0_20::{LoadFinished, Mode, Persist, SaveFinished, SavePlugin, Saves};
 use savegame::slots::{Details, Slots};
 
 use crate::{Follows, Health, healths, register};

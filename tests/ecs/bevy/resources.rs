@@ -1,7 +1,7 @@
 //! Resources, which Bevy keeps as components of entities of their own.
 
 use bevy_ecs::prelude::*;
-use savegame::bevy::{Mode, Persist, SaveApp};
+use savegame::bevy_0_20::{Mode, Persist, SaveApp};
 use savegame::{Load, Save};
 
 use crate::{load, save, world};

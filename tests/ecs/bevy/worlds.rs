@@ -5,7 +5,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use savegame::bevy::{Mode, Persist, SaveApp};
+use savegame::bevy_0_20::{Mode, Persist, SaveApp};
 use savegame::{Error, Load, LoadContext, Loader, Result, Save};
 use savegame_test_support::assert_mentions;
 
@@ -122,7 +122,7 @@ fn a_failed_load_changes_nothing_and_gives_its_ids_back() {
     world.insert_resource(Player(all[7]));
     let (bytes, count) = (save(&world), world.entity_count());
     for _ in 0..20 {
-        let error = savegame::bevy::load(&mut world, Mode::Replace, &mut Loader::new(), &bytes).unwrap_err();
+        let error = savegame::bevy_0_20::load(&mut world, Mode::Replace, &mut Loader::new(), &bytes).unwrap_err();
         assert_mentions(&error, &["trap[0]", "sprung"]);
     }
     assert_eq!((save(&world), world.entity_count(), world.resource()), (bytes, count, &Player(all[7])));

@@ -1,6 +1,7 @@
 //! Putting values into a window, and emptying it into the columns.
 //!
 //! Once a place has a window, all its values go through it, except those that are only probed.
+//! That holds inside recursive types too, since a schema never gives two types' parts one place.
 
 use std::ops::Range;
 use std::slice::from_ref;

@@ -6,7 +6,7 @@
 //! ```
 //! use bevy_app::App;
 //! use bevy_ecs::prelude::*;
-//! use savegame::bevy::{Mode, Persist, SaveApp};
+//! use savegame::bevy_0_20::{Mode, Persist, SaveApp};
 //! use savegame::{Load, Loader, Save};
 //!
 //! #[derive(Component, Save, Load)]
@@ -16,9 +16,9 @@
 //! let world = app.save_component::<Follows>("follows").world_mut();
 //! let leader = world.spawn(Persist).id();
 //! world.spawn((Persist, Follows(leader)));
-//! let bytes = savegame::to_bytes(&savegame::bevy::snapshot(world)?)?;
+//! let bytes = savegame::to_bytes(&savegame::bevy_0_20::snapshot(world)?)?;
 //!
-//! let new = savegame::bevy::load(world, Mode::Replace, &mut Loader::new(), &bytes)?.entities;
+//! let new = savegame::bevy_0_20::load(world, Mode::Replace, &mut Loader::new(), &bytes)?.entities;
 //! assert_eq!(world.get::<Follows>(new[1]).unwrap().0, new[0]);
 //! # Ok::<(), savegame::Error>(())
 //! ```

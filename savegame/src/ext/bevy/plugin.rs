@@ -20,7 +20,7 @@ use crate::storage::lock;
 ///
 /// ```
 /// use bevy_app::App;
-/// use savegame::bevy::{Persist, SavePlugin, Saves};
+/// use savegame::bevy_0_20::{Persist, SavePlugin, Saves};
 /// use savegame::slots::{Details, Slots};
 ///
 /// # let folder = tempfile::tempdir()?;

@@ -22,14 +22,14 @@ pub fn snapshot(world: &World) -> Result<Snapshot<'_>> {
 ///
 /// ```
 /// use bevy_ecs::prelude::*;
-/// use savegame::bevy::{Mode, Registry};
+/// use savegame::bevy_0_20::{Mode, Registry};
 ///
 /// let mut world = World::new();
 /// world.init_resource::<Registry>();
 /// let tent = world.spawn(Name::new("tent")).id();
-/// let bytes = savegame::to_bytes(&savegame::bevy::prefab(&world, [tent])?)?;
+/// let bytes = savegame::to_bytes(&savegame::bevy_0_20::prefab(&world, [tent])?)?;
 ///
-/// savegame::bevy::load(&mut world, Mode::Beside, &mut savegame::Loader::new(), &bytes)?;
+/// savegame::bevy_0_20::load(&mut world, Mode::Beside, &mut savegame::Loader::new(), &bytes)?;
 /// assert_eq!(world.query::<&Name>().iter(&world).count(), 2);
 /// # Ok::<(), savegame::Error>(())
 /// ```

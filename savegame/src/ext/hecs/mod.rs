@@ -82,7 +82,7 @@ fn feed<T: Component, S: Storing<T>>(loaded: &mut SyncSections, name: &str) -> O
 ///
 /// ```
 /// use hecs::{Entity, World};
-/// use savegame::hecs::{Mode, Registry};
+/// use savegame::hecs_0_11::{Mode, Registry};
 /// use savegame::{Load, Loader, Save};
 ///
 /// #[derive(Save, Load)]

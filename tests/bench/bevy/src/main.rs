@@ -12,7 +12,7 @@ use bevy_reflect::Reflect;
 use bevy_transform::prelude::Transform;
 use bevy_world_serialization::DynamicWorld;
 use bevy_world_serialization::serde::{DynamicWorldSerializer, WorldDeserializer};
-use savegame::bevy::{Mode, Persist, SaveApp};
+use savegame::bevy_0_20::{Mode, Persist, SaveApp};
 use savegame::{Compression, Load, Loader, Save, Saver};
 use serde::de::DeserializeSeed;
 
@@ -122,11 +122,11 @@ fn bevy_load(world: &mut World, bytes: &[u8]) {
 }
 
 fn our_save(world: &World, compression: Compression) -> Vec<u8> {
-    Saver::new().threads(1).compression(compression).to_bytes(&savegame::bevy::snapshot(world).unwrap()).unwrap()
+    Saver::new().threads(1).compression(compression).to_bytes(&savegame::bevy_0_20::snapshot(world).unwrap()).unwrap()
 }
 
 fn our_load(world: &mut World, bytes: &[u8]) {
-    savegame::bevy::load(world, Mode::Replace, &mut Loader::new().threads(1), bytes).unwrap();
+    savegame::bevy_0_20::load(world, Mode::Replace, &mut Loader::new().threads(1), bytes).unwrap();
 }
 
 fn timed<T>(times: &mut Vec<Duration>, work: impl FnOnce() -> T) -> T {
