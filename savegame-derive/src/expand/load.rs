@@ -13,7 +13,100 @@ use super::{
 };
 use crate::model::{Body, Container, Variant};
 
+/// How a type is stored.
+struct Reading {
+    version: TokenStream,
+    expected: TokenStream,
+    /// `None` if it has no lanes.
+    staging: Option<TokenStream>,
+    /// An expression that reads the value from `__at`.
+    value: TokenStream,
+}
+
 pub(super) fn items(model: &Container) -> TokenStream {
+    let Reading { version, expected, staging, value } = stored(model);
+    let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
+    let size = quote!(<Self as __savegame::Load>::__STAGING.size());
+    let enter = attempt(&quote!(__savegame::Source::enter(__at, __reader, #size)));
+    let hook =
+        on_load(model, &quote!(&mut __value)).map(|hook| quote!(if __savegame::Source::is_complete(__at) { #hook }));
+    let read = quote! {
+        let __at = #enter;
+        #declare_helpers
+        let mut __value: Self = #value;
+        #run_helpers
+        #hook
+        __savegame::Source::leave(__at, __reader);
+        __savegame::Ok(__value)
+    };
+    let (staged, load) = match staging {
+        Some(staging) => {
+            (staged_items(model, &staging, &read), quote!(<Self as __savegame::Load>::__read(__reader, __at)))
+        }
+        None => (TokenStream::new(), read),
+    };
+    quote! {
+        const __VERSION: __savegame::u32 = #version;
+
+        #staged
+
+        fn __expected() -> __savegame::Expected {
+            #expected
+        }
+
+        #[inline]
+        fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
+            #load
+        }
+
+        #walks
+    }
+}
+
+/// The items of a type that can be built from a window. `read` serves with one and without.
+fn staged_items(model: &Container, staging: &TokenStream, read: &TokenStream) -> TokenStream {
+    let (inline, is_eager, hook) = (inlining(), rest::is_eager(model), on_load(model, &quote!(self)));
+    let timing = if is_eager { Some(quote!(.eager())) } else { hook.as_ref().map(|_| quote!(.with_rest())) };
+    let load_rest = (!is_eager).then(|| {
+        let fields = rest::fields(model);
+        quote! {
+            #[inline]
+            fn __load_rest(
+                &mut self,
+                __reader: &mut __savegame::Reader<'_>,
+                __row: __savegame::Row<'_>,
+            ) -> __savegame::Result<()> {
+                #fields
+                #hook
+                __savegame::Ok(())
+            }
+        }
+    });
+    quote! {
+        const __STAGING: __savegame::Staging = #staging #timing;
+
+        #inline
+        fn __read<__Source: __savegame::Source>(
+            __reader: &mut __savegame::Reader<'_>,
+            __at: __Source,
+        ) -> __savegame::Result<Self> {
+            #read
+        }
+
+        #load_rest
+    }
+}
+
+fn on_load(model: &Container, value: &TokenStream) -> Option<TokenStream> {
+    let hook = model.on_load.as_ref()?;
+    // A written type makes a wrong signature a plain mismatch, which shows the right one.
+    Some(quote! {
+        let __hook: fn(&mut Self, &mut __savegame::LoadContext<'_>) -> __savegame::Result<()> = #hook;
+        __savegame::on_load(#value, &mut __reader.context, __hook)?;
+    })
+}
+
+fn stored(model: &Container) -> Reading {
     let own: Type = parse_quote!(Self);
     let alias = |stored: &Stored<'_>| {
         let (expected, ty) = (stored.loading("expected"), stored.ty);
@@ -45,73 +138,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
         }
         (None, Body::Enum(variants)) => derived(enumeration(model, variants)),
     };
-    let on_load = |value: TokenStream| {
-        // A written type makes a wrong signature a plain mismatch, which shows the right one.
-        model.on_load.as_ref().map(|hook| {
-            quote! {
-                let __hook: fn(&mut Self, &mut __savegame::LoadContext<'_>) -> __savegame::Result<()> = #hook;
-                __savegame::on_load(#value, &mut __reader.context, __hook)?;
-            }
-        })
-    };
-    let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
-    let own_staging = quote!(<Self as __savegame::Load>::__STAGING);
-    let enter = attempt(&quote!(__savegame::Source::enter(__at, __reader, #own_staging.size())));
-    let hook = on_load(quote!(&mut __value)).map(|hook| quote!(if __savegame::Source::is_complete(__at) { #hook }));
-    let mut body = quote! {
-        let __at = #enter;
-        #declare_helpers
-        let mut __value: Self = #value;
-        #run_helpers
-        #hook
-        __savegame::Source::leave(__at, __reader);
-        __savegame::Ok(__value)
-    };
-    let staged = staging.map(|staging| {
-        let body = std::mem::replace(&mut body, quote!(<Self as __savegame::Load>::__read(__reader, __at)));
-        let (inline, is_eager) = (inlining(), rest::is_eager(model));
-        let timing = if is_eager { Some(quote!(.eager())) } else { hook.map(|_| quote!(.with_rest())) };
-        let load_rest = (!is_eager).then(|| {
-            let (fields, hook) = (rest::fields(model), on_load(quote!(self)));
-            quote! {
-                #[inline]
-                fn __load_rest(&mut self, __reader: &mut __savegame::Reader<'_>, __row: __savegame::Row<'_>) -> __savegame::Result<()> {
-                    #fields
-                    #hook
-                    __savegame::Ok(())
-                }
-            }
-        });
-        quote! {
-            const __STAGING: __savegame::Staging = #staging #timing;
-
-            #inline
-            fn __read<__Source: __savegame::Source>(
-                __reader: &mut __savegame::Reader<'_>,
-                __at: __Source,
-            ) -> __savegame::Result<Self> {
-                #body
-            }
-
-            #load_rest
-        }
-    });
-    quote! {
-        const __VERSION: __savegame::u32 = #version;
-
-        #staged
-
-        fn __expected() -> __savegame::Expected {
-            #expected
-        }
-
-        #[inline]
-        fn __load(__reader: &mut __savegame::Reader<'_>, __at: __savegame::Handle) -> __savegame::Result<Self> {
-            #body
-        }
-
-        #walks
-    }
+    Reading { version, expected, staging, value }
 }
 
 /// The staging of a type that is stored as `stored`, unless it has no lanes, and the stored value.
