@@ -162,7 +162,7 @@ impl Blocks {
 #[derive(Clone)]
 pub(crate) struct Budget {
     pub(crate) limits: Limits,
-    memory: u64,
+    pub(crate) memory: u64,
     pub(crate) depth: u32,
     blocks: Blocks,
 }

@@ -113,3 +113,26 @@ fn a_buffer_that_is_too_small_is_an_error() {
     assert_eq!(saver.to_slice(&frame, &mut buffer).unwrap(), bytes.len());
     assert_eq!(buffer, bytes);
 }
+
+#[test]
+fn variants_and_options_that_the_warm_up_lacked_allocate_nothing() {
+    #[derive(Clone, Copy, Debug, PartialEq, Save, Load)]
+    enum Slot {
+        Empty,
+        Small(u8),
+        Large([u64; 4], Option<(u16, f64)>),
+    }
+    fn check<const N: usize>() {
+        let (mut saver, mut loader, mut buffer) = (saver(), Loader::new(), [0; 1 << 15]);
+        let mut round_trip = |slots: [Slot; N]| {
+            let len = saver.to_slice(&slots, &mut buffer).unwrap();
+            assert_eq!(loader.from_bytes::<[Slot; N]>(&buffer[..len]).unwrap().0, slots);
+        };
+        round_trip([Slot::Large([1; 4], None); N]);
+        for slot in [Slot::Small(1), Slot::Empty, Slot::Large([2; 4], Some((3, 0.5)))] {
+            assert_eq!(measure(|| round_trip([slot; N])).1.allocations, 0, "{N} of {slot:?}");
+        }
+    }
+    check::<1>();
+    check::<64>();
+}

@@ -67,7 +67,10 @@ fn a_retyped_field_however_deep_the_change() {
     }
     assert_refused::<Old, Player<i8, u8>>("players[].hp", &["`hp` of `Player`", "#[until(2, ty = u8)]"]);
     assert_refused::<Old, Player<Option<u8>, u8>>("players[].hp", &["an `Option`", "#[until(2, ty = u8)]"]);
-    assert_refused::<Old, Player<u8, u16>>("players[].tags[].0", &["`tags`", "#[until(2, ty = Vec<(u8, String)>)]"]);
+    assert_refused::<Old, Player<u8, u16>>(
+        "players[].tags[].0",
+        &["`tags`", "#[until(2, ty = Vec<(u8, String)>, convert = |old| ...)]"],
+    );
 }
 
 #[test]

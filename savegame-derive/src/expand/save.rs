@@ -107,9 +107,14 @@ fn fields(
         let whole = stored.adapter.map(|_| stored.saving("save"));
         (stored, whole, value(index), field.name.text.clone())
     });
-    let hidden = helpers::saved(model)
-        .into_iter()
-        .map(|(name, ty)| (Stored::plain(ty), Some(quote!(__savegame::save_helper::<#ty, Self>)), quote!(self), name));
+    let hidden = helpers::saved(model).into_iter().map(|(name, ty)| {
+        (
+            Stored::plain(ty),
+            Some(quote!(|__owner, __writer, __at| __savegame::save_helper::<#ty, Self>(__owner, __writer, __at))),
+            quote!(self),
+            name,
+        )
+    });
     for ((stored, whole, value, name), position) in own.chain(hidden).zip(0u32..) {
         let position = quote!(__at + #position);
         write.extend(if let Some(save) = whole {

@@ -29,14 +29,14 @@ pub(super) fn check_for_save(path: &Path) -> Result<()> {
     refuse_if(!start.is_empty(), "this file is not a save", path)
 }
 
-/// A page may replace only text.
+/// A page may replace only a page or an empty file.
 pub(super) fn check_for_page(path: &Path) -> Result<()> {
     if path == "-" {
         return Ok(());
     }
     check_outside_stores(path, path.extension().is_none_or(|extension| extension != "html"))?;
-    let is_binary = start_of(path)?.first().is_some_and(|&first| !first.is_ascii() && first != 0xef);
-    refuse_if(is_binary, "this file is not a page, and may be a save", path)
+    let start = start_of(path)?.to_ascii_lowercase();
+    refuse_if(!matches!(&start[..], b"" | b"<!do" | b"<htm"), "this file is not a page", path)
 }
 
 /// Goes by the folder, since a store's file may be empty, damaged or missing.

@@ -204,7 +204,7 @@ fn explain(error: Error, field: &str, origin: &str) -> Error {
 #[diagnostic::on_unimplemented(
     message = "the old type `{Self}` does not convert to `{New}`",
     label = "there is no `TryFrom` from this type",
-    note = "add `convert = |old| ...` to this `until`, or implement `From<{Self}> for {New}`",
+    note = "add `convert = |old| ...` to this `until`, or if one of the types is yours, implement `From<{Self}> for {New}`",
     note = "if only a container's elements changed, write `with = Vec<As<OldElement>>` in place of `ty`"
 )]
 pub trait Upgrade<New> {

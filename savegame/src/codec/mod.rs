@@ -7,6 +7,7 @@ mod cells;
 pub(crate) mod checks;
 pub(crate) mod derived;
 pub(crate) mod graph;
+mod headroom;
 pub(crate) mod helpers;
 mod lookahead;
 pub(crate) mod maps;

@@ -6,11 +6,12 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 
+use super::headroom::Headroom;
 use super::staging::Windows;
 use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
 use crate::limits::Budget;
-use crate::schema::Element;
+use crate::schema::{Element, Layout};
 
 /// Where blocks come from.
 pub(crate) trait BlockSource {
@@ -65,6 +66,7 @@ pub(crate) struct Streams {
     pub(super) open: Vec<Stream>,
     pub(super) early: Early,
     pub(super) windows: Windows,
+    headroom: Headroom,
 }
 
 #[derive(Clone, Default)]
@@ -80,6 +82,11 @@ impl Early {
 }
 
 impl Streams {
+    /// Call this after a load, if later ones must not allocate. It takes at most `spare` bytes.
+    pub(crate) fn keep_headroom(&mut self, layout: &Layout, spare: u64) {
+        self.headroom.keep(layout, &mut self.open, |stream| &mut stream.values, loaded_width, spare);
+    }
+
     pub(super) fn reset(&mut self, columns: usize) {
         self.open.resize_with(columns.max(self.open.len()), Stream::default);
         for stream in &mut self.open[..columns] {

@@ -1,12 +1,13 @@
 //! Gathering values into columns.
 
 use super::graph::FoundObjects;
+use super::headroom::Headroom;
 use super::staging::Windows;
 use crate::column::{Chunk, raw_size};
 use crate::context::SaveContext;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits, window_allowance};
-use crate::schema::{Element, Handle, SavePlan};
+use crate::schema::{Element, Handle, Layout, SavePlan};
 
 /// A block is cut once it holds this many bytes of values.
 const BLOCK_BYTES: u64 = 1 << 20;
@@ -28,6 +29,14 @@ pub(crate) trait BlockSink {
 pub(crate) struct Columns {
     chunks: Vec<Chunk>,
     windows: Windows,
+    headroom: Headroom,
+}
+
+impl Columns {
+    /// Call this after a save, if later ones must not allocate.
+    pub(crate) fn keep_headroom(&mut self, layout: &Layout) {
+        self.headroom.keep(layout, &mut self.chunks, |chunk| &mut chunk.values, Element::width, u64::MAX);
+    }
 }
 
 /// The state of one save.
@@ -54,7 +63,7 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(
         plan: &'a SavePlan,
-        Columns { chunks, windows }: &'a mut Columns,
+        Columns { chunks, windows, .. }: &'a mut Columns,
         limits: Limits,
         id_bounds: &'a [(u32, u32)],
         sink: &'a mut dyn BlockSink,

@@ -31,6 +31,10 @@ pub(super) struct Checked<'a> {
 }
 
 impl<'a> Checked<'a> {
+    pub(super) fn is_compressed(&self) -> bool {
+        self.compressed_blocks > 0
+    }
+
     /// `input` starts after the header. No hook runs on a file that fails here.
     pub(super) fn new(header: &HeaderView<'_>, mut input: Input<'a>, budget: &mut Budget) -> Result<Self> {
         let mut chain = header.checksum;

@@ -27,6 +27,13 @@ pub(super) struct Settings {
     pub(super) threads: usize,
 }
 
+impl Settings {
+    /// Whether blocks are written as they are gathered, which takes no allocation.
+    pub(super) fn is_plain(self) -> bool {
+        !self.packing && self.compression == Compression::None
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self { compression: Compression::default(), packing: true, threads: 0 }
@@ -137,7 +144,7 @@ impl FileSink<'_> {
 
     fn start_workers(&mut self) {
         let settings = self.encoder.settings;
-        if !settings.packing && settings.compression == Compression::None {
+        if settings.is_plain() {
             return;
         }
         let plan = Arc::clone(self.plan);

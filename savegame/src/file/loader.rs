@@ -246,11 +246,15 @@ impl Loader {
         let report = LoadReport { game_version, content_changed, legacy, ..LoadReport::of(plan) };
         let mut context = LoadContext::new(&mut self.user, report, root.identity());
         (context.file, context.content) = (bytes, translation.map(|translation| translation as &dyn Any));
-        self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
+        let (report, spare) = self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
             let mut reader = Reader::new(plan, &mut self.streams, budget, file.raw_total, source, context)?;
             stages::run(&mut reader, root, translation)?;
-            Ok(reader.context.report)
-        })
+            Ok((reader.context.report, reader.budget.memory))
+        })?;
+        if !file.is_compressed() {
+            self.streams.keep_headroom(&plan.layout, spare);
+        }
+        Ok(report)
     }
 
     pub(crate) fn check_game(&self, stored: Option<(&str, Version)>) -> Result<()> {

@@ -261,8 +261,13 @@ impl Saver {
 
     fn write(&mut self, root: &dyn Root, output: &mut dyn Output) -> Result<()> {
         let plan = self.prepare(root)?;
+        let is_plain = self.encoder.settings.is_plain();
         let mut sink = self.encoder.begin(&plan, &self.gatherer.limits, None, output)?;
-        self.gatherer.gather(&plan, root, &mut sink)
+        self.gatherer.gather(&plan, root, &mut sink)?;
+        if is_plain {
+            self.gatherer.columns.keep_headroom(&plan.layout);
+        }
+        Ok(())
     }
 
     fn write_capture(&mut self, capture: &Capture, output: &mut dyn Output) -> Result<()> {

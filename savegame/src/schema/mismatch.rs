@@ -78,6 +78,9 @@ fn outline(expected: &Expected) -> String {
     }
 }
 
+/// Ends the advice for a container whose parts have changed, since no `TryFrom` converts that.
+pub(crate) const CONVERT: &str = ", convert = |old| ...";
+
 fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>) -> String {
     let spell = |place| layout.schema.spell(layout.place(place).shape);
     let found = format!("the file has `{}` where this build has {today}", spell(place));
@@ -89,10 +92,11 @@ fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>
             spell(owner.place),
         ),
         Some(owner) => format!(
-            "field `{}` of `{owner}` changed type: {found}; write `#[until({}, ty = {})]` on the field",
+            "field `{}` of `{owner}` changed type: {found}; write `#[until({}, ty = {}{})]` on the field",
             owner.field,
             owner.next(),
             spell(owner.place),
+            if place == owner.place { "" } else { CONVERT },
         ),
         None if place != layout.value() && layout.shape(layout.value()).name == "Sections" => format!(
             "{found}; a section keeps its type, so make that a struct with `#[until(2, ty = Old)]`, or use a new name"
@@ -254,7 +258,9 @@ pub(super) fn changed_fields(
             [field] => {
                 format!(", or if it is now `{}`, write `#[until({next}, name = \"{name}\")]` on that", field.name())
             }
-            _ => format!(", or if it was renamed, write `#[until({next}, name = \"{name}\")]` on it"),
+            _ => format!(
+                ", or if it was renamed, write `#[until({next}, name = \"{name}\")]` on the field that replaces it"
+            ),
         };
         problems.push(format!(
             "the file has a field `{name}` that this build lacks: write `#[removed({next}, {name})]` on `{owner}`{renamed}"

@@ -65,9 +65,12 @@ fn a_damaged_slot_does_not_hide_the_others() {
 }
 
 #[test]
-fn a_page_never_replaces_a_save() {
+fn a_page_replaces_only_a_page() {
     let desk = Desk::with_world();
     let before = desk.read("world.sav");
-    assert_has(&desk.refusal("view world.sav -o world.sav"), &["may be a save"]);
+    assert_has(&desk.refusal("view world.sav -o world.sav"), &["not a page"]);
+    desk.write("dump.json", desk.ok("dump world.sav"));
+    assert_has(&desk.refusal("view world.sav -o dump.json"), &["not a page"]);
+    assert_eq!(view(&desk, "world.sav"), view(&desk, "world.sav"));
     assert_eq!(desk.read("world.sav"), before);
 }

@@ -8,7 +8,7 @@ use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, T
 use super::names::short;
 use super::print::spell;
 use super::today::structure;
-use crate::schema::{Absence, Expected, ExpectedBody, ExpectedRecord, ExpectedType, too_late};
+use crate::schema::{Absence, CONVERT, Expected, ExpectedBody, ExpectedRecord, ExpectedType, too_late};
 
 pub(super) type Roots<'a> = [Root<'a>];
 
@@ -148,9 +148,10 @@ impl<'a> Checker<'a> {
                 _ => {
                     let fix = site.fix.as_deref().unwrap_or("change it back");
                     let was = spell(shipped, &short);
-                    self.verdict
-                        .breaks
-                        .push(format!("{} changed type, and no longer loads `{was}`; {fix}", site.place));
+                    self.verdict.breaks.push(format!(
+                        "{} changed type, and no longer loads the `{was}` that shipped; {fix}",
+                        site.place
+                    ));
                     return Type::Any;
                 }
             },
@@ -216,7 +217,7 @@ impl<'a> Checker<'a> {
                     let Some(claim) = names.iter().find(|claim| claim.name == variant && claim.versions.contains(&version)) else {
                         self.verdict.breaks.push(format!(
                             "`{owner}` has shipped, and is gone; write `#[removed({next}, {variant} => ...)]` on the enum, \
-                             or if it was renamed, `#[until({next}, name = \"{variant}\")]` on it{}",
+                             or if it was renamed, `#[until({next}, name = \"{variant}\")]` on the variant that replaces it{}",
                             shipped.or_retire()
                         ));
                         return None;
@@ -257,7 +258,7 @@ impl<'a> Checker<'a> {
                             "field `{name}` of `{owner}` was changed under a number that has shipped, and version {version} \
                              lacks it; use a new number, as in `#[since({next})]`"
                         ),
-                        _ => format!("version {version} of `{owner}` lacks field `{name}`; if it is new, write `#[since({next})]` on it{retire}"),
+                        _ => format!("version {version} of `{owner}` lacks field `{name}`; if it is new and not renamed, write `#[since({next})]` on it{retire}"),
                     });
                     continue;
                 }
@@ -272,7 +273,7 @@ impl<'a> Checker<'a> {
             }
             self.verdict.breaks.push(format!(
                 "version {version} of `{owner}` has a field `{name}` that nothing loads; write `#[removed({next}, {name})]` \
-                 on `{owner}`, or if it was renamed, `#[until({next}, name = \"{name}\")]` on it{retire}"
+                 on `{owner}`, or if it was renamed, `#[until({next}, name = \"{name}\")]` on the field that replaces it{retire}"
             ));
         }
         self.steps(expected.steps.unwrap_or(&record.steps), &record.steps, owner, shipped);
@@ -310,6 +311,9 @@ fn old_form(shape: &Type) -> String {
         Type::Named(inner, _) if matches!(**inner, Type::Built(Constructor::Word("Weak"), _)) => old_form(inner),
         Type::Named(_, Label::Type(name)) => format!("ty = {name}"),
         Type::Built(Constructor::Word(BRIDGE), _) => format!("with = {BRIDGE}"),
-        _ => format!("ty = {}", spell(shape, &short).replace('"', "").replace("Map<", "BTreeMap<")),
+        _ => {
+            let convert = if matches!(shape, Type::Built(_, parts) if !parts.is_empty()) { CONVERT } else { "" };
+            format!("ty = {}{convert}", spell(shape, &short).replace('"', "").replace("Map<", "BTreeMap<"))
+        }
     }
 }
