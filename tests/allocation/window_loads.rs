@@ -1,9 +1,9 @@
 //! Long collections are loaded through windows, which must not show.
 
-use savegame::foreign::{Allocator, ForeignId, Roster};
+use savegame::foreign::{Allocator, Roster};
 use savegame::{Arena, ErrorKind, Limits, Load, LoadContext, Loader, Result, Save, Saver, Targeter};
 use savegame_test_support::raw::{Block, File};
-use savegame_test_support::{refusal, reload};
+use savegame_test_support::{Entity, refusal, reload};
 
 #[derive(Save)]
 struct Old {
@@ -120,8 +120,8 @@ fn hooks_run_children_first_and_in_order_and_see_whole_values() {
     let parent = |index: u32| Parent {
         first: next(),
         listed: (0..index % 4).map(|_| next()).collect(),
-        pair: (0, (index % 3 == 0).then(&mut next)),
-        boxed: (index % 5 == 0).then(|| Box::new(next())),
+        pair: (0, index.is_multiple_of(3).then(&mut next)),
+        boxed: index.is_multiple_of(5).then(|| Box::new(next())),
         name: next().0.to_string(),
         own: 0,
     };
@@ -182,18 +182,6 @@ fn expressions_see_strings_and_vectors_whole() {
 
 #[test]
 fn an_option_of_an_unsaved_entity_is_cleared() {
-    #[derive(Clone, Copy, Debug, PartialEq)]
-    struct Entity(u64);
-    impl ForeignId for Entity {
-        const NONE: Self = Self(0);
-        fn to_bits(id: Self) -> u64 {
-            id.0
-        }
-        fn from_bits(bits: u64) -> Self {
-            Self(bits)
-        }
-    }
-    savegame::foreign_id!(Entity);
     type World = (Roster<Entity>, Vec<(u8, Option<Entity>)>);
     let world: World = (Roster::new([Entity(1)]), (0..300).map(|index| (0, Some(Entity(1 + index % 2)))).collect());
     let mut loader = Loader::new().context(Allocator::new(|_| vec![Entity(50)]));

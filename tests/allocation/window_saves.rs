@@ -195,8 +195,9 @@ fn the_games_code_runs_once_for_each_value_and_in_order() {
 
 #[test]
 fn blocks_may_end_inside_the_values_of_a_window() {
-    let layer =
-        |index: u32| (index, (index % 3 == 0).then_some(index as u16), vec![index as u8; index as usize % 7 * 9_000]);
+    let layer = |index: u32| {
+        (index, index.is_multiple_of(3).then_some(index as u16), vec![index as u8; index as usize % 7 * 9_000])
+    };
     let layers: Vec<_> = (0..400).map(layer).collect();
     let bytes = savegame::to_bytes(&layers).unwrap();
     assert!(File::parse(&bytes).blocks().count() > 8);
@@ -246,10 +247,11 @@ fn windows_inside_a_recursive_type_keep_their_rows_in_order() {
     #[derive(Debug, PartialEq, Save, Load)]
     #[save(transparent)]
     struct Point((u16, u8));
+    type Branch<Number, Points> = Option<(Vec<Number>, Points, Box<Fork>)>;
     #[derive(Debug, PartialEq, Save, Load)]
     struct Fork {
-        left: Option<(Vec<NonZero<u16>>, Vec<Point>, Box<Fork>)>,
-        right: Option<(Vec<u16>, VecDeque<(u16, u8)>, Box<Fork>)>,
+        left: Branch<NonZero<u16>, Vec<Point>>,
+        right: Branch<u16, VecDeque<(u16, u8)>>,
     }
     fn fork(depth: u16) -> Fork {
         let numbers = || 1 + depth..1 + depth + depth * depth * 20;

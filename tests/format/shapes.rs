@@ -7,6 +7,7 @@ use std::rc::{Rc, Weak};
 use savegame::content::{Content, ContentKind};
 use savegame::foreign::{ForeignId, Roster};
 use savegame::{Arena, Load, Save, Saver, Targeter};
+use savegame_test_support::Entity;
 use savegame_test_support::raw::{Block, File, take_sized, varint};
 
 use crate::{assert_bytes, hex, reader};
@@ -48,18 +49,6 @@ fn leaves() {
 
 #[test]
 fn entities() {
-    #[derive(Clone, Copy)]
-    struct Entity(u64);
-    impl ForeignId for Entity {
-        const NONE: Self = Self(0);
-        fn to_bits(id: Self) -> u64 {
-            id.0
-        }
-        fn from_bits(bits: u64) -> Self {
-            Self(bits)
-        }
-    }
-    savegame::foreign_id!(Entity);
     let world = (Roster::<Entity>::new([Entity(70), Entity(50)]), Entity(50), Entity::NONE, Entity(9));
     let block =
         "00 01 00 02000000 | 00 02 00 01000000 02000000 | 00 01 00 02000000 | 00 01 00 00000000 | 00 01 00 ffffffff";

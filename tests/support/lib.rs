@@ -47,3 +47,21 @@ pub fn real_data(path: &str) -> Option<PathBuf> {
     std::io::stderr().write_all(format!("real data {verdict}: {path}\n").as_bytes()).unwrap();
     folder.is_dir().then(|| folder.join(path))
 }
+
+/// The simplest id of an ECS.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entity(pub u64);
+
+impl savegame::foreign::ForeignId for Entity {
+    const NONE: Self = Self(0);
+
+    fn to_bits(id: Self) -> u64 {
+        id.0
+    }
+
+    fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+savegame::foreign_id!(Entity);

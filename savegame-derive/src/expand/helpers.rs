@@ -63,7 +63,7 @@ pub(super) fn expected(model: &Container) -> Vec<TokenStream> {
 pub(super) fn reads(model: &Container, parts: &mut Vec<TokenStream>) -> TokenStream {
     let reads = stretches(model).into_iter().map(|Stretch { index, helper, name, .. }| {
         let (stored, variable) = (helper.ty.as_ref().map(Stored::plain), variable(index));
-        let value = super::replay::read_field(stored.as_ref(), &name, true);
+        let value = super::replay::read_field(model, stored.as_ref(), &name, true);
         parts.push(
             stored.as_ref().map_or(quote!(__savegame::Staging::SKIPPED), |stored| stored.staging(Direction::Load)),
         );

@@ -11,7 +11,7 @@ use syn::{Expr, Type};
 
 use super::expression::{self, Origin};
 use super::stored::Stored;
-use super::{Direction, attempt, helpers, variable};
+use super::{Direction, attempt, helpers, inlines_fields, variable};
 use crate::model::{Container, Field, Record, Removal, Step, Variant};
 use crate::names::{Moment, Use};
 
@@ -45,7 +45,7 @@ impl<'a> Replay<'a> {
             for stage in field.stages() {
                 let stored = Stored::in_stage(field, &stage);
                 let (name, variable) = (&field.name.text, variable(index, stage.age));
-                let value = read_field(stored.as_ref(), name, self.moves(index));
+                let value = read_field(self.model, stored.as_ref(), name, self.moves(index));
                 parts.push(match &stored {
                     None => quote!(__savegame::Staging::SKIPPED),
                     Some(stored) => {
@@ -241,12 +241,18 @@ impl<'a> Replay<'a> {
 
 /// Reads the next field, as an `Option` if it `may_be_absent`.
 /// One that is not `stored` as any type is passed over.
-pub(super) fn read_field(stored: Option<&Stored<'_>>, name: &str, may_be_absent: bool) -> TokenStream {
+pub(super) fn read_field(
+    model: &Container,
+    stored: Option<&Stored<'_>>,
+    name: &str,
+    may_be_absent: bool,
+) -> TokenStream {
     let handle = quote!(__savegame::Source::whole(&mut __fields, __reader));
     let Some(stored) = stored else { return handle };
     if stored.adapter.is_none() {
         let read = stored.loading(if may_be_absent { "optional" } else { "field" });
-        return attempt(&quote!(#read(__reader, &mut __fields, #name)));
+        let inline = (!may_be_absent).then(|| inlines_fields(model)).map(|inline| quote!(::<#inline>));
+        return attempt(&quote!(#read #inline(__reader, &mut __fields, #name)));
     }
     let load = stored.loading("load");
     let value = quote!(__savegame::in_field(#load(__reader, __at), #name)?);

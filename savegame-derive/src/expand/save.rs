@@ -5,7 +5,9 @@ use quote::{ToTokens, quote};
 use syn::parse_quote;
 
 use super::stored::Stored;
-use super::{Direction, attempt, describe, enum_staging, helpers, inlining, pattern, variable, variant_path};
+use super::{
+    Direction, attempt, describe, enum_staging, helpers, inlines_fields, inlining, pattern, variable, variant_path,
+};
 use crate::model::{Body, Container, Record, Variant};
 
 /// What a type does with a window and without.
@@ -125,7 +127,12 @@ fn fields(
             let (put_field, save) = (stored.saving("put"), stored.saving("field"));
             parts.push(stored.staging(Direction::Save));
             put.extend(quote!(| #put_field(#value, __fields)));
-            quote!(#save::<__STAGED>(#value, __writer, #position, #name);)
+            let shared = quote!(#save::<__STAGED>(#value, __writer, #position, #name););
+            let own = stored.saving("save");
+            match inlines_fields(model) {
+                true => quote!(if __STAGED { #shared } else { __writer.whole(|__value, __writer, __at| #own(__value, __writer, __at), #value, #position, #name); }),
+                false => shared,
+            }
         });
     }
     (parts, put, write)

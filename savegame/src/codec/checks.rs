@@ -70,7 +70,8 @@ pub trait Loadable: Sized {
 
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
-    fn field(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Self>;
+    fn field<const INLINE: bool>(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str)
+    -> Result<Self>;
     fn optional(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Option<Self>>;
     fn transparent(reader: &mut Reader<'_>, source: impl Source) -> Result<Self>;
     fn field_rest(
@@ -99,8 +100,8 @@ impl<T: Load> Loadable for T {
     }
 
     #[inline(always)]
-    fn field(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<T> {
-        fields.field(reader, name)
+    fn field<const INLINE: bool>(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<T> {
+        fields.field::<T, INLINE>(reader, name)
     }
 
     #[inline(always)]

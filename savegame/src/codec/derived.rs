@@ -47,7 +47,7 @@ impl Writer<'_> {
     }
 
     /// Saves a field with this function, unless an earlier one has failed.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn whole<T: ?Sized>(
         &mut self,
         save: impl FnOnce(&T, &mut Self, Handle) -> Result<()>,

@@ -1,5 +1,6 @@
 //! Where a derived value is read from, so that one body serves with a window and without.
 
+use super::derived::in_field;
 use super::staging::{Row, Staging};
 use super::{Load, Reader};
 use crate::error::Result;
@@ -23,7 +24,9 @@ pub trait Source: Copy {
     fn variant_fields(self, start: usize) -> Self;
 
     fn transparent<T: Load>(self, reader: &mut Reader<'_>) -> Result<T>;
-    fn field<T: Load>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T>;
+
+    /// `INLINE` trades build time for speed where there is no window.
+    fn field<T: Load, const INLINE: bool>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T>;
 
     /// The same for a field that the file may lack.
     fn optional<T: Load>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<Option<T>>;
@@ -78,9 +81,13 @@ impl Source for Handle {
     }
 
     #[inline(always)]
-    fn field<T: Load>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T> {
-        *self += 1;
-        load_field(reader, *self - 1, name)
+    fn field<T: Load, const INLINE: bool>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T> {
+        let position = std::mem::replace(self, *self + 1);
+        if INLINE {
+            in_field(T::__load(reader, reader.table[position as usize]), name)
+        } else {
+            load_field(reader, position, name)
+        }
     }
 
     #[inline(always)]
@@ -146,7 +153,7 @@ impl<const EAGER: bool> Source for Lanes<'_, EAGER> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn field<T: Load>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T> {
+    fn field<T: Load, const INLINE: bool>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T> {
         let row = self.0;
         self.0 = row.skip(T::__STAGING.size());
         match if EAGER { row.load(reader) } else { row.build(reader) } {
@@ -161,7 +168,7 @@ impl<const EAGER: bool> Source for Lanes<'_, EAGER> {
             self.0 = self.0.skip(T::__STAGING.size());
             return Ok(None);
         }
-        self.field(reader, name).map(Some)
+        self.field::<T, true>(reader, name).map(Some)
     }
 
     #[inline(always)]

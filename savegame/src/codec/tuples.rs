@@ -59,10 +59,10 @@ macro_rules! tuple {
             fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
                 if const { <Self as Load>::__STAGING.is_eager() } {
                     let mut parts = Lanes::<true>(row.inside(0));
-                    return Ok(($(parts.field::<$T>(reader, stringify!($index))?,)*));
+                    return Ok(($(parts.field::<$T, true>(reader, stringify!($index))?,)*));
                 }
                 let mut parts = Lanes::<false>(row.inside(0));
-                Ok(($(parts.field::<$T>(reader, stringify!($index))?,)*))
+                Ok(($(parts.field::<$T, true>(reader, stringify!($index))?,)*))
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]

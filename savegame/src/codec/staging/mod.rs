@@ -7,7 +7,7 @@
 //! What has no lane, such as a string or a vector's elements, is the value's *rest*. It is saved after
 //! the lanes are filled. A load builds values where they are to stay, with their rests left empty, and
 //! then loads those into them: with no call among the lanes, nothing passes through the stack. Rests come
-//! in order and hooks after them, so neither hooks nor errors can tell that there was a window.
+//! in order and hooks after them, so no hook can tell that there was a window.
 
 mod fill;
 mod flush;
