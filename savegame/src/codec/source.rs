@@ -6,7 +6,7 @@ use super::{Load, Reader};
 use crate::error::Result;
 use crate::schema::{ABSENT, Handle};
 
-/// A handle or [`Lanes`]. Inside a struct or a variant, it moves from each field to the next.
+/// A handle or `Lanes`. Inside a struct or a variant, it moves from each field to the next.
 #[allow(missing_docs)]
 pub trait Source: Copy {
     /// Whether fields come with their rests, so that the value's hook can run.
