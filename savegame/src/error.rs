@@ -46,7 +46,7 @@ pub enum ErrorKind {
     Cancelled,
     /// The disk failed, is full or refused access.
     Io,
-    /// The game's own hook, expression or adapter failed.
+    /// The game's own hook, expression or adapter failed, as when it could not read a file of its own.
     Custom,
     /// Another process, or another handle in this one, has the folder or the file open.
     Locked,
@@ -140,6 +140,20 @@ impl Error {
             _ => ErrorKind::Io,
         };
         Self::new(kind, format_args!("could not {action}: {error}")).caused_by(error.into())
+    }
+
+    /// For the result of work that itself touches no file. An error about a file is then that of the
+    /// game's own code, as when a hook reads an asset, and must not pass for a missing or damaged save.
+    #[cold]
+    pub(crate) fn blame_io_on_game(mut self) -> Self {
+        if let Some(file) = self.0.file.take() {
+            self.0.kind = ErrorKind::Custom;
+            return self.while_doing(file.display());
+        }
+        if self.cause().is_some_and(|cause| cause.is::<io::Error>()) {
+            self.0.kind = ErrorKind::Custom;
+        }
+        self
     }
 
     fn caused_by(mut self, source: GameError) -> Self {

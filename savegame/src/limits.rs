@@ -78,6 +78,18 @@ impl Limits {
         Self { schema, ..self }
     }
 
+    /// The lower of each limit.
+    #[cfg(any(feature = "slots", feature = "regions"))]
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self {
+            bytes: self.bytes.min(other.bytes),
+            memory: self.memory.min(other.memory),
+            depth: self.depth.min(other.depth),
+            header: self.header.min(other.header),
+            schema: self.schema.min(other.schema),
+        }
+    }
+
     pub(crate) fn check_bytes(&self, bytes: u64) -> Result<()> {
         check("uncompressed data", bytes, self.bytes, "max_bytes")
     }

@@ -192,7 +192,7 @@ impl Loader {
     #[allow(clippy::wrong_self_convention, reason = "it mirrors `savegame::from_bytes`")]
     pub fn from_bytes<T: Load>(&mut self, bytes: &[u8]) -> Result<(T, LoadReport)> {
         let mut value = None::<T>;
-        let report = self.load_any(bytes, &mut value)?;
+        let report = self.load_any(bytes, &mut value).map_err(Error::blame_io_on_game)?;
         Ok((value.expect("a load that succeeds leaves a value"), report))
     }
 
@@ -278,6 +278,12 @@ impl Loader {
         Err(Error::new(kind, message))
     }
 
+    #[cfg(any(feature = "slots", feature = "regions"))]
+    #[cfg_attr(not(feature = "slots"), allow(dead_code))]
+    pub(crate) fn current_limits(&self) -> Limits {
+        self.limits
+    }
+
     /// Refuses to write what [`check_game`](Self::check_game) would refuse to read.
     #[cfg(any(feature = "slots", feature = "regions"))]
     pub(crate) fn check_new_save(&self, header: &Header) -> Result<()> {
@@ -313,10 +319,6 @@ impl Loader {
     /// A loader that accepts the same headers, and has none of the game's code.
     pub(crate) fn for_headers(&self) -> Self {
         Self { game: self.game.clone(), limits: self.limits, storage: self.storage.clone(), ..Self::default() }
-    }
-
-    pub(crate) fn current_limits(&self) -> Limits {
-        self.limits
     }
 
     pub(crate) fn progress_mut(&mut self) -> &mut Option<super::progress::Callback> {

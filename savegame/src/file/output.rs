@@ -39,13 +39,15 @@ impl Output for Fixed<'_> {
 pub(super) struct Buffered<'a> {
     file: Replacement<'a>,
     pending: Vec<u8>,
+    /// Tells the disk's errors from those of the game's code.
+    pub(super) has_failed: bool,
 }
 
 impl<'a> Buffered<'a> {
     const PIECE: usize = 1 << 18;
 
     pub(super) fn new(file: Replacement<'a>) -> Self {
-        Self { file, pending: Vec::new() }
+        Self { file, pending: Vec::new(), has_failed: false }
     }
 
     pub(super) fn commit(mut self) -> Result<()> {
@@ -57,7 +59,7 @@ impl<'a> Buffered<'a> {
 impl Output for Buffered<'_> {
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
         if self.pending.len() >= Self::PIECE {
-            self.file.write(&self.pending)?;
+            self.file.write(&self.pending).inspect_err(|_| self.has_failed = true)?;
             self.pending.clear();
         }
         self.pending.extend_from_slice(bytes);

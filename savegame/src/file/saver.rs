@@ -103,6 +103,8 @@ pub struct Saver {
     encoder: Encoder,
     names: SavedNames,
     storage: Option<Arc<dyn Storage>>,
+    /// As the game set them. The gatherer's are lower if a loader's are.
+    own_limits: Limits,
 }
 
 impl Saver {
@@ -146,10 +148,25 @@ impl Saver {
     /// Refuses to write a save that a [`Loader`](crate::Loader) with these limits would refuse.
     #[must_use]
     pub fn limits(mut self, limits: Limits) -> Self {
-        self.gatherer.limits = limits;
-        self.gatherer.plans.clear();
-        self.names.written = None;
+        self.own_limits = limits;
+        self.enforce(limits);
         self
+    }
+
+    /// From now on, also refuses what a loader with these limits would refuse. It replaces those of any
+    /// earlier call, and costs nothing if they are the same.
+    #[cfg(any(feature = "slots", feature = "regions"))]
+    #[cfg_attr(not(feature = "slots"), allow(dead_code))]
+    pub(crate) fn stay_within(&mut self, loaders_limits: Limits) {
+        self.enforce(self.own_limits.min(loaders_limits));
+    }
+
+    fn enforce(&mut self, limits: Limits) {
+        if self.gatherer.limits != limits {
+            self.gatherer.limits = limits;
+            self.gatherer.plans.clear();
+            self.names.written = None;
+        }
     }
 
     /// Sets where files go. The default is the [`Disk`].
@@ -212,20 +229,20 @@ impl Saver {
     /// The bytes that [`save`](Self::save) would write.
     pub fn to_bytes<T: Save + ?Sized>(&mut self, value: &T) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write(&value, &mut bytes).map(|()| bytes)
+        self.write(&value, &mut bytes).map(|()| bytes).map_err(Error::blame_io_on_game)
     }
 
     /// Writes those bytes to the start of `buffer`, and returns how many there are.
     pub fn to_slice<T: Save + ?Sized>(&mut self, value: &T, buffer: &mut [u8]) -> Result<usize> {
         let mut output = Fixed { buffer, written: 0 };
-        self.write(&value, &mut output).map(|()| output.written)
+        self.write(&value, &mut output).map(|()| output.written).map_err(Error::blame_io_on_game)
     }
 
     /// The value's [`digest`](crate::digest), with this saver's context and limits.
     pub fn digest<T: Save + ?Sized>(&mut self, value: &T) -> Result<u128> {
         let (plan, mut sink) = (self.gatherer.plan(&value)?, DigestSink::default());
         self.gatherer.id_bounds.clear();
-        self.gatherer.gather(&plan, &value, &mut sink)?;
+        self.gatherer.gather(&plan, &value, &mut sink).map_err(Error::blame_io_on_game)?;
         Ok(sink.finish(&plan))
     }
 
@@ -233,7 +250,7 @@ impl Saver {
     pub fn capture<T: Save + ?Sized>(&mut self, value: &T, capture: &mut Capture) -> Result<()> {
         capture.clear();
         let plan = self.prepare(&value)?;
-        self.gatherer.gather(&plan, &value, capture)?;
+        self.gatherer.gather(&plan, &value, capture).map_err(Error::blame_io_on_game)?;
         capture.plan = Some(plan);
         capture.content.clone_from(&self.encoder.header.content);
         Ok(())
@@ -291,7 +308,7 @@ impl Saver {
         let storage = self.storage.clone();
         let written = Replacement::begin(storage.as_deref().unwrap_or(&Disk), path).and_then(|file| {
             let mut file = Buffered::new(file);
-            write(self, &mut file)?;
+            write(self, &mut file).map_err(|error| if file.has_failed { error } else { error.blame_io_on_game() })?;
             file.commit()
         });
         written.map_err(|error| error.in_file(path))

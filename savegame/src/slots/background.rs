@@ -64,6 +64,7 @@ impl Slots {
     /// # Ok::<(), savegame::Error>(())
     /// ```
     pub fn start_load<T: Load + Send>(&mut self, name: &str) -> Task<Loaded<T>> {
+        self.loaders_limits();
         let (folder, name) = (Arc::clone(&self.folder), name.to_owned());
         let (task, job) = Task::new(move |signals| {
             let mut folder = lock(&folder);
@@ -90,7 +91,7 @@ impl Slots {
 
     fn start<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Task<Saved>> {
         let mut capture = std::mem::take(&mut *lock(&self.spare_capture));
-        let saver = self.saver_mut();
+        let saver = self.limited_saver();
         catching_panics(|| saver.capture(value, &mut capture))?;
         let (writer, details) = (saver.for_captures(), details.stamped());
         let (folder, spare_capture) = (Arc::clone(&self.folder), Arc::clone(&self.spare_capture));

@@ -12,6 +12,7 @@ use super::{Details, Loaded, Saved, Slot};
 use crate::codec::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Capture, Loader, Saver, Sealed};
+use crate::limits::Limits;
 use crate::storage::{Disk, Storage, lock};
 
 /// Where this platform keeps a game's saves: `GAME/saves` under `~/.local/share` (or
@@ -62,6 +63,8 @@ pub struct Slots {
     pub(super) spare_capture: Arc<Mutex<Capture>>,
     /// The mutex is never locked. It makes `Slots` `Sync`, as engines ask of their resources.
     saver: Mutex<Saver>,
+    /// A copy, to read while a task has the loader.
+    loaders_limits: Limits,
     path: PathBuf,
 }
 
@@ -107,6 +110,7 @@ impl Slots {
             saves: Vec::new(),
             spare_capture: Arc::default(),
             saver: Mutex::default(),
+            loaders_limits: Limits::default(),
         }
     }
 
@@ -231,9 +235,25 @@ impl Slots {
     }
 
     fn save_to<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Saved> {
-        let saver = self.saver_mut();
+        let saver = self.limited_saver();
         let save = Sealed::check(catching_panics(|| saver.to_bytes(value))?, saver.current_limits())?;
         self.idle().save(target, save, details.stamped(), &|| Ok(()))
+    }
+
+    /// The saver, which refuses what the loader's limits would.
+    pub(super) fn limited_saver(&mut self) -> &mut Saver {
+        let limits = self.loaders_limits();
+        let saver = self.saver_mut();
+        saver.stay_within(limits);
+        saver
+    }
+
+    /// Never waits for a task. The loader cannot change while there is a worker, so call this before starting one.
+    pub(super) fn loaders_limits(&mut self) -> Limits {
+        if !self.worker.is_started() {
+            self.loaders_limits = self.idle().loader.current_limits();
+        }
+        self.loaders_limits
     }
 
     /// The folder, once no task is using it.

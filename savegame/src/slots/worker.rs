@@ -31,6 +31,10 @@ impl Worker {
         }
     }
 
+    pub(super) fn is_started(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Waits for every job, and ends the thread.
     pub(super) fn finish(&mut self) {
         if let Some((sender, thread)) = self.0.take() {

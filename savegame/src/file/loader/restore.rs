@@ -7,7 +7,7 @@ use super::{Loader, known_plan};
 use crate::codec::{BlockSource, Inbox, Load, Reader};
 use crate::column::{Chunk, Span};
 use crate::context::{LoadContext, LoadReport};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::file::stages::{self, Root};
 use crate::file::{Capture, Saver};
 use crate::limits::Budget;
@@ -17,7 +17,7 @@ impl Loader {
     /// `saver` has filled `capture`. Hooks run, and content migrations do not.
     pub(crate) fn restore<T: Load>(&mut self, capture: &Capture, saver: &mut Saver) -> Result<T> {
         let mut value = None::<T>;
-        self.restore_any(capture, saver, &mut value)?;
+        self.restore_any(capture, saver, &mut value).map_err(Error::blame_io_on_game)?;
         Ok(value.expect("a load that succeeds leaves a value"))
     }
 
