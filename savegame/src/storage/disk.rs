@@ -6,7 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::quirks::{fall_back_to_fsync, outlast_scanners};
+use super::platform::{self, Positioned};
+use super::quirks::{fall_back_to_fsync, name_refusal, outlast_scanners};
 use super::{Open, Storage, StorageFile};
 
 /// The operating system's files, and the default [`Storage`].
@@ -16,11 +17,15 @@ pub struct Disk;
 impl Storage for Disk {
     fn open(&self, path: &Path, how: Open) -> io::Result<Box<dyn StorageFile>> {
         // Checked first, since opening a named pipe blocks.
-        if how != Open::Create && fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        let found = if how == Open::Create { None } else { fs::metadata(path).ok() };
+        if found.as_ref().is_some_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
         let open = || File::options().read(true).write(how != Open::Read).create_new(how == Open::Create).open(path);
-        Ok(Box::new(DiskFile { file: patiently(open)?, holds_lock: AtomicBool::new(false) }))
+        // Windows refuses a read-only file with a scanner's error, but waiting would not help.
+        let hopeless = how == Open::Write && found.is_some_and(|found| found.permissions().readonly());
+        let file = if hopeless { open() } else { patiently(open) }?;
+        Ok(Box::new(DiskFile { file, positioned: Positioned::default(), holds_lock: AtomicBool::new(false) }))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -30,11 +35,11 @@ impl Storage for Disk {
         {
             let _ = fs::set_permissions(from, old.permissions());
         }
-        patiently(|| fs::rename(from, to))
+        while_writable(to, || patiently(|| fs::rename(from, to)))
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        patiently(|| fs::remove_file(path))
+        while_writable(path, || patiently(|| fs::remove_file(path)))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
@@ -49,11 +54,7 @@ impl Storage for Disk {
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
-        // Windows cannot open a folder as a file, and journals renames by itself.
-        if !cfg!(unix) {
-            return Ok(());
-        }
-        match sync(&File::open(folder)?) {
+        match patiently(|| platform::open_folder(folder)).and_then(|folder| sync(&folder)).map_err(name_refusal) {
             Err(error) if is_unsupported(&error) => Ok(()),
             result => result,
         }
@@ -70,6 +71,22 @@ impl Storage for Disk {
 /// Some network and virtual file systems cannot sync a folder at all.
 fn is_unsupported(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
+}
+
+/// Windows neither replaces nor removes a read-only file. Whichever file has the name afterwards is
+/// read-only again, as on Unix.
+fn while_writable(path: &Path, change: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    let found = if cfg!(windows) { fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) } else { None };
+    let Some(read_only) = found.map(|found| found.permissions()).filter(fs::Permissions::readonly) else {
+        return change();
+    };
+    let mut writable = read_only.clone();
+    #[expect(clippy::permissions_set_readonly_false, reason = "on Windows it clears one attribute")]
+    writable.set_readonly(false);
+    let _ = fs::set_permissions(path, writable);
+    let result = change();
+    let _ = fs::set_permissions(path, read_only);
+    result
 }
 
 fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
@@ -96,6 +113,7 @@ fn fsync(file: &File) -> io::Result<()> {
 
 struct DiskFile {
     file: File,
+    positioned: Positioned,
     holds_lock: AtomicBool,
 }
 
@@ -114,11 +132,12 @@ impl StorageFile for DiskFile {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        positioned::read(&self.file, offset, buffer)
+        // On Windows a lock keeps readers out, and a save is still locked just after it is renamed.
+        patiently(|| self.positioned.read(&self.file, offset, buffer))
     }
 
     fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        positioned::write(&self.file, offset, bytes)
+        self.positioned.write(&self.file, offset, bytes)
     }
 
     fn truncate(&self, size: u64) -> io::Result<()> {
@@ -136,44 +155,14 @@ impl StorageFile for DiskFile {
                 Ok(true)
             }
             Err(TryLockError::WouldBlock) => Ok(false),
-            Err(TryLockError::Error(error)) => Err(error),
+            Err(TryLockError::Error(error)) => Err(name_refusal(error)),
         }
     }
-}
 
-#[cfg(unix)]
-mod positioned {
-    use std::fs::File;
-    use std::io;
-    use std::os::unix::fs::FileExt;
-
-    pub(super) fn read(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        file.read_exact_at(buffer, offset)
-    }
-
-    pub(super) fn write(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        file.write_all_at(bytes, offset)
-    }
-}
-
-#[cfg(not(unix))]
-mod positioned {
-    use std::fs::File;
-    use std::io::{self, Read, Seek, SeekFrom, Write};
-    use std::sync::Mutex;
-
-    /// Threads share a file's cursor, so a seek and its transfer must not be separated.
-    static CURSOR: Mutex<()> = Mutex::new(());
-
-    pub(super) fn read(mut file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let _cursor = CURSOR.lock();
-        file.seek(SeekFrom::Start(offset))?;
-        file.read_exact(buffer)
-    }
-
-    pub(super) fn write(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        let _cursor = CURSOR.lock();
-        file.seek(SeekFrom::Start(offset))?;
-        file.write_all(bytes)
+    fn is_at(&self, path: &Path) -> io::Result<bool> {
+        match platform::is_at(&self.file, path) {
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(false),
+            result => result,
+        }
     }
 }

@@ -112,7 +112,12 @@ impl Storage for Memory {
             (None, Open::Create) => Arc::clone(tree.files.entry(path).or_default()),
             (None, _) => return Err(ErrorKind::NotFound.into()),
         };
-        Ok(Box::new(MemoryFile { node, writable: how != Open::Read, holds_lock: AtomicBool::new(false) }))
+        Ok(Box::new(MemoryFile {
+            memory: self.clone(),
+            node,
+            writable: how != Open::Read,
+            holds_lock: AtomicBool::new(false),
+        }))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -150,6 +155,7 @@ impl fmt::Debug for Memory {
 }
 
 struct MemoryFile {
+    memory: Memory,
     node: Arc<Node>,
     writable: bool,
     holds_lock: AtomicBool,
@@ -206,6 +212,10 @@ impl StorageFile for MemoryFile {
             self.holds_lock.store(true, Ordering::SeqCst);
         }
         Ok(self.holds_lock.load(Ordering::SeqCst))
+    }
+
+    fn is_at(&self, path: &Path) -> io::Result<bool> {
+        Ok(lock(&self.memory.0).files.get(&normal(path)).is_some_and(|node| Arc::ptr_eq(node, &self.node)))
     }
 }
 

@@ -4,9 +4,11 @@
 mod atomic;
 mod disk;
 mod memory;
+mod platform;
 mod platter;
 mod quirks;
 mod simulated;
+mod windows_rules;
 
 use std::ffi::OsString;
 use std::io;
@@ -84,6 +86,16 @@ pub trait StorageFile: Send + Sync {
     fn sync(&self) -> io::Result<()>;
 
     /// Takes an exclusive lock that lasts until this handle is dropped or its process dies.
-    /// Returns `false` if another handle holds it.
+    /// Returns `false` if another handle holds it, and fails with `Unsupported` on a drive without locks.
     fn try_lock(&self) -> io::Result<bool>;
+
+    /// Whether this is still the file that `path` names. It is not once the file has been deleted, or
+    /// another has taken its name, even an exact copy. What is written to it then never reaches `path`.
+    ///
+    /// The default says `true`, which suits a storage whose files no other program touches. A file that
+    /// wraps another should pass the call on.
+    fn is_at(&self, path: &Path) -> io::Result<bool> {
+        let _ = path;
+        Ok(true)
+    }
 }

@@ -13,8 +13,27 @@ const HELD_BY_ANOTHER_PROGRAM: [i32; 3] = [5, 32, 33];
 /// macOS's `EINVAL`, `ENOTTY`, `ENOTSUP` and `EOPNOTSUPP`.
 const REFUSED_BY_THE_DRIVE: [i32; 4] = [22, 25, 45, 102];
 
+/// How a drive says that it has no locks, or cannot sync a folder, besides the ways that std knows.
+const NOT_OFFERED: &[i32] = if cfg!(windows) {
+    // `ERROR_INVALID_FUNCTION` and `ERROR_NOT_SUPPORTED`.
+    &[1, 50]
+} else if cfg!(target_vendor = "apple") {
+    // `ENOTSUP` and `ENOLCK`.
+    &[45, 77]
+} else if cfg!(target_os = "linux") {
+    // `ENOLCK`, from an NFS server that runs no lock service.
+    &[37]
+} else {
+    &[]
+};
+
 fn is_one_of(codes: &[i32], error: &io::Error) -> bool {
     error.raw_os_error().is_some_and(|code| codes.contains(&code))
+}
+
+/// Gives a drive's refusal the kind `Unsupported`, and leaves other errors as they are.
+pub(super) fn name_refusal(error: io::Error) -> io::Error {
+    if is_one_of(NOT_OFFERED, &error) { io::Error::new(io::ErrorKind::Unsupported, error) } else { error }
 }
 
 /// On Windows, virus scanners and sync clients hold a new file open for a moment.
@@ -79,6 +98,13 @@ mod tests {
             let failed = fall_back_to_fsync(refusal(), || Err(io::Error::from_raw_os_error(5)));
             assert_eq!(failed.unwrap_err().raw_os_error(), Some(5));
         }
+    }
+
+    #[test]
+    fn a_drive_without_locks_is_told_from_one_that_fails() {
+        let kind = |code| name_refusal(io::Error::from_raw_os_error(code)).kind();
+        assert!(NOT_OFFERED.iter().all(|&code| kind(code) == io::ErrorKind::Unsupported));
+        assert_ne!(kind(5), io::ErrorKind::Unsupported);
     }
 
     #[test]

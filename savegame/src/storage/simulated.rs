@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::memory::normal;
 use super::platter::{Edit, FileId, Platter};
+use super::windows_rules::{Handle, Handles, check_name, spelling_in};
 use super::{Memory, Open, Storage, StorageFile, lock};
 
 /// What [`SimulatedDisk::fail_at`] does.
@@ -63,6 +64,15 @@ struct State {
     syncs: u64,
     faults: Vec<(u64, Fault)>,
     ignored_sync: Option<u64>,
+    drive: Drive,
+    handles: Handles,
+}
+
+/// What kind of drive this is, which a restart does not change.
+#[derive(Clone, Copy, Default)]
+struct Drive {
+    windows: bool,
+    without_locks: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,6 +116,29 @@ impl SimulatedDisk {
         Self::default()
     }
 
+    /// Makes this disk, and those that it leaves after a crash, as strict as Windows is on any drive.
+    ///
+    /// - An open file cannot be replaced by a rename.
+    /// - An open file that is removed stays listed until it is closed, and its name cannot be used.
+    /// - A locked file can be read and written only through the handle that locked it.
+    /// - Names ignore case. A file keeps its spelling when it is replaced.
+    /// - Device names such as `NUL.txt`, a dot or a space at the end, and any of `<>:"|?*\` are refused.
+    ///
+    /// The first three fail with `PermissionDenied`. [`write`](Self::write) replaces even an open file.
+    #[must_use]
+    pub fn like_windows(self) -> Self {
+        lock(&self.state).drive.windows = true;
+        self
+    }
+
+    /// Makes locking fail with `Unsupported`, as it does on Android and on some network drives. That holds
+    /// for the disks that this one leaves after a crash too.
+    #[must_use]
+    pub fn without_locks(self) -> Self {
+        lock(&self.state).drive.without_locks = true;
+        self
+    }
+
     /// How many steps there have been, which is also the number of the next.
     pub fn steps(&self) -> u64 {
         lock(&self.state).steps
@@ -138,8 +171,10 @@ impl SimulatedDisk {
     /// a later one can survive without an earlier one.
     #[must_use]
     pub fn after_power_loss(&self, seed: u64) -> Self {
-        let restarted = Self { cache: self.cache.folders_alone(), state: Arc::default() };
-        for (path, bytes) in lock(&self.state).platter.survivors(seed) {
+        let state = lock(&self.state);
+        let fresh = State { drive: state.drive, ..State::default() };
+        let restarted = Self { cache: self.cache.folders_alone(), state: Arc::new(Mutex::new(fresh)) };
+        for (path, bytes) in state.platter.survivors(seed) {
             // Only a folder that has since taken the file's name can refuse it.
             let _ = restarted.write(path, bytes);
         }
@@ -154,21 +189,38 @@ impl SimulatedDisk {
         for path in state.platter.names.keys() {
             self.cache.read(path).and_then(|bytes| cache.write(path, bytes)).expect("the cache holds every name");
         }
-        Self { cache, state: Arc::new(Mutex::new(State { platter: state.platter.clone(), ..State::default() })) }
+        let fresh = State { platter: state.platter.clone(), drive: state.drive, ..State::default() };
+        Self { cache, state: Arc::new(Mutex::new(fresh)) }
     }
 
     /// A file's bytes. This is no step, and no fault strikes it.
     pub fn read(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
-        self.cache.read(path)
+        self.cache.read(self.stored(&lock(&self.state), path.as_ref()))
     }
 
     /// Puts a new, durable file at `path`, in place of any other, and creates its folder. This is no
     /// step, and no fault strikes it.
     pub fn write(&self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> io::Result<()> {
         let (mut state, bytes) = (lock(&self.state), bytes.into());
+        let path = self.stored(&state, path.as_ref());
         self.cache.write(&path, bytes.clone())?;
-        state.platter.put(normal(path.as_ref()), bytes);
+        state.platter.put(path, bytes);
         Ok(())
+    }
+
+    /// The path as the cache and the platter spell it.
+    fn stored(&self, state: &State, path: &Path) -> PathBuf {
+        if state.drive.windows { spelling_in(&self.cache, &normal(path)) } else { normal(path) }
+    }
+
+    /// The same, for a file that a program wants to use.
+    fn usable(&self, state: &State, path: &Path) -> io::Result<PathBuf> {
+        let path = self.stored(state, path);
+        if state.drive.windows {
+            check_name(&path)?;
+            state.handles.check_not_being_removed(&path)?;
+        }
+        Ok(path)
     }
 
     fn step(&self, space: Space) -> io::Result<MutexGuard<'_, State>> {
@@ -180,37 +232,60 @@ impl SimulatedDisk {
 impl Storage for SimulatedDisk {
     fn open(&self, path: &Path, how: Open) -> io::Result<Box<dyn StorageFile>> {
         let mut state = self.step(if how == Open::Create { Space::Needed } else { Space::NotNeeded })?;
-        let cached = self.cache.open(path, how)?;
+        let path = self.usable(&state, path)?;
+        let cached = self.cache.open(&path, how)?;
         if how == Open::Create {
-            state.platter.create(normal(path));
+            state.platter.create(path.clone());
         }
-        Ok(Box::new(SimulatedFile { disk: self.clone(), id: state.platter.names[&normal(path)], cached }))
+        let id = state.platter.names[&path];
+        Ok(Box::new(SimulatedFile { disk: self.clone(), id, handle: state.handles.open(id), cached }))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         let mut state = self.step(Space::Needed)?;
-        self.cache.rename(from, to).map(|()| state.platter.rename(normal(from), Some(normal(to))))
+        let (from, mut target) = (self.usable(&state, from)?, self.usable(&state, to)?);
+        if target == from {
+            target.set_file_name(to.file_name().unwrap_or_default());
+        } else if state.drive.windows
+            && let Some(&replaced) = state.platter.names.get(&target)
+        {
+            state.handles.check_closed(replaced)?;
+        }
+        self.cache.rename(&from, &target).map(|()| state.platter.rename(from, Some(target)))
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
         let mut state = self.step(Space::NotNeeded)?;
-        self.cache.remove(path).map(|()| state.platter.rename(normal(path), None))
+        let path = self.usable(&state, path)?;
+        self.cache.remove(&path)?;
+        if state.drive.windows {
+            let file = state.platter.names[&path];
+            state.handles.keep_name_until_closed(file, &path);
+        }
+        state.platter.rename(path, None);
+        Ok(())
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
-        self.step(Space::NotNeeded).and_then(|_state| self.cache.list(folder))
+        let state = self.step(Space::NotNeeded)?;
+        let folder = self.stored(&state, folder);
+        let mut names = self.cache.list(&folder)?;
+        names.extend(state.handles.being_removed_from(&folder));
+        Ok(names)
     }
 
     fn create_folder(&self, folder: &Path) -> io::Result<()> {
+        let folder = &self.stored(&lock(&self.state), folder);
         let space = if self.cache.list(folder).is_ok() { Space::NotNeeded } else { Space::Needed };
         self.step(space).and_then(|_state| self.cache.create_folder(folder))
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
         let mut state = self.step(Space::Needed)?;
-        self.cache.sync_folder(folder)?;
+        let folder = self.stored(&state, folder);
+        self.cache.sync_folder(&folder)?;
         if state.honours_sync() {
-            state.platter.sync_folder(&normal(folder));
+            state.platter.sync_folder(&folder);
         }
         Ok(())
     }
@@ -225,7 +300,20 @@ impl fmt::Debug for SimulatedDisk {
 struct SimulatedFile {
     disk: SimulatedDisk,
     id: FileId,
+    handle: Handle,
     cached: Box<dyn StorageFile>,
+}
+
+impl SimulatedFile {
+    fn check_access(&self, state: &State) -> io::Result<()> {
+        if state.drive.windows { state.handles.check_not_locked_out(self.handle) } else { Ok(()) }
+    }
+}
+
+impl Drop for SimulatedFile {
+    fn drop(&mut self) {
+        lock(&self.disk.state).handles.close(self.handle);
+    }
 }
 
 impl StorageFile for SimulatedFile {
@@ -234,12 +322,15 @@ impl StorageFile for SimulatedFile {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.disk.step(Space::NotNeeded).and_then(|_state| self.cached.read_at(offset, buffer))
+        let state = self.disk.step(Space::NotNeeded)?;
+        self.check_access(&state)?;
+        self.cached.read_at(offset, buffer)
     }
 
     fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
         let mut state = lock(&self.disk.state);
         let fault = state.step(Space::Needed);
+        self.check_access(&state)?;
         let bytes = match fault {
             None => bytes,
             Some(Fault::Io | Fault::Full) => &bytes[..bytes.len() / 2],
@@ -269,6 +360,19 @@ impl StorageFile for SimulatedFile {
     }
 
     fn try_lock(&self) -> io::Result<bool> {
-        self.disk.step(Space::NotNeeded).and_then(|_state| self.cached.try_lock())
+        let mut state = self.disk.step(Space::NotNeeded)?;
+        if state.drive.without_locks {
+            return Err(io::Error::new(ErrorKind::Unsupported, "the simulated disk has no locks"));
+        }
+        let locked = self.cached.try_lock()?;
+        if locked {
+            state.handles.lock(self.handle);
+        }
+        Ok(locked)
+    }
+
+    fn is_at(&self, path: &Path) -> io::Result<bool> {
+        let state = self.disk.step(Space::NotNeeded)?;
+        self.cached.is_at(&self.disk.stored(&state, path))
     }
 }
