@@ -19,6 +19,7 @@ pub(crate) use flush::Unfinished;
 pub use rows::{Row, RowMut};
 pub(crate) use rows::{fill_blank, load_into};
 pub(crate) use windows::Windows;
+pub use windows::without_batching;
 
 /// How many values a window holds.
 pub(crate) const ROWS: usize = 256;

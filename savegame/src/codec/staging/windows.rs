@@ -1,11 +1,29 @@
 //! The windows of one save or load, which are kept for the next.
 
+use std::cell::Cell;
+
 use super::Staging;
 use super::selection::Marks;
 use crate::schema::Handle;
 
 /// A place's first few values go one by one, since they may be all that there are.
 const FEWEST_STAGED: usize = 16;
+
+thread_local! {
+    static IS_BATCHING: Cell<bool> = const { Cell::new(true) };
+}
+
+/// Makes every save and load that `work` starts on this thread go row by row, for tests that compare the two ways.
+pub fn without_batching<T>(work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_BATCHING.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_BATCHING.replace(false));
+    work()
+}
 
 #[derive(Default)]
 // A size that is a power of two makes finding a window a shift.
@@ -56,7 +74,7 @@ impl Windows {
             (window.next, window.end, window.flushed, window.held, window.state) = Default::default();
         }
         self.open.clear();
-        self.allowance = allowance;
+        self.allowance = if IS_BATCHING.get() { allowance } else { 0 };
     }
 
     /// Whether a load has copied rows that no value was built from.
