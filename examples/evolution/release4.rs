@@ -1,6 +1,6 @@
 //! Health gets a finer scale, weapons come in kinds, and the hero leaves the grid.
 
-use savegame::{Arena, As, Load, Save, Targeter};
+use savegame::{Arena, Load, Save, Targeter};
 
 use crate::release1::{self, Item, Tile, pack};
 use crate::release2::{Gold, Looks};
@@ -20,7 +20,7 @@ pub struct Hero {
     gold: Gold,
     weapon: Weapon,
     spells: Vec<Spell>,
-    #[until(4, with = Vec<As<Tile>>)]
+    #[until(4, ty = Vec<Tile>)]
     trail: Vec<Point>,
     pack: Arena<Item>,
     #[target]

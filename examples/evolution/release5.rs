@@ -22,7 +22,7 @@ pub struct Hero {
     pub gold: Gold,
     pub weapon: Weapon,
     pub spells: Vec<Spell>,
-    #[until(4, with = Vec<As<Tile>>)]
+    #[until(4, ty = Vec<Tile>)]
     pub trail: Vec<Point>,
     pub pack: Arena<Item>,
     #[target]

@@ -69,7 +69,7 @@ pub fn derive_save(input: TokenStream) -> TokenStream {
 /// |---|---|---|
 /// | field | `#[since(N)]`, `#[since(N, default = expr)]` | Absent: takes `Default`, or `expr` |
 /// | field, variant | `#[until(N, name = "old")]` | Stored under that name |
-/// | field, type | `#[until(N, ty = Old)]`, optionally `convert = f` | Stored as `Old`; converted by `TryFrom`, or by `f` |
+/// | field, type | `#[until(N, ty = Old)]`, optionally `convert = f` | Stored as `Old`; converted by `TryFrom`, element by element, or by `f` |
 /// | field | `#[until(N, with = Adapter)]` | Stored through that adapter |
 /// | struct, variant | `#[removed(N, a, b: Type)]` | Has these fields; expressions can use the typed ones |
 /// | enum | `#[removed(N, Say(text: String) => Talk { text, ttl: 0 })]` | Has this variant, which becomes that one |
@@ -102,7 +102,8 @@ fn derive(input: &DeriveInput, direction: Direction) -> proc_macro2::TokenStream
     let model = parse::container(input, &errors);
     check::container(&model, &errors);
     match errors.into_tokens() {
-        None => expand::implementation(&model, direction),
+        None if direction == Direction::Save => expand::implementation(&model, direction),
+        None => [expand::implementation(&model, direction), expand::warnings::warnings(&model)].into_iter().collect(),
         Some(errors) => expand::stub(&model, direction, &errors),
     }
 }

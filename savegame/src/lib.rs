@@ -129,6 +129,7 @@ pub mod __private {
     pub use crate::codec::serde_bridge::{DeserializeOwned, Serde, Serialize};
     pub use crate::codec::source::Source;
     pub use crate::codec::staging::{Row, RowMut, Staging, without_batching};
+    pub use crate::codec::upgrade::Upgrade;
     pub use crate::codec::walk::{Skipped, Unwalkable};
     pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::context::LoadContext;

@@ -1,6 +1,7 @@
 //! Loading old saves through a type's history.
 
 mod adapters;
+mod elements;
 mod expressions;
 mod fields;
 mod helpers;

@@ -82,7 +82,7 @@ pub(super) fn is_generic(ty: &Type, generics: &Generics) -> bool {
 }
 
 /// A type's name, or else its brackets, and the types inside it.
-fn parts(ty: &Type) -> (String, Vec<&Type>) {
+pub(super) fn parts(ty: &Type) -> (String, Vec<&Type>) {
     match ty {
         Type::Group(inner) => parts(&inner.elem),
         Type::Paren(inner) => parts(&inner.elem),

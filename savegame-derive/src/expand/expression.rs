@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure, ExprGroup, Lifetime, ReturnType, Type, parse_quote};
 
+use super::bounds;
 use crate::model::Until;
 use crate::names::{Use, Variables};
 
@@ -99,7 +100,8 @@ pub(super) fn conversion(until: &Until, new: &Type, field: &str) -> TokenStream 
     let old = until.ty.as_ref().expect("only a change of type converts");
     let attribute = format!("#[until({})]", until.step.number);
     let Some(convert) = &until.convert else {
-        return quote!(<#old as __savegame::Upgrade<#new>>::upgrade(__old, #field, #attribute)?);
+        let ways = ways(&[old, new]);
+        return quote!(<#old as __savegame::Upgrade<#new, _, _>>::upgrade(__old, #ways, __reader, #field, #attribute)?);
     };
     let converted = match closure(convert) {
         Some(closure) => unfold(closure, &[quote!(__old), context()]),
@@ -110,6 +112,27 @@ pub(super) fn conversion(until: &Until, new: &Type, field: &str) -> TokenStream 
     };
     Origin { field, attribute }
         .evaluate(&quote!(let __old = __old; let __new: #new = #converted; __savegame::Ok(__new)))
+}
+
+/// A tree with a literal for each type that any of these spells, by which `Upgrade` prefers `TryFrom`.
+fn ways(types: &[&Type]) -> TokenStream {
+    let spellings: Vec<Vec<&Type>> = types.iter().map(|ty| parameters(ty)).collect();
+    let count = spellings.iter().map(Vec::len).max().unwrap_or(0);
+    let parts = (0..count).rfold(quote!(()), |rest, position| {
+        let first = ways(&spellings.iter().filter_map(|parts| parts.get(position).copied()).collect::<Vec<_>>());
+        quote!((#first, #rest))
+    });
+    quote!((0, #parts))
+}
+
+/// The types inside a type. The brackets of `Box<[T]>` and `SmallVec<[T; N]>` are part of the container.
+fn parameters(ty: &Type) -> Vec<&Type> {
+    let (name, inside) = bounds::parts(ty);
+    match inside[..] {
+        [Type::Slice(slice)] => vec![&slice.elem],
+        [Type::Array(array)] if name == "SmallVec" => vec![&array.elem],
+        _ => inside,
+    }
 }
 
 /// Puts a `macro_rules!` fragment in parentheses, since the compiler forgets its invisible ones on

@@ -11,6 +11,7 @@ mod rest;
 mod save;
 mod stored;
 mod walk;
+pub mod warnings;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};

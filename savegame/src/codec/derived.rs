@@ -1,7 +1,5 @@
 //! What derived code calls, so that an expansion holds no logic of its own.
 
-use std::fmt::Debug;
-
 use super::{Reader, Save, Writer};
 use crate::context::LoadContext;
 use crate::error::{Error, ErrorKind, GameError, Result};
@@ -195,31 +193,9 @@ pub fn evaluate<T>(
 }
 
 #[cold]
-fn explain(error: Error, field: &str, origin: &str) -> Error {
+pub(super) fn explain(error: Error, field: &str, origin: &str) -> Error {
     let error = error.while_doing(format_args!("in `{origin}`"));
     if field.is_empty() { error } else { error.in_field(field) }
-}
-
-/// An old type that converts by `TryFrom`.
-#[diagnostic::on_unimplemented(
-    message = "the old type `{Self}` does not convert to `{New}`",
-    label = "there is no `TryFrom` from this type",
-    note = "add `convert = |old| ...` to this `until`, or if one of the types is yours, implement `From<{Self}> for {New}`",
-    note = "if only a container's elements changed, write `with = Vec<As<OldElement>>` in place of `ty`"
-)]
-pub trait Upgrade<New> {
-    /// The new value, or why there is none.
-    fn upgrade(self, field: &'static str, origin: &'static str) -> Result<New>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<Old: TryInto<New, Error: Debug>, New> Upgrade<New> for Old {
-    #[inline]
-    fn upgrade(self, field: &'static str, origin: &'static str) -> Result<New> {
-        super::adapter::convert(self).map_err(|error| {
-            explain(error.followed_by("to choose another value, write `convert = |old| ...`"), field, origin)
-        })
-    }
 }
 
 /// A field that is filled by `Default` when it is not stored.

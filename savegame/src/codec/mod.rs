@@ -27,6 +27,7 @@ mod std_types;
 mod streams;
 mod text;
 mod tuples;
+pub(crate) mod upgrade;
 pub(crate) mod walk;
 mod writer;
 

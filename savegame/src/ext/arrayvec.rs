@@ -3,6 +3,7 @@
 use arrayvec::{ArrayString, ArrayVec};
 
 use super::inline_vec::{InlineVec, inline_vec_codec};
+use crate::codec::upgrade::{elements, upgrade_container};
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Saved};
@@ -28,6 +29,12 @@ impl<T, const N: usize> InlineVec<T> for ArrayVec<T, N> {
 }
 
 inline_vec_codec!([const N: usize] ArrayVec<T, N>, [] ArrayVec<A, N>);
+
+upgrade_container!([const N: usize, const M: usize] |old: ArrayVec<A, N>, reader, _| -> ArrayVec<B, M> {
+    let mut new = ArrayVec::empty_for(old.len(), 0)?;
+    new.extend(elements(old, reader)?);
+    new
+});
 
 impl<const N: usize> Save for ArrayString<N> {
     const __REFS: Refs = Refs::None;

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::codec::adapter::{LoadAs, Same, SaveAs};
 use crate::codec::maps::{Entries, Table, map_and_set};
+use crate::codec::upgrade::upgrade_map_and_set;
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -15,3 +16,5 @@ map_and_set!(
     keys: [Hash + Eq], unordered: false,
     new: |capacity| Self::with_capacity_and_hasher(capacity, S::default()), drain: |table| table.drain(..)
 );
+
+upgrade_map_and_set!(IndexMap, IndexSet, S, Hasher; keys: Hash + Eq);

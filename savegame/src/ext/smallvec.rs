@@ -3,6 +3,7 @@
 use smallvec::{Array, SmallVec};
 
 use super::inline_vec::{InlineVec, inline_vec_codec};
+use crate::codec::upgrade::{elements, upgrade_container};
 use crate::error::Result;
 
 impl<Items: Array> InlineVec<Items::Item> for SmallVec<Items> {
@@ -18,3 +19,7 @@ impl<Items: Array> InlineVec<Items::Item> for SmallVec<Items> {
 }
 
 inline_vec_codec!([Items: Array<Item = T>] SmallVec<Items>, [Adapters: Array<Item = A>] SmallVec<Adapters>);
+
+upgrade_container!([Old: Array<Item = A>, New: Array<Item = B>] |old: SmallVec<Old>, reader, _| -> SmallVec<New> {
+    SmallVec::from_vec(elements(old, reader)?)
+});

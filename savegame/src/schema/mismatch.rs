@@ -78,9 +78,6 @@ fn outline(expected: &Expected) -> String {
     }
 }
 
-/// Ends the advice for a container whose parts have changed, since no `TryFrom` converts that.
-pub(crate) const CONVERT: &str = ", convert = |old| ...";
-
 fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>) -> String {
     let spell = |place| layout.schema.spell(layout.place(place).shape);
     let found = format!("the file has `{}` where this build has {today}", spell(place));
@@ -92,11 +89,11 @@ fn retyped_as(layout: &Layout, place: PlaceId, today: &str, owner: Option<Owner>
             spell(owner.place),
         ),
         Some(owner) => format!(
-            "field `{}` of `{owner}` changed type: {found}; write `#[until({}, ty = {}{})]` on the field",
+            "field `{0}` of `{owner}` changed type: {found}; write `#[until({1}, ty = {2})]` on the field, or \
+             `#[until({1}, ty = {2}, convert = |old| ...)]` if there is no `TryFrom`",
             owner.field,
             owner.next(),
             spell(owner.place),
-            if place == owner.place { "" } else { CONVERT },
         ),
         None if place != layout.value() && layout.shape(layout.value()).name == "Sections" => format!(
             "{found}; a section keeps its type, so make that a struct with `#[until(2, ty = Old)]`, or use a new name"

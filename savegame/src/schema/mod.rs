@@ -19,7 +19,7 @@ pub use describe::{Description, Name, Saved, SavedBody, SavedRecord, SavedType, 
 pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
 pub(crate) use graft::Source;
 pub(crate) use layout::{Element, Layout, PlaceId};
-pub(crate) use mismatch::{CONVERT, too_late};
+pub(crate) use mismatch::too_late;
 pub(crate) use save_plan::SavePlan;
 pub use shape::Leaf;
 pub(crate) use shape::{Kind, Schema, Shape, ShapeId, abridge};

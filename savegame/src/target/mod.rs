@@ -9,6 +9,7 @@ mod roster;
 mod shared;
 mod staging;
 mod targeter;
+mod upgrade;
 
 pub use arena::Arena;
 pub(crate) use codec::target;

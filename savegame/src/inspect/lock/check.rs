@@ -8,7 +8,7 @@ use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, T
 use super::names::short;
 use super::print::spell;
 use super::today::structure;
-use crate::schema::{Absence, CONVERT, Expected, ExpectedBody, ExpectedRecord, ExpectedType, too_late};
+use crate::schema::{Absence, Expected, ExpectedBody, ExpectedRecord, ExpectedType, too_late};
 
 pub(super) type Roots<'a> = [Root<'a>];
 
@@ -312,8 +312,7 @@ fn old_form(shape: &Type) -> String {
         Type::Named(_, Label::Type(name)) => format!("ty = {name}"),
         Type::Built(Constructor::Word(BRIDGE), _) => format!("with = {BRIDGE}"),
         _ => {
-            let convert = if matches!(shape, Type::Built(_, parts) if !parts.is_empty()) { CONVERT } else { "" };
-            format!("ty = {}{convert}", spell(shape, &short).replace('"', "").replace("Map<", "BTreeMap<"))
+            format!("ty = {}", spell(shape, &short).replace('"', "").replace("Map<", "BTreeMap<"))
         }
     }
 }
