@@ -114,9 +114,14 @@ impl Writer {
         let file = folder.create(NEW_CATALOG)?;
         file.write_at(0, bytes).map_err(folder.failed("write the catalog", NEW_CATALOG))?;
         self.sync(&*file, NEW_CATALOG)?;
+        // Not every drive can replace a file that is open.
+        self.catalog = None;
+        let renamed = folder.storage.rename(&folder.path.join(NEW_CATALOG), &folder.path.join(CATALOG));
+        if renamed.is_err() && matches!(folder.open(NEW_CATALOG, Open::Read), Ok(Some(_))) {
+            return renamed.map_err(folder.failed("replace the catalog", CATALOG));
+        }
         // From here on either catalog may be the one that lasts, so what both need must stay.
         self.undo.clear();
-        let renamed = folder.storage.rename(&folder.path.join(NEW_CATALOG), &folder.path.join(CATALOG));
         self.halt_on_error(renamed, "replace the catalog", CATALOG)?;
         // On closing, either catalog will do. The next to write syncs the folder first.
         if !self.is_closing {

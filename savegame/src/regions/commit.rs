@@ -107,6 +107,10 @@ impl Writer {
     fn append_to_journal(&mut self, entry: &[u8]) -> Result<()> {
         let (frame, mut head) = (Frame { commit: self.commit + 1, ..Frame::holding(Kind::Transaction, entry) }, vec![]);
         let frame = frame.put_head(self.catalog_len, &mut head);
+        if self.catalog.is_none() {
+            let opened = self.folder().storage.open(&self.folder().path.join(CATALOG), crate::storage::Open::Write);
+            self.catalog = Some(opened.map_err(self.folder().failed("open the file", CATALOG))?);
+        }
         self.undo.push(Undo::TruncateJournal);
         let catalog = self.catalog.as_ref().expect("an open store has a catalog");
         let written =
