@@ -8,6 +8,7 @@ mod other_crates;
 mod primitives;
 mod references;
 mod serde_errors;
+mod serde_forms;
 mod serde_values;
 mod shapes;
 mod std_values;

@@ -1,9 +1,9 @@
 //! From a tree to the value.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
-use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{self, DeserializeSeed, Deserializer, Error as _, Visitor};
+use serde::de::value::{BorrowedStrDeserializer, U8Deserializer};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 
 use super::failure::{Failure, Outcome};
 use super::value::{Name, Value};
@@ -12,20 +12,48 @@ use crate::limits::Budget;
 /// How many newtypes and implied `Some`s may wrap one node. A recursive type could add them for ever.
 const MAX_WRAPPERS: u8 = 32;
 
+/// serde cannot ask a visitor which forms it takes, so a type that refuses the stored ones is offered others.
+pub(super) fn from_tree<T: DeserializeOwned>(tree: &Value, budget: &mut Budget) -> Outcome<T> {
+    let attempt = |offers_other_forms| {
+        let attempt =
+            Attempt { budget: RefCell::new(budget.clone()), offers_other_forms, had_choice: Cell::new(false) };
+        let outcome = T::deserialize(Node { value: tree, attempt: &attempt, wrappers: 0 });
+        (outcome, attempt)
+    };
+    let (outcome, last) = match attempt(false) {
+        (Err(failure), first) if first.had_choice.get() => {
+            let (outcome, second) = attempt(true);
+            (outcome.map_err(|_| failure), second)
+        }
+        first => first,
+    };
+    *budget = last.budget.into_inner();
+    outcome
+}
+
+struct Attempt {
+    budget: RefCell<Budget>,
+    /// Whether bytes and lists of bytes stand for each other, and a struct with the same fields is a list.
+    /// serde's buffer turns no bytes into a `Vec`, and a visitor that was written for bincode reads no map.
+    offers_other_forms: bool,
+    had_choice: Cell<bool>,
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct Node<'de> {
+struct Node<'de> {
     value: &'de Value,
-    budget: &'de RefCell<Budget>,
+    attempt: &'de Attempt,
     wrappers: u8,
 }
 
 impl<'de> Node<'de> {
-    pub(super) fn new(value: &'de Value, budget: &'de RefCell<Budget>) -> Self {
-        Self { value, budget, wrappers: 0 }
+    fn child(self, value: &'de Value) -> Self {
+        Self { value, wrappers: 0, ..self }
     }
 
-    fn child(self, value: &'de Value) -> Self {
-        Self::new(value, self.budget)
+    fn offers_other_form(self) -> bool {
+        self.attempt.had_choice.set(true);
+        self.attempt.offers_other_forms
     }
 
     fn wrapped(self) -> Outcome<Self> {
@@ -37,7 +65,7 @@ impl<'de> Node<'de> {
 
     /// An element can be far larger than its node, as a `None` of a large type is.
     fn element<S: DeserializeSeed<'de>>(self, seed: S) -> Outcome<S::Value> {
-        self.budget.borrow_mut().spend_on::<u8>(self.value.uncharged(size_of::<S::Value>()))?;
+        self.attempt.budget.borrow_mut().spend_on::<u8>(self.value.uncharged(size_of::<S::Value>()))?;
         seed.deserialize(self)
     }
 
@@ -95,6 +123,7 @@ impl<'de> Deserializer<'de> for Node<'de> {
             Value::Variant(name, content) => {
                 visitor.visit_map(Variant { name, content: self.child(content), announced: false })
             }
+            Value::Bytes(_) if self.offers_other_form() => self.deserialize_seq(visitor),
             _ => self.scalar(visitor),
         }
     }
@@ -108,8 +137,60 @@ impl<'de> Deserializer<'de> for Node<'de> {
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _name: &'static str, visitor: V) -> Outcome<V::Value> {
-        visitor.visit_newtype_struct(self.wrapped()?)
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Outcome<V::Value> {
+        match self.value {
+            // A format's own type, such as serde_json's `RawValue`, is a struct whose one field has its private name.
+            Value::Struct(fields) if name.starts_with('$') && matches!(&fields.0[..], [(only, _)] if only == name) => {
+                self.deserialize_any(visitor)
+            }
+            _ => visitor.visit_newtype_struct(self.wrapped()?),
+        }
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        match self.value {
+            Value::Bytes(bytes) => self.children(bytes, |bytes| visitor.visit_seq(bytes)),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _len: usize, visitor: V) -> Outcome<V::Value> {
+        self.deserialize_seq(visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &'static str, _: usize, visitor: V) -> Outcome<V::Value> {
+        self.deserialize_seq(visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Outcome<V::Value> {
+        match self.value {
+            Value::Struct(fields) if fields.0.iter().map(|(name, _)| name).eq(names) && self.offers_other_form() => {
+                self.children(&fields.0, |fields| visitor.visit_seq(fields))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        let byte = |element: &Value| if let Value::U8(byte) = *element { Some(byte) } else { None };
+        match self.value {
+            Value::Bytes(bytes) => visitor.visit_borrowed_bytes(bytes),
+            Value::Seq(elements)
+                if elements.iter().all(|element| byte(element).is_some()) && self.offers_other_form() =>
+            {
+                visitor.visit_byte_buf(elements.iter().filter_map(byte).collect())
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
+        self.deserialize_bytes(visitor)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -122,6 +203,7 @@ impl<'de> Deserializer<'de> for Node<'de> {
             Value::UnitVariant(name) => (name, &Value::Unit),
             Value::Text(name) => (name, &Value::Unit),
             Value::Variant(name, content) => (name, content),
+            Value::Map(entries) if let [(Value::Text(name), content)] = &entries.0[..] => (name, content),
             _ => return self.deserialize_any(visitor),
         };
         visitor.visit_enum(Variant { name, content: self.child(content), announced: false })
@@ -132,8 +214,7 @@ impl<'de> Deserializer<'de> for Node<'de> {
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
-        unit unit_struct seq tuple tuple_struct map struct identifier
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string unit unit_struct map identifier
     }
 }
 
@@ -166,6 +247,35 @@ impl<'de> de::SeqAccess<'de> for Children<'de, Value> {
         let Some(element) = self.peek() else { return Ok(None) };
         self.next += 1;
         self.parent.child(element).element(seed).map(Some).map_err(|failure| failure.in_element(self.next - 1))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        self.left()
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Children<'de, u8> {
+    type Error = Failure;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<Option<S::Value>> {
+        let Some(&byte) = self.peek() else { return Ok(None) };
+        self.next += 1;
+        self.parent.attempt.budget.borrow_mut().spend_on::<u8>(size_of::<S::Value>().saturating_sub(1))?;
+        seed.deserialize(U8Deserializer::<Failure>::new(byte))
+            .map(Some)
+            .map_err(|failure| failure.in_element(self.next - 1))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        self.left()
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Children<'de, (Name, Value)> {
+    type Error = Failure;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<Option<S::Value>> {
+        self.peek().map(|_| de::MapAccess::next_value_seed(self, seed)).transpose()
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -260,7 +370,7 @@ impl<'de> de::VariantAccess<'de> for Variant<'de> {
         self.content.deserialize_any(visitor).map_err(|failure| self.locate(failure))
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, _fields: &'static [&'static str], visitor: V) -> Outcome<V::Value> {
-        self.content.deserialize_any(visitor).map_err(|failure| self.locate(failure))
+    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Outcome<V::Value> {
+        self.content.deserialize_struct("", fields, visitor).map_err(|failure| self.locate(failure))
     }
 }

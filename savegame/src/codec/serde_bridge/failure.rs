@@ -69,7 +69,18 @@ impl de::Error for Failure {
     }
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Self::retyped(found, expected)
+        // These are what serde's buffer says that it expects, for a value and for a key.
+        let is_buffered = ["any value", "field identifier"].contains(&&*expected.to_string());
+        let unreadable = match found {
+            Unexpected::Other(integer) if is_buffered && integer.ends_with("128") => "a 128-bit integer",
+            Unexpected::Seq | Unexpected::Map | Unexpected::Option if is_buffered => "a key with parts",
+            _ => return Self::retyped(found, expected),
+        };
+        Self::mismatch(format_args!(
+            "serde cannot read {unreadable} ({found}) under `flatten`, `untagged` or `tag`, in any format; \
+             load these saves through a copy of the type without that attribute, named in \
+             `#[until(N, ty = Old, with = Serde)]` on the bridged field"
+        ))
     }
 
     fn invalid_length(len: usize, expected: &dyn Expected) -> Self {

@@ -11,7 +11,6 @@ mod unordered;
 mod value;
 
 use std::any::type_name;
-use std::cell::RefCell;
 
 pub use serde::Serialize;
 pub use serde::de::DeserializeOwned;
@@ -73,10 +72,7 @@ impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for Serde {
 
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         let tree = Value::__load(reader, at)?;
-        let budget = RefCell::new(reader.budget.clone());
-        let value = T::deserialize(de::Node::new(&tree, &budget))?;
-        reader.budget = budget.into_inner();
-        Ok(value)
+        Ok(de::from_tree(&tree, &mut reader.budget)?)
     }
 
     fn walk(_value: &mut T, _walker: &mut Walker<'_>) {}
