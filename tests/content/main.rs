@@ -1,5 +1,6 @@
 //! Content ids, mods and their migrations.
 
+mod continuing;
 mod migrations;
 mod missing;
 mod rename_files;

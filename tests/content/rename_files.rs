@@ -45,3 +45,16 @@ fn a_mistake_names_its_file_and_line() {
         assert_mentions(&builder.build().unwrap_err(), &["base/1.1.json: ", problem, &format!("line {line}")]);
     }
 }
+
+#[test]
+fn a_repeated_pair_is_one_rename_and_only_another_target_is_a_mistake() {
+    let new = game(&["b"], |game| {
+        game.add_rename_file("base", "1.json", r#"{"item": [["a", "b"], ["a", "b"]], "item": [["a", "b"]]}"#);
+        game.add_renames::<Item>("base", "1", &[("a", "b"), ("a", "b")]);
+    });
+    assert_eq!(carry(&plain(&["a"]), &["a"], &new), ["b"]);
+
+    let mut builder = Content::builder();
+    builder.add_mod("base", 1).add_renames::<Item>("base", "1", &[("a", "b"), ("a", "c")]);
+    assert_mentions(&builder.build().unwrap_err(), &["`a` twice, to `b` and to `c`"]);
+}

@@ -86,6 +86,23 @@ impl ContentBuilder {
         self
     }
 
+    /// Says that the mod `new` was called `old`, so that its migrations do not run again on saves from then.
+    pub fn renamed_mod(&mut self, old: &str, new: &str) -> &mut Self {
+        if self.registry.old_names.mods.insert(old.to_owned(), new.to_owned()).is_some_and(|other| other != new) {
+            self.mistakes.push(format!("the mod `{old}` has two new names"));
+        }
+        self
+    }
+
+    /// Says that a mod's migration `new` was called `old`, so that it does not run again on saves from then.
+    pub fn renamed_migration(&mut self, mod_name: &str, old: &str, new: &str) -> &mut Self {
+        let migration = (mod_name.to_owned(), old.to_owned());
+        if self.registry.old_names.migrations.insert(migration, new.to_owned()).is_some_and(|other| other != new) {
+            self.mistakes.push(format!("the migration `{old}` of `{mod_name}` has two new names"));
+        }
+        self
+    }
+
     /// Sets a start-up setting: one that content depends on. It is compared as text.
     pub fn set_setting(&mut self, name: &str, value: impl fmt::Display) -> &mut Self {
         self.registry.settings.insert(name.to_owned(), value.to_string());
@@ -121,8 +138,12 @@ impl ContentBuilder {
     pub(super) fn add_rename(&mut self, mod_name: &str, name: &str, kind: &str, old: &str, new: &str) {
         match self.migration(mod_name, name).renames.entry(kind.to_owned()).or_default().entry(old.to_owned()) {
             Entry::Vacant(entry) => drop(entry.insert(new.to_owned())),
-            Entry::Occupied(_) => {
-                self.mistakes.push(format!("the migration `{name}` of `{mod_name}` renames the {kind} `{old}` twice"));
+            Entry::Occupied(entry) if entry.get() == new => {}
+            Entry::Occupied(entry) => {
+                let targets = format!("to `{}` and to `{new}`", entry.get());
+                self.mistakes.push(format!(
+                    "the migration `{name}` of `{mod_name}` renames the {kind} `{old}` twice, {targets}"
+                ));
             }
         }
     }
@@ -165,6 +186,21 @@ impl ContentBuilder {
         migrations.sort_by(|a, b| position(a).cmp(&position(b)).then_with(|| natural_order(&a.name.1, &b.name.1)));
         for Migration { name: (mod_name, name), .. } in migrations.iter().filter(|known| position(known).is_none()) {
             mistakes.push(format!("the migration `{name}` is of `{mod_name}`, which is not a mod; call `add_mod`"));
+        }
+        let (old_names, is_mod) = (&registry.old_names, |name: &str| registry.mods.iter().any(|known| known.0 == name));
+        for (old, new) in old_names.mods.iter().filter(|(old, _)| is_mod(old) || !is_mod(old_names.mod_today(old))) {
+            mistakes.push(format!(
+                "the mod `{old}` is renamed to `{new}`, so only its latest name may be added, and must be"
+            ));
+        }
+        let exists = |name: &MigrationName| migrations.iter().any(|known| known.name == *name);
+        for (old, new) in &old_names.migrations {
+            if exists(old) || !exists(&old_names.migration_today(old)) {
+                let (mod_name, old) = old;
+                mistakes.push(format!(
+                    "the migration `{old}` of `{mod_name}` is renamed to `{new}`, so only its latest name may be added, and must be"
+                ));
+            }
         }
         for (name, kind) in &registry.kinds {
             let mut policies = kind.policies.values().chain([&kind.policy]);

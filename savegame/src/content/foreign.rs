@@ -21,7 +21,7 @@ impl<'a> ForeignIds<'a> {
 
     /// What must not run again on an unclaimed section when its mod returns.
     pub(crate) fn applied_by_absent_mods(&self) -> Carried {
-        self.translation.map(Translation::applied_by_absent_mods).unwrap_or_default().into()
+        self.translation.map(|translation| translation.lacked.clone()).unwrap_or_default()
     }
 
     pub(crate) fn translate(&mut self, kind: &str, stored: u32, budget: &mut Budget) -> Result<u32> {

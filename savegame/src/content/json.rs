@@ -138,8 +138,10 @@ impl<'de> Visitor<'de> for Pair<'_> {
         let (Some(old), Some(new), None) = (old, new, pair.next_element::<IgnoredAny>()?) else {
             return Err(de::Error::custom(r#"a rename has exactly two names, as in ["old", "new"],"#));
         };
-        match self.0.insert(old.clone(), new) {
-            Some(_) => Err(de::Error::custom(format_args!("`{old}` is renamed a second time"))),
+        match self.0.insert(old.clone(), new.clone()).filter(|first| *first != new) {
+            Some(first) => {
+                Err(de::Error::custom(format_args!("`{old}` is renamed a second time, to `{new}` after `{first}`,")))
+            }
             None => Ok(()),
         }
     }

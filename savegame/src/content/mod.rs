@@ -36,6 +36,7 @@ mod id;
 mod json;
 mod kept;
 mod migration;
+mod old_names;
 mod prune;
 mod registry;
 mod stored;

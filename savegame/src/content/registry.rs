@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::builder::Policy;
 use super::kept::Kept;
 use super::migration::Migration;
+use super::old_names::OldNames;
 use super::stored::{StoredContent, StoredKind};
 use super::{ContentBuilder, ContentChanges, ContentKind, Id, Translation};
 use crate::context::{LoadContext, Version};
@@ -36,6 +37,7 @@ pub(super) struct Registry {
     pub(super) settings: BTreeMap<String, String>,
     /// In the order in which they run.
     pub(super) migrations: Vec<Migration>,
+    pub(super) old_names: OldNames,
     pub(super) change_hooks: Vec<ChangeHook>,
     pub(super) kept: Kept,
 }
@@ -82,7 +84,7 @@ impl Content {
 
     /// Every migration counts as applied: a new game starts so, and a load has just run them.
     pub(crate) fn to_stored(&self) -> StoredContent {
-        let Registry { kinds, mods, settings, migrations, kept, .. } = &*self.0;
+        let Registry { kinds, mods, settings, migrations, old_names, kept, .. } = &*self.0;
         let registered = |kind: &Kind| StoredKind { names: kind.names.clone(), kept: Vec::new() };
         let mut stored: BTreeMap<_, _> =
             kinds.iter().map(|(&name, kind)| (name.to_owned(), registered(kind))).collect();
@@ -90,7 +92,7 @@ impl Content {
         StoredContent {
             mods: mods.iter().map(|(name, at)| (name.clone(), (at.major, at.minor, at.patch))).collect(),
             settings: settings.clone(),
-            applied: migrations.iter().map(|migration| migration.name.clone()).collect(),
+            applied: migrations.iter().flat_map(|migration| old_names.spellings(&migration.name)).collect(),
             kinds: stored,
         }
     }
@@ -113,8 +115,13 @@ impl<'a> LoadContext<'a> {
         content.ok_or_else(|| Error::custom("the loader has no content; pass it to `Loader::content`"))
     }
 
-    /// Today's id for a name, as a `default` or a migration needs.
+    /// The id for one of today's names, as a `default` or a migration needs. Renames do not apply to `name`.
+    ///
+    /// # Errors
+    ///
+    /// If nothing has that name today, or the loader has no content.
     pub fn id<T: ContentKind>(&self, name: &str) -> Result<Id<T>> {
-        self.content()?.id(name).ok_or_else(|| Error::custom(format!("no {} is named `{name}`", T::NAME)))
+        let unknown = || Error::custom(format!("no {} is named `{name}`; give `cx.id` today's name", T::NAME));
+        self.content()?.id(name).ok_or_else(unknown)
     }
 }

@@ -7,7 +7,7 @@ use crate::{Load, Save};
 /// A mod's name, and the name of one of its migrations.
 pub(crate) type MigrationName = (String, String);
 
-/// The migrations of absent mods that a value's data has been through.
+/// The migrations that a value's data has been through, and that this build lacks.
 pub(crate) type Carried = std::sync::Arc<BTreeSet<MigrationName>>;
 
 /// The header's content section is a save of this.
@@ -34,7 +34,7 @@ pub(crate) struct StoredKind {
 #[save(crate = crate)]
 pub(crate) struct KeptName {
     pub(crate) name: String,
-    /// The migrations of absent mods that this name has been through, and must not go through again.
+    /// The migrations that the build lacked, and that this name must not go through again.
     pub(crate) applied: BTreeSet<MigrationName>,
 }
 

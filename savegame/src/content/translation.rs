@@ -1,13 +1,14 @@
 //! From a save's content to today's: renames, missing names and pending migrations.
 
 use std::any::Any;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::builder::Policy;
 use super::kept::Keeping;
 use super::migration::Migration;
-use super::stored::{KeptName, MigrationName, StoredContent, StoredKind};
+use super::stored::{Carried, KeptName, MigrationName, StoredContent};
 use super::{Content, ContentChanges};
 use crate::codec::Reader;
 use crate::context::{Affected, IdMaps, LoadContext, Outcome, REMOVED, unnamed_id};
@@ -36,6 +37,8 @@ pub(crate) struct Translation {
     kinds: BTreeMap<String, KindMap>,
     /// Indices into the content's migrations.
     pending: Vec<usize>,
+    /// The migrations that the save has had, and that this build lacks.
+    pub(super) lacked: Carried,
     changes: ContentChanges,
     /// Whether anything at all differs, even only the numbering.
     pub(crate) is_changed: bool,
@@ -44,16 +47,13 @@ pub(crate) struct Translation {
 impl Translation {
     /// A save with no content section has no mods, has had no migration, and has today's numbers.
     pub(crate) fn new(content: &Content, stored: Option<StoredContent>) -> Self {
-        let stored = stored.unwrap_or_default();
-        let today = &*content.0;
+        let (mut stored, today) = (stored.unwrap_or_default(), &*content.0);
+        today.old_names.update(&mut stored);
         let is_pending = |&index: &usize| !stored.applied.contains(&today.migrations[index].name);
         let pending: Vec<usize> = (0..today.migrations.len()).filter(is_pending).collect();
         let migrations: Vec<&Migration> = pending.iter().map(|&index| &today.migrations[index]).collect();
-        let kinds: BTreeMap<_, _> = stored
-            .kinds
-            .iter()
-            .map(|(kind, names)| (kind.clone(), map_kind(content, &migrations, kind, names)))
-            .collect();
+        let kinds: BTreeMap<_, _> =
+            stored.kinds.keys().map(|kind| (kind.clone(), map_kind(content, &migrations, kind, &stored))).collect();
 
         let same_mods = stored.mods.iter().map(|(name, version)| (name, (*version).into()));
         let same_mods = same_mods.eq(today.mods.iter().map(|(name, version)| (name, *version)));
@@ -62,7 +62,8 @@ impl Translation {
         let same_names = same_names.eq(today.kinds.iter().map(|(&name, kind)| (name, &kind.names)).filter(has_any));
         let is_changed = !(same_mods && same_names && migrations.is_empty() && stored.settings == today.settings);
         let changes = ContentChanges::between(&stored, today);
-        Self { content: content.clone(), stored, kinds, pending, changes, is_changed }
+        let lacked = lacked(content, &stored.applied).into();
+        Self { content: content.clone(), stored, kinds, pending, lacked, changes, is_changed }
     }
 
     /// Sets up the reader's ids, and reports what happens to each name that the save uses.
@@ -102,6 +103,7 @@ impl Translation {
             return Err(Error::new(ErrorKind::MissingContent, message));
         }
         reader.context.ids = maps;
+        reader.context.report.lacked_migrations = (!self.lacked.is_empty()).then(|| Arc::clone(&self.lacked));
         Ok(Prepared { translation: self, keeping, pending })
     }
 
@@ -157,8 +159,8 @@ impl Translation {
         let applied = &self.stored.applied;
         budget.spend_on_nodes::<[MigrationName; 2]>(applied.len())?;
         budget.spend(applied.iter().map(|name| 2 * (name.0.len() + name.1.len()) as u64).sum())?;
-        let earlier = was_kept.map(|kept| self.of_absent_mods(&kept.applied)).unwrap_or_default();
-        Ok(KeptName { name: name.to_owned(), applied: &self.of_absent_mods(applied) | &earlier })
+        let earlier = was_kept.map(|kept| lacked(&self.content, &kept.applied)).unwrap_or_default();
+        Ok(KeptName { name: name.to_owned(), applied: &*self.lacked | &earlier })
     }
 
     /// Today's number for a stored id, keeping its name if need be.
@@ -178,15 +180,6 @@ impl Translation {
     pub(super) fn keep_again(&self, kind: &str, budget: &mut Budget) -> Result<()> {
         let mut ids = self.stored.kinds.get(kind).map_or(0..0, |stored| stored.names.len()..stored.len());
         ids.try_for_each(|id| self.today_or_kept(kind, id, budget).map(drop))
-    }
-
-    pub(super) fn applied_by_absent_mods(&self) -> BTreeSet<MigrationName> {
-        self.of_absent_mods(&self.stored.applied)
-    }
-
-    fn of_absent_mods(&self, applied: &BTreeSet<MigrationName>) -> BTreeSet<MigrationName> {
-        let is_absent = |name: &&MigrationName| self.content.0.mods.iter().all(|(present, _)| *present != name.0);
-        applied.iter().filter(is_absent).cloned().collect()
     }
 
     /// The error for a removed id that nothing could be removed with.
@@ -236,15 +229,33 @@ impl Prepared<'_> {
     }
 }
 
-fn map_kind(content: &Content, pending: &[&Migration], kind: &str, stored: &StoredKind) -> KindMap {
-    let today = content.0.kinds.get(kind);
+fn rename<'a>(name: &'a str, pairs: &'a BTreeMap<String, String>) -> &'a str {
+    pairs.get(name).map_or(name, String::as_str)
+}
+
+fn lacked(content: &Content, applied: &BTreeSet<MigrationName>) -> BTreeSet<MigrationName> {
+    let present: BTreeSet<_> = content.0.migrations.iter().map(|migration| &migration.name).collect();
+    applied.iter().filter(|name| !present.contains(name)).cloned().collect()
+}
+
+fn map_kind(content: &Content, pending: &[&Migration], kind: &str, save: &StoredContent) -> KindMap {
+    let (today, stored) = (content.0.kinds.get(kind), &save.kinds[kind]);
+    let number_of = |name: &str| today.and_then(|today| today.numbers.get(name).copied());
+    let registered = LazyCell::new(|| stored.names.iter().map(String::as_str).collect::<BTreeSet<_>>());
     let renames: Vec<_> = pending.iter().filter_map(|step| Some((&step.name, step.renames.get(kind)?))).collect();
     let mut special = Vec::new();
     let numbers = (0..stored.len()).map(|id| {
         let (old, kept) = (stored.name(id).unwrap_or_default(), stored.kept(id));
         let due = renames.iter().filter(|(migration, _)| kept.is_none_or(|kept| !kept.applied.contains(migration)));
-        let name = due.fold(old, |name, (_, pairs)| pairs.get(name).map_or(name, String::as_str));
-        let number = today.and_then(|today| today.numbers.get(name).copied());
+        let mut name = due.map(|(_, pairs)| *pairs).fold(old, rename);
+        // A build that lacked a migration, and only remembered it, has gone on using the names from before it.
+        if kept.is_none() && number_of(name).is_none() {
+            let latest = content.0.migrations.iter().filter_map(|step| step.renames.get(kind)).fold(old, rename);
+            if number_of(latest).is_some() && !registered.contains(latest) {
+                name = latest;
+            }
+        }
+        let number = number_of(name);
         special.extend(
             (number.is_none() || name != old || kept.is_some()).then(|| Special { stored: id, name: name.to_owned() }),
         );

@@ -1,6 +1,8 @@
 //! What a load changed on the way in.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 use super::Version;
 use crate::schema::{Difference, LoadPlan};
@@ -33,6 +35,8 @@ pub struct LoadReport {
     pub content_migrations: Vec<(String, String)>,
     /// The content in the save that was renamed or is missing.
     pub content: Vec<Affected>,
+    /// The migrations that the save has had and this build lacks, for [`Saver::continuing`](crate::Saver::continuing).
+    pub(crate) lacked_migrations: Option<Arc<BTreeSet<(String, String)>>>,
 }
 
 /// References that a load cleared.

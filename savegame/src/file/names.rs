@@ -17,7 +17,7 @@ pub(super) fn decode_content(section: &[u8], limits: Limits) -> Result<StoredCon
 
 pub(super) struct Written {
     revision: u64,
-    carried: Option<Carried>,
+    carried: [Option<Carried>; 2],
     stored: StoredContent,
     bytes: Arc<[u8]>,
 }
@@ -27,6 +27,8 @@ pub(super) struct Written {
 pub(super) struct SavedNames {
     content: Option<Content>,
     pub(super) written: Option<Written>,
+    /// What the game has had before the load that it continues from.
+    pub(super) continued: Option<Carried>,
     /// Whether ids may be saved without names.
     pub(super) by_number: bool,
     /// Whether the value is metadata, which has no content.
@@ -41,10 +43,10 @@ impl SavedNames {
     /// The section, with every name that loads have kept so far.
     pub(super) fn section(&mut self, limits: Limits, carried: Option<Carried>) -> Result<Option<Arc<[u8]>>> {
         let Some(content) = &self.content else { return Ok(None) };
-        let revision = content.revision();
+        let (revision, carried) = (content.revision(), [carried, self.continued.clone()]);
         if self.written.as_ref().is_none_or(|written| written.revision != revision || written.carried != carried) {
             let mut stored = content.to_stored();
-            stored.applied.extend(carried.iter().flat_map(|carried| carried.iter().cloned()));
+            stored.applied.extend(carried.iter().flatten().flat_map(|carried| carried.iter().cloned()));
             let bytes = Saver::new().threads(1).to_bytes(&stored)?;
             self.written =
                 Some(Written { revision, carried, stored: decode_content(&bytes, limits)?, bytes: bytes.into() });

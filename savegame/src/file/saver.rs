@@ -13,7 +13,7 @@ use super::output::{Buffered, Fixed, Output};
 use super::{Capture, Compression, Progress};
 use crate::codec::{BlockSink, Columns, RuntimeRoot, Save, Writer};
 use crate::content::Content;
-use crate::context::{SaveContext, UserValues, Version};
+use crate::context::{LoadReport, SaveContext, UserValues, Version};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::schema::{Handle, SavePlan, Saved};
@@ -181,6 +181,30 @@ impl Saver {
     pub fn content(mut self, content: &Content) -> Self {
         self.names.set(content);
         self
+    }
+
+    /// Says that later saves belong to the game that this load began. They then remember the content
+    /// migrations that the game has had and this build lacks, so that none runs twice when a mod goes
+    /// back a version and forward again. A new game starts without it.
+    ///
+    /// ```
+    /// use savegame::{Loader, Saver, content::Content};
+    ///
+    /// # let content = Content::builder().build()?;
+    /// # let bytes = Saver::new().content(&content).to_bytes(&5u32)?;
+    /// let (gold, report) = Loader::new().content(&content).from_bytes::<u32>(&bytes)?;
+    /// let bytes = Saver::new().content(&content).continuing(&report).to_bytes(&gold)?;
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    #[must_use]
+    pub fn continuing(mut self, report: &LoadReport) -> Self {
+        self.set_continuing(Some(report));
+        self
+    }
+
+    /// [`continuing`](Self::continuing), for a saver that is kept. Pass `None` when a new game starts.
+    pub fn set_continuing(&mut self, report: Option<&LoadReport>) {
+        self.names.continued = report.and_then(|report| report.lacked_migrations.clone());
     }
 
     pub(crate) fn for_metadata() -> Self {

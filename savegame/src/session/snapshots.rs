@@ -74,6 +74,11 @@ impl<T: Save + Load> Snapshots<T> {
         Self { saver: saver.ids_by_number(), ..self }
     }
 
+    /// The saver, to change its context or to [continue a loaded game](Saver::set_continuing).
+    pub fn saver_mut(&mut self) -> &mut Saver {
+        &mut self.saver
+    }
+
     /// Restores with this loader's sections, context and limits. Hooks can see its content.
     #[must_use]
     pub fn loader(self, loader: Loader) -> Self {

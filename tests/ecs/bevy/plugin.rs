@@ -2,9 +2,10 @@ use std::path::Path;
 
 use bevy_app::{App, AppExit, Update};
 use bevy_ecs::prelude::*;
-use savegame::ErrorKind;
-use savegame::bevy_0_20::{LoadFinished, Mode, Persist, SaveFinished, SavePlugin, Saves};
+use savegame::bevy_0_20::{LoadFinished, Mode, Persist, Registry, SaveFinished, SavePlugin, Saves};
+use savegame::content::Content;
 use savegame::slots::{Details, Slots};
+use savegame::{ErrorKind, Loader, Saver, SyncSections};
 
 use crate::{Follows, Health, healths, register};
 
@@ -102,4 +103,41 @@ fn the_frame_that_exits_finishes_every_request() {
     });
     app.update();
     assert!(!saves(&mut app).is_busy() && folder.path().join("last.sav").exists());
+}
+
+#[test]
+fn a_loaded_game_remembers_the_migrations_that_this_build_lacks() {
+    let folder = tempfile::tempdir().unwrap();
+    let with_mod = |version: u32| {
+        let mut content = Content::builder();
+        content.add_mod("coins", version);
+        if version == 2 {
+            content.add_migration::<SyncSections>("coins", "to-cents", |_, _| Ok(()));
+        }
+        let content = content.build().unwrap();
+        let slots = Slots::open(folder.path()).unwrap();
+        let slots = slots.saver(Saver::new().content(&content)).loader(Loader::new().content(&content));
+        let mut app = App::new();
+        register(app.add_plugins(SavePlugin::new(slots)));
+        app
+    };
+    let save = |app: &mut App, slot: &str| {
+        saves(app).save(slot, Details::new());
+        assert!(settle(app).0[0].result.is_ok());
+    };
+    let migrations_run = |app: &mut App, slot: &str| {
+        saves(app).load(slot, Mode::Replace);
+        settle(app).1.remove(0).result.unwrap().report.content_migrations.len()
+    };
+    save(&mut with_mod(2), "old game");
+
+    let mut downgraded = with_mod(1);
+    assert_eq!(migrations_run(&mut downgraded, "old game"), 0);
+    save(&mut downgraded, "old game");
+    downgraded.world_mut().resource_mut::<Registry>().discard_unclaimed();
+    save(&mut downgraded, "new game");
+    drop(downgraded);
+
+    let mut upgraded = with_mod(2);
+    assert_eq!((migrations_run(&mut upgraded, "old game"), migrations_run(&mut upgraded, "new game")), (0, 1));
 }

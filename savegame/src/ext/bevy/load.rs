@@ -94,6 +94,7 @@ fn apply(world: &mut World, mode: Mode, mut loaded: SyncSections, spawned: &mut 
     let mut sections = registry.all.clone();
     if mode == Mode::Replace {
         registry.catalog.unclaimed = loaded.take_unclaimed();
+        registry.continued = Some(spawned.report.clone());
         for entity in persistent(world).collect::<Vec<_>>() {
             // It may have gone with its parent.
             let _ = world.try_despawn(entity);

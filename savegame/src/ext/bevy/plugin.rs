@@ -162,6 +162,7 @@ impl Saves {
     }
 
     fn start_save(&mut self, world: &mut World, slot: Option<String>, details: Details) {
+        self.slots.saver_mut().set_continuing(world.get_resource_or_init::<Registry>().continued.as_ref());
         let started = snapshot(world).and_then(|snapshot| match &slot {
             Some(slot) => self.slots.start_save(slot, &snapshot, details).map(Some),
             None => self.slots.start_autosave(&snapshot, details),

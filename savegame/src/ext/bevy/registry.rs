@@ -13,6 +13,7 @@ use bevy_transform::components::Transform;
 use super::save::Chosen;
 use super::{Snapshot, load, save};
 use crate::codec::adapter::Adapter;
+use crate::context::LoadReport;
 use crate::error::{Error, Result};
 use crate::ext::ecs::{Catalog, Direct, Rows, Storing, Through};
 use crate::sections::SyncSections;
@@ -62,6 +63,8 @@ fn component_turn<T: Component>(world: &mut World) -> Turn {
 pub struct Registry {
     pub(super) catalog: Catalog,
     pub(super) all: Vec<Registered>,
+    /// The report of the load that began this game.
+    pub(super) continued: Option<LoadReport>,
 }
 
 impl Registry {
@@ -70,8 +73,9 @@ impl Registry {
         &self.catalog.registered
     }
 
-    /// Forgets the sections that the last load did not know, as a new game must.
+    /// Forgets the sections and the content migrations that the last load did not know, as a new game must.
     pub fn discard_unclaimed(&mut self) {
+        self.continued = None;
         self.catalog.unclaimed.take_unclaimed();
     }
 
@@ -113,7 +117,7 @@ impl Registry {
 /// Saves `Name`, `Transform`, `ChildOf` and `Disabled`.
 impl Default for Registry {
     fn default() -> Self {
-        let mut registry = Self { catalog: Catalog::new::<Entity>(), all: Vec::new() };
+        let mut registry = Self { catalog: Catalog::new::<Entity>(), all: Vec::new(), continued: None };
         let registered = [
             registry.component::<Disabled, Direct>("bevy.disabled"),
             registry.component::<Name, Direct>("bevy.name"),
