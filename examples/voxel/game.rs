@@ -25,6 +25,7 @@ pub enum Record {
     World,
     Voxels,
     Items,
+    /// One record for each page.
     Ledger,
 }
 
@@ -34,6 +35,10 @@ impl Record {
         let low = |coordinate: i32| u64::from(coordinate as u32 & 0xff_ffff);
         low(x) << 32 | low(z) << 8 | self as u64
     }
+}
+
+fn ledger_page(number: u64) -> u64 {
+    number << 8 | Record::Ledger as u64
 }
 
 const WORLD_KEY: ChunkKey = (0, 0);
@@ -61,7 +66,7 @@ impl<'a> Game<'a> {
         store.transaction(|tx| {
             old.iter().try_for_each(|&(key, id)| tx.delete(key, id).map(drop))?;
             terrain.iter().try_for_each(|(&key, chunk)| tx.save(key, Record::Voxels.id(key), chunk))?;
-            tx.save(WORLD_KEY, Record::Ledger.id(WORLD_KEY), &Items::new())?;
+            tx.save(WORLD_KEY, ledger_page(0), &Items::new())?;
             tx.save(WORLD_KEY, Record::World.id(WORLD_KEY), &World::default())
         })
     }
@@ -69,7 +74,7 @@ impl<'a> Game<'a> {
     /// Reads the world, and no chunks yet.
     pub fn open(store: &'a Store<Xy>) -> Result<Self> {
         let world = store.load(WORLD_KEY, Record::World.id(WORLD_KEY))?;
-        let items = store.load(WORLD_KEY, Record::Ledger.id(WORLD_KEY))?;
+        let items = Items::load_pages(|number| store.load(WORLD_KEY, ledger_page(number)))?;
         let (world, items) = world.zip(items).ok_or_else(|| Error::custom("the store has no world"))?;
         Ok(Self { store, world, items, chunks: BTreeMap::new(), changed: BTreeSet::new(), traffic: Traffic::default() })
     }
@@ -111,7 +116,8 @@ impl<'a> Game<'a> {
                         false => tx.save(key, Record::Items.id(key), region)?,
                     }
                 }
-                tx.save(WORLD_KEY, Record::Ledger.id(WORLD_KEY), remaining)?;
+                remaining.save_pages(|number, page| tx.save(WORLD_KEY, ledger_page(number), page))?;
+                // The journal has `SafeRef`s, so it is saved with the ledger.
                 tx.save(WORLD_KEY, Record::World.id(WORLD_KEY), &self.world)
             })
         })?;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use savegame::objects::{CacheRef, Objects, Place, Reason, Refused, Region, SafeRef, Stack};
+use savegame::objects::{
+    CacheRef, LedgerPage, Objects, Place, Reason, Refused, Region, Remaining, SafeRef, Stack, Unloading,
+};
 use savegame::{Load, Result, Save};
 
 #[derive(Save, Load, Clone, Debug, PartialEq)]
@@ -122,15 +124,16 @@ pub struct Files(pub BTreeMap<i32, Vec<u8>>);
 
 impl Files {
     pub fn unload(&mut self, items: &mut Items, key: i32) {
-        let unloaded = items.unload(&key, |region| {
-            match (region.has_changed(), region.is_empty()) {
-                (false, _) => None,
-                (true, true) => self.0.remove(&key),
-                (true, false) => self.0.insert(key, savegame::to_bytes(region)?),
-            };
-            Ok(())
-        });
-        unloaded.unwrap();
+        items.unload(&key, |region| self.write(region)).unwrap();
+    }
+
+    fn write(&mut self, region: &Unloading<'_, Item, Spot>) -> Result<()> {
+        match (region.has_changed(), region.is_empty()) {
+            (false, _) => None,
+            (true, true) => self.0.remove(region.key()),
+            (true, false) => self.0.insert(*region.key(), savegame::to_bytes(region)?),
+        };
+        Ok(())
     }
 
     pub fn read(&self, key: i32) -> Region<Item, Spot> {
@@ -140,5 +143,39 @@ impl Files {
     #[track_caller]
     pub fn load(&self, items: &mut Items, key: i32) {
         items.load(self.read(key)).unwrap();
+    }
+}
+
+/// A plain save for each page of the ledger.
+#[derive(Clone, Default)]
+pub struct Pages(pub BTreeMap<u64, Vec<u8>>);
+
+impl Pages {
+    /// Returns the numbers of the pages that it wrote.
+    pub fn write(&mut self, remaining: &Remaining<'_, Item, Spot>) -> Result<Vec<u64>> {
+        let mut numbers = Vec::new();
+        remaining.save_pages(|number, page| {
+            numbers.push(number);
+            savegame::to_bytes(page).map(|bytes| _ = self.0.insert(number, bytes))
+        })?;
+        Ok(numbers)
+    }
+
+    /// Unloads regions to their files, and saves the pages with them.
+    pub fn leave(&mut self, files: &mut Files, items: &mut Items, keys: &[i32]) -> Vec<u64> {
+        let left = items.unload_together(keys, |regions, remaining| {
+            regions.iter().try_for_each(|region| files.write(region))?;
+            self.write(remaining)
+        });
+        left.unwrap()
+    }
+
+    pub fn read(&self, number: u64) -> Result<Option<LedgerPage<Item, Spot>>> {
+        self.0.get(&number).map(|bytes| savegame::from_bytes(bytes)).transpose()
+    }
+
+    #[track_caller]
+    pub fn load(&self) -> Items {
+        Items::load_pages(|number| self.read(number)).unwrap().unwrap()
     }
 }

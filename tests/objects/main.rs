@@ -7,6 +7,8 @@ mod golden;
 mod locations;
 mod malformed;
 mod model;
+mod pages;
+mod quickloads;
 mod references;
 mod restored;
 mod saving;

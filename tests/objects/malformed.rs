@@ -1,6 +1,6 @@
 //! Files with sound checksums and unsound contents. The types here restate the stored format.
 
-use savegame::objects::{Region, SafeRef};
+use savegame::objects::{LedgerPage, Region, SafeRef};
 use savegame::{ErrorKind, Load, Save};
 use savegame_test_support::{assert_mentions, refusal, reload};
 
@@ -13,6 +13,23 @@ pub struct Stored {
     loaded: Vec<Loaded>,
     resident: Vec<Pile>,
     templates: Vec<Object>,
+}
+
+#[derive(Save, Load)]
+struct Page {
+    ledger: Ledger,
+    loaded: Vec<Loaded>,
+    resident: Vec<Pile>,
+    templates: Vec<Object>,
+    paging: Paging,
+}
+
+#[derive(Save, Load)]
+struct Paging {
+    number: u64,
+    stamp: u64,
+    last: u64,
+    sums: Vec<u64>,
 }
 
 #[derive(Save, Load)]
@@ -90,6 +107,14 @@ fn sound() -> (Stored, StoredRegion) {
     (reload(&items), reload(&files.read(0)))
 }
 
+/// The region with a plain hash in place of each stamp that marks an inherited id.
+pub fn as_if_ids_were_not_marked(region: &Region<Item, Spot>) -> Region<Item, Spot> {
+    let mut stored: StoredRegion = reload(region);
+    let identities = stored.piles.iter_mut().flat_map(|pile| &mut pile.objects).flat_map(|object| &mut object.identity);
+    identities.filter(|identity| identity.stamp < 1 << 32).for_each(|identity| identity.stamp = stored.stamps[0].hash);
+    reload(&stored)
+}
+
 fn id(id: u64) -> Option<Identity> {
     Some(Identity { id, stamp: 0 })
 }
@@ -141,6 +166,28 @@ fn an_unsound_region_is_refused_with_its_path() {
         spoil(&mut region);
         let error = refusal::<Region<Item, Spot>>(&region);
         assert_eq!(error.path(), path);
+        assert_mentions(&error, &[problem]);
+    }
+}
+
+#[test]
+fn unsound_pages_are_refused() {
+    type PageFault = (fn(&mut [Page]), ErrorKind, &'static str);
+    let faults: [PageFault; 5] = [
+        (|p| p[0].paging.sums.clear(), ErrorKind::Damaged, "do not match"),
+        (|p| (p[0].paging.last, p[0].paging.sums) = (u64::MAX, vec![0; 64]), ErrorKind::Stale, "page 65 is missing"),
+        (|p| p[1].resident = std::mem::take(&mut p[0].resident), ErrorKind::Damaged, "holds objects"),
+        (|p| p[1].ledger.unloaded[0].identities[0].id = 3, ErrorKind::Damaged, "used twice"),
+        (|p| p[1].ledger.unloaded[0].key = 1, ErrorKind::Damaged, "listed twice"),
+    ];
+    for (spoil, kind, problem) in faults {
+        let mut pages = Pages::default();
+        pages.leave(&mut Files::default(), &mut reload(&sound().0), &[]);
+        let mut pages: Vec<Page> = pages.0.values().map(|bytes| savegame::from_bytes(bytes).unwrap()).collect();
+        spoil(&mut pages);
+        let error =
+            Items::load_pages(|number| Ok(pages.get(number as usize).map(reload::<LedgerPage<_, _>>))).unwrap_err();
+        assert_eq!(error.kind(), kind);
         assert_mentions(&error, &[problem]);
     }
 }

@@ -87,6 +87,7 @@ fn spots() -> impl Iterator<Item = Spot> {
 struct Game {
     items: Items,
     files: Files,
+    pages: Pages,
     oracle: Oracle,
     tracked: Vec<(SafeRef<Item>, usize)>,
     /// The live things, and their real counterparts.
@@ -155,7 +156,10 @@ impl Game {
             self.files.load(&mut self.items, region);
         } else {
             self.oracle.unloaded.insert(region);
-            self.files.unload(&mut self.items, region);
+            match self.rng.bool() {
+                true => self.files.unload(&mut self.items, region),
+                false => _ = self.pages.leave(&mut self.files, &mut self.items, &[region]),
+            }
         }
     }
 
@@ -163,8 +167,14 @@ impl Game {
         match (self.rng.u8(..32), self.pick()) {
             (0..4, _) => self.stream(),
             (4..7, _) => self.items.end_turn(),
-            (7, _) if restarts => self.items = reload(&self.items),
-            (7, _) => {}
+            (7, _) => match (restarts, self.rng.bool()) {
+                (true, true) => self.items = reload(&self.items),
+                (true, false) => {
+                    self.pages.leave(&mut self.files, &mut self.items, &[]);
+                    self.items = self.pages.load();
+                }
+                (false, _) => {}
+            },
             (8..15, Some((thing, object))) => self.shift(thing, object),
             (15..18, Some((thing, object))) => self.split(thing, object),
             (18..23, Some((thing, object))) => self.tracked.push((self.items.safe_ref(object).unwrap(), thing)),
@@ -225,8 +235,8 @@ fn send(
 }
 
 fn play(seed: u64, restarts: bool) -> Game {
-    let (files, oracle, tracked, live) = Default::default();
-    let mut game = Game { items: world(), files, oracle, tracked, live, rng: Rng::with_seed(seed) };
+    let (files, pages, oracle, tracked, live) = Default::default();
+    let mut game = Game { items: world(), files, pages, oracle, tracked, live, rng: Rng::with_seed(seed) };
     for _ in 0..400 {
         game.step(restarts);
         game.check();

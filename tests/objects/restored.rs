@@ -6,6 +6,7 @@ use savegame_test_support::{assert_mentions, reload};
 
 use crate::game::Spot::{Hand, Tile};
 use crate::game::*;
+use crate::malformed::as_if_ids_were_not_marked;
 
 #[track_caller]
 fn assert_stale(items: &mut Items, region: Region<Item, Spot>, problem: &str) {
@@ -167,4 +168,51 @@ fn an_older_region_keeps_its_references_to_objects_elsewhere() {
     files.unload(&mut items, 0);
     items.restore(backup.read(0)).unwrap();
     assert_eq!(items.at(&Tile(0)).next().unwrap().1.opens, opens);
+}
+
+#[test]
+fn a_reference_to_a_stack_never_leads_to_one_that_it_absorbed_in_abandoned_play() {
+    for (hoard_at, restarts) in [(Tile(1), false), (Tile(1), true), (Tile(10), false), (Tile(10), true)] {
+        let (mut items, mut files) = (world(), Files::default());
+        let coin = put_tracked(&mut items, item("coin"), Hand);
+        put(&mut items, item("key"), Tile(0));
+        put(&mut items, stack("coin", 50), hoard_at);
+        back_up(&mut items, &mut files);
+        let mut quickloaded: Items = reload(&items);
+
+        let (carried, hoard) = (items.detach(coin).unwrap(), items.at(&hoard_at).next().unwrap().0);
+        items.merge(carried, hoard).unwrap();
+        if restarts {
+            files.unload(&mut items, 1);
+            items = reload(&items);
+            files.load(&mut items, 1);
+        }
+        let (opens, key) = (items.safe_ref(coin).unwrap(), items.at(&Tile(0)).next().unwrap().0);
+        items[key].opens = opens;
+        assert_eq!((items.safe_ref(opens).unwrap(), items[opens].count, items[coin].count), (opens, 51, 51));
+        files.unload(&mut items, 0);
+
+        Files::default().unload(&mut quickloaded, 0);
+        quickloaded.restore(files.read(0)).unwrap();
+        assert!(quickloaded.at(&Tile(0)).next().unwrap().1.opens.is_null());
+        assert_eq!(quickloaded[coin].count, 1);
+    }
+}
+
+/// Release 0.1.0 gave such a stack's references the id that it had inherited.
+#[test]
+fn an_id_that_a_restored_region_gives_to_another_object_is_not_trusted() {
+    let (mut items, mut files) = (world(), Files::default());
+    let coin = put_tracked(&mut items, item("coin"), Hand);
+    put(&mut items, Item { opens: coin, ..item("key") }, Tile(0));
+    put(&mut items, stack("coin", 50), Tile(1));
+    files.unload(&mut items, 0);
+    let mut quickloaded: Items = reload(&items);
+
+    files.load(&mut items, 0);
+    let (carried, hoard) = (items.detach(coin).unwrap(), items.at(&Tile(1)).next().unwrap().0);
+    items.merge(carried, hoard).unwrap();
+    files.unload(&mut items, 0);
+    quickloaded.restore(as_if_ids_were_not_marked(&files.read(0))).unwrap();
+    assert!(quickloaded.at(&Tile(0)).next().unwrap().1.opens.is_null());
 }

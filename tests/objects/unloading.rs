@@ -105,3 +105,28 @@ fn objects_whose_adapters_need_the_savers_context_unload() {
     weights.load(savegame::from_bytes(&file).unwrap()).unwrap();
     assert_eq!(weights.iter().next().unwrap().1.0, 6);
 }
+
+#[test]
+fn tracked_objects_unload_from_any_depth_without_the_doomed_ones() {
+    let (mut items, mut files) = (world(), Files::default());
+    let mut innermost = put(&mut items, item("box"), Tile(0));
+    for _ in 0..20_000 {
+        innermost = put_inside(&mut items, item("box"), innermost);
+        items.safe_ref(innermost).unwrap();
+    }
+    let innermost = items.safe_ref(innermost).unwrap();
+    let (preview, sack) = (items.spawn_temporary(item("preview")), items.spawn(item("sack")));
+    let doomed = [preview, sack.cache_ref()].map(|container| {
+        let coin = put_inside(&mut items, item("coin"), container);
+        let [coin, change] = [items.safe_ref(coin).unwrap(), put_tracked(&mut items, item("coin"), Hand)];
+        merge(&mut items, change, coin);
+        change
+    });
+    drop(sack);
+    files.unload(&mut items, 0);
+
+    let mut items: Items = reload(&items);
+    files.load(&mut items, 0);
+    assert_eq!((items.place_of(innermost), items.tracked()), (Some(&Tile(0)), 20_000));
+    assert_eq!(doomed.map(|coin| items.status(coin)), [Status::Destroyed; 2]);
+}

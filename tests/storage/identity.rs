@@ -33,7 +33,9 @@ fn a_deleted_file_is_nowhere() {
         let file = storage.open(&path, Open::Create).unwrap();
         assert!(!file.is_at(&path.join("inside")).unwrap() && !file.is_at(folder).unwrap());
         storage.remove(&path).unwrap();
-        assert!(!file.is_at(&path).unwrap());
+        // Wine 8 leaves a deleted file in place until it is closed, and shows no sign of the deletion.
+        let is_left_in_place = cfg!(windows) && storage.open(&path, Open::Read).is_ok();
+        assert_eq!(file.is_at(&path).unwrap(), is_left_in_place);
     });
 }
 

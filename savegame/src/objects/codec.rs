@@ -1,8 +1,10 @@
 //! `Save` and `Load`, by way of the stored types.
 
-use super::convert::{Lent, LentObjects, LentRegion, Owned, OwnedObjects, OwnedRegion, check_region};
+use super::convert::{
+    Lent, LentObjects, LentPage, LentRegion, Owned, OwnedObjects, OwnedPage, OwnedRegion, check_region,
+};
 use super::tree::{Holder, Key};
-use super::{Objects, Place, Region, Remaining, SafeRef, Unloading, stored};
+use super::{ChangedPage, LedgerPage, Objects, Place, Region, Remaining, SafeRef, Unloading, stored};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
@@ -136,12 +138,51 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for Region<T, P> {
     }
 
     fn __walk(&mut self, walker: &mut Walker<'_>) {
-        for pile in &mut self.0.piles {
-            if let Some(place) = remapped(&pile.place, walker) {
-                pile.place = place;
-            }
-            pile.objects.iter_mut().for_each(|object| object.value.__walk(walker));
+        walk_piles(&mut self.0.piles, walker);
+    }
+}
+
+impl<T: Save, P: Place<Region: Save> + Save> Save for ChangedPage<'_, T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        LentPage::<T, P>::__saved()
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.lend(writer)?.__save(writer, at)
+    }
+}
+
+impl<T: Save, P: Place<Region: Save> + Save> Save for LedgerPage<T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __saved() -> Saved {
+        OwnedPage::<T, P>::__saved()
+    }
+
+    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        self.0.__save(writer, at)
+    }
+}
+
+impl<T: Load, P: Place<Region: Load> + Load> Load for LedgerPage<T, P> {
+    const __REFS: Refs = Refs::Derived;
+
+    fn __expected() -> Expected {
+        OwnedPage::<T, P>::__expected()
+    }
+
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        OwnedPage::<T, P>::__load(reader, at).map(Self)
+    }
+
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        for loaded in &mut self.0.loaded {
+            loaded.changed |= walker.changes(|walker| walk_piles(&mut loaded.region.piles, walker));
         }
+        walk_piles(&mut self.0.resident, walker);
+        self.0.templates.iter_mut().for_each(|object| object.value.__walk(walker));
     }
 }
 
@@ -185,6 +226,15 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for Objects<T, P> {
                 self.tree.link(key, Holder::Place(place.clone()));
             }
         }
+    }
+}
+
+fn walk_piles<T: Load, P: Place + Load>(piles: &mut [stored::Pile<T, P>], walker: &mut Walker<'_>) {
+    for pile in piles {
+        if let Some(place) = remapped(&pile.place, walker) {
+            pile.place = place;
+        }
+        pile.objects.iter_mut().for_each(|object| object.value.__walk(walker));
     }
 }
 

@@ -1,10 +1,8 @@
 //! Between objects in memory and their stored form, which is checked on the way in.
 
-use std::collections::BTreeSet;
-
 use super::ledger::Away;
 use super::tree::{Area, Holder, Key, Pile};
-use super::{Objects, Place, Status, stored};
+use super::{Objects, Place, stored};
 use crate::error::{Error, ErrorKind, Result};
 
 /// No game counts this far, and a counter below it cannot overflow.
@@ -18,12 +16,23 @@ pub(super) struct Owned<T>(pub(super) Option<T>);
 
 pub(super) type LentRegion<'a, T, P> = stored::Region<Lent<'a, T>, Lent<'a, P>, Lent<'a, <P as Place>::Region>>;
 pub(super) type LentObjects<'a, T, P> = stored::Objects<Lent<'a, T>, Lent<'a, P>, Lent<'a, <P as Place>::Region>>;
+pub(super) type LentPage<'a, T, P> = stored::Page<Lent<'a, T>, Lent<'a, P>, Lent<'a, <P as Place>::Region>>;
+pub(super) type OwnedPage<T, P> = stored::Page<Owned<T>, P, <P as Place>::Region>;
 pub(super) type OwnedRegion<T, P> = stored::Region<Owned<T>, P, <P as Place>::Region>;
 pub(super) type OwnedObjects<T, P> = stored::Objects<Owned<T>, P, <P as Place>::Region>;
 
 impl<T, P: Place> Objects<T, P> {
     /// Everything, but of the loaded regions only those that are wanted.
     pub(super) fn lend_where(&self, wanted: impl Fn(&P::Region) -> bool) -> Result<LentObjects<'_, T, P>> {
+        let (mut lent, outlasts_turn) = (self.lend_loaded(wanted)?, self.outlasts_turn());
+        lent.ledger.unloaded = self.ledger.away.iter().map(|(key, away)| self.lend_unloaded(key, away)).collect();
+        let redirects = self.ledger.redirects().filter(|(_, to)| to.node.is_none_or(&outlasts_turn));
+        lent.ledger.redirects = redirects.map(|(redirect, _)| redirect).collect();
+        Ok(lent)
+    }
+
+    /// The same with only the counters of the ledger.
+    pub(super) fn lend_loaded(&self, wanted: impl Fn(&P::Region) -> bool) -> Result<LentObjects<'_, T, P>> {
         if self.tree.detached > self.dropped.keys().len() {
             let problem =
                 "an object is detached, and would be missing from the save; place or drop its `Detached` first";
@@ -34,30 +43,22 @@ impl<T, P: Place> Objects<T, P> {
             changed: self.tree.has_changed(area),
         });
         Ok(stored::Objects {
-            ledger: self.lend_ledger(),
+            ledger: stored::Ledger {
+                last_id: self.ledger.last_id,
+                last_revision: self.ledger.last_revision,
+                last_stamp: self.ledger.last_stamp,
+                unloaded: Vec::new(),
+                redirects: Vec::new(),
+            },
             loaded: loaded.collect(),
             resident: self.lend_piles(&self.tree.resident),
             templates: self.lend_pile(&self.tree.templates),
         })
     }
 
-    fn lend_ledger(&self) -> stored::Ledger<Lent<'_, P::Region>> {
-        let unloaded = self.ledger.away.iter().map(|(key, away)| stored::Unloaded {
-            key: Lent(key),
-            revision: away.revision,
-            stamps: away.stamps.clone(),
-            identities: self.identities_in(away),
-        });
-        let temporary: BTreeSet<Key> = self.tree.walk(&self.tree.temporaries).map(|(key, _)| key).collect();
-        let outlasts_turn = |key| self.status_of(key) != Status::Destroyed && !temporary.contains(&key);
-        let redirects = self.ledger.redirects().filter(|(.., to)| to.node.is_none_or(outlasts_turn));
-        stored::Ledger {
-            last_id: self.ledger.last_id,
-            last_revision: self.ledger.last_revision,
-            last_stamp: self.ledger.last_stamp,
-            unloaded: unloaded.collect(),
-            redirects: redirects.map(|(first, last, to)| stored::Redirect { first, last, to: to.id }).collect(),
-        }
+    pub(super) fn lend_unloaded<'a>(&self, key: &'a P::Region, away: &Away) -> stored::Unloaded<Lent<'a, P::Region>> {
+        let (revision, stamps) = (away.revision, away.stamps.clone());
+        stored::Unloaded { key: Lent(key), revision, stamps, identities: self.identities_in(away) }
     }
 
     pub(super) fn lend_region<'a>(&'a self, key: &'a P::Region, area: &'a Area<P>) -> LentRegion<'a, T, P> {
@@ -119,7 +120,7 @@ impl<T, P: Place> Objects<T, P> {
         unloaded.identities.sort_unstable();
         self.admit_identities(unloaded.identities.iter().copied(), Some(&unloaded.key))?;
         let ids = unloaded.identities.iter().map(|identity| identity.id).collect();
-        self.ledger.away.insert(unloaded.key, Away { revision: unloaded.revision, stamps: unloaded.stamps, ids });
+        self.ledger.put_away(unloaded.key, Away { revision: unloaded.revision, stamps: unloaded.stamps, ids });
         Ok(())
     }
 
@@ -237,6 +238,6 @@ fn check_depths<T>(objects: &[stored::Object<T>]) -> Result<()> {
     Ok(())
 }
 
-fn ensure(holds: bool, problem: &str) -> Result<()> {
+pub(super) fn ensure(holds: bool, problem: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::damaged(problem)) }
 }

@@ -5,7 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::stored::Stamp;
+use super::pages::Pages;
+use super::stamp;
+use super::stored::{Redirect, Stamp};
 use super::tree::Key;
 use crate::target::{Arena, Targeter};
 
@@ -15,7 +17,7 @@ pub(super) struct Identity<R> {
     pub(super) id: u64,
     /// The hash of the first stamp that this very object was unloaded with, or 0. An id can pass to
     /// another object in a merge, and be issued again after a return to an older save, so it takes
-    /// both numbers to recognise an object in another file.
+    /// both numbers to recognise an object in another file. It also says whether the id is inherited.
     pub(super) stamp: u64,
     /// While it is live, and for the rest of the turn in which it left.
     pub(super) node: Option<Key>,
@@ -45,18 +47,21 @@ pub(super) struct Ledger<R> {
     pub(super) last_id: u64,
     pub(super) last_revision: u64,
     pub(super) last_stamp: Stamp,
+    /// Changed only by `put_away` and `take_away`, which keep `pages` in step.
     pub(super) away: BTreeMap<R, Away>,
+    pub(super) pages: Pages<R>,
     identities: Arena<Identity<R>>,
     runs: BTreeMap<u64, Run<R>>,
 }
 
-impl<R> Ledger<R> {
+impl<R: Clone + Ord> Ledger<R> {
     pub(super) fn new() -> Self {
         Self {
             last_id: 0,
             last_revision: 0,
             last_stamp: Stamp::default(),
             away: BTreeMap::new(),
+            pages: Pages::new(),
             identities: Arena::new(),
             runs: BTreeMap::new(),
         }
@@ -64,6 +69,16 @@ impl<R> Ledger<R> {
 
     pub(super) fn len(&self) -> usize {
         self.identities.len()
+    }
+
+    pub(super) fn put_away(&mut self, region: R, away: Away) {
+        self.pages.add(region.clone());
+        self.away.insert(region, away);
+    }
+
+    pub(super) fn take_away(&mut self, region: &R) -> Option<Away> {
+        self.pages.remove(region);
+        self.away.remove(region)
     }
 
     /// The last run that starts at or before `id`.
@@ -90,10 +105,16 @@ impl<R> Ledger<R> {
             && self.run_before(last).is_none_or(|(_, run)| run.last < first)
     }
 
-    pub(super) fn issue(&mut self, node: Key) -> u64 {
+    /// Whether the object that carries `id` is the one that it was issued for.
+    pub(super) fn is_own(&self, id: u64) -> bool {
+        self.get(id).is_some_and(|identity| !stamp::is_inherited(identity.stamp))
+    }
+
+    /// Gives a new id to an object that carries the id `inherited`, or 0. That one still leads to it.
+    pub(super) fn issue(&mut self, node: Key, inherited: u64) -> u64 {
         self.last_id += 1;
         self.insert(self.last_id, 0).node = Some(node);
-        self.last_id
+        self.merge(inherited, node, self.last_id)
     }
 
     /// The id must be vacant.
@@ -127,6 +148,7 @@ impl<R> Ledger<R> {
     /// that it now carries.
     pub(super) fn merge(&mut self, absorbed: u64, node: Key, id: u64) -> u64 {
         let Some(mut kept) = self.find(absorbed) else { return id };
+        let stamp = if self.is_own(id) { 0 } else { stamp::INHERITED };
         let mut carried = absorbed;
         if let Some(mut other) = self.find(id) {
             carried = id;
@@ -137,7 +159,7 @@ impl<R> Ledger<R> {
             self.take_runs(other).into_iter().for_each(|(first, last)| self.add_run(first, last, kept));
         }
         let identity = &mut self.identities[kept];
-        (identity.id, identity.stamp, identity.node) = (carried, 0, Some(node));
+        (identity.id, identity.stamp, identity.node) = (carried, stamp, Some(node));
         identity.id
     }
 
@@ -183,12 +205,33 @@ impl<R> Ledger<R> {
         firsts.filter_map(|first| Some((first, self.runs.remove(&first)?.last))).collect()
     }
 
-    /// The runs of ids that lead to an object other than its own, in order.
-    pub(super) fn redirects(&self) -> impl Iterator<Item = (u64, u64, &Identity<R>)> {
+    /// Every redirect, in order, with the object that it leads to.
+    pub(super) fn redirects(&self) -> impl Iterator<Item = (Redirect, &Identity<R>)> {
         self.runs.iter().flat_map(|(&first, run)| {
             let identity = &self.identities[run.identity];
-            let around = [(first, run.last.min(identity.id - 1)), (first.max(identity.id + 1), run.last)];
-            around.into_iter().filter(|(first, last)| first <= last).map(move |(first, last)| (first, last, identity))
+            around(identity.id, first, run.last).map(move |redirect| (redirect, identity))
         })
     }
+
+    /// The redirects to the objects that carry these ids, in order.
+    pub(super) fn redirects_to(&self, ids: impl IntoIterator<Item = u64>) -> Vec<Redirect> {
+        let runs = ids.into_iter().filter_map(|id| self.get(id)).flat_map(|identity| {
+            identity.runs.iter().flat_map(|first| around(identity.id, *first, self.runs[first].last))
+        });
+        let mut redirects: Vec<_> = runs.collect();
+        redirects.sort_unstable_by_key(|redirect| redirect.first);
+        redirects
+    }
+
+    /// About how many rows an unloaded region takes, if its objects carry these ids.
+    pub(super) fn rows(&self, ids: impl IntoIterator<Item = u64>) -> usize {
+        let runs = ids.into_iter().filter_map(|id| self.get(id)).map(|identity| identity.runs.len());
+        stamp::STAMPS_KEPT + runs.sum::<usize>()
+    }
+}
+
+/// A run of ids that lead to the object that carries `to`, without that id itself.
+fn around(to: u64, first: u64, last: u64) -> impl Iterator<Item = Redirect> {
+    let parts = [(first, last.min(to - 1)), (first.max(to + 1), last)];
+    parts.into_iter().filter(|(first, last)| first <= last).map(move |(first, last)| Redirect { first, last, to })
 }

@@ -22,7 +22,9 @@ pub enum Status {
 /// A reference that follows its object through moves, merges, unloading and restarts.
 ///
 /// [`Objects::safe_ref`](super::Objects::safe_ref) makes one. A field that holds one is marked
-/// `#[target]`. The default points at nothing. References to stacks that have since merged stay
+/// `#[target]`, and is saved together with the `Objects` or inside one of their objects.
+///
+/// The default points at nothing. References to stacks that have since merged stay
 /// unequal; compare their [`cache_ref`](super::Objects::cache_ref)s to see that they have met.
 pub struct SafeRef<T> {
     pub(super) id: u64,

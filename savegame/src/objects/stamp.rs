@@ -12,7 +12,27 @@ use crate::error::Result;
 use crate::schema::SavePlan;
 
 /// How many of its stamps a region remembers.
-const STAMPS_KEPT: usize = 4;
+pub(super) const STAMPS_KEPT: usize = 4;
+
+/// No hash is below this. An object's stamp that is, and is not 0, says that its id is inherited: it was
+/// issued for a stack that this object has absorbed.
+const LOWEST_HASH: u64 = 1 << 32;
+
+/// The stamp of an object that has inherited its id, until it is next unloaded.
+pub(super) const INHERITED: u64 = 1;
+
+pub(super) fn is_inherited(own: u64) -> bool {
+    (INHERITED..LOWEST_HASH).contains(&own)
+}
+
+/// An object's stamp once it has been unloaded with `stamp`.
+pub(super) fn of_unloaded(own: u64, stamp: Stamp) -> u64 {
+    match own {
+        0 => stamp.hash,
+        INHERITED => (stamp.hash % LOWEST_HASH).max(INHERITED + 1),
+        _ => own,
+    }
+}
 
 /// A region's stamps once it has another, newest first.
 pub(super) fn after(earlier: &[Stamp], stamp: Stamp) -> Vec<Stamp> {
@@ -46,9 +66,8 @@ impl Stamper {
         writer.finish()
     }
 
-    /// The hash is never 0, which stands for no stamp.
     pub(super) fn finish(self) -> Stamp {
-        Stamp { hash: self.hasher.finish().max(1), last_id: self.last_id }
+        Stamp { hash: self.hasher.finish().max(LOWEST_HASH), last_id: self.last_id }
     }
 }
 

@@ -58,6 +58,27 @@ pub(super) struct Objects<T, P, R> {
     pub(super) templates: Vec<Object<T>>,
 }
 
+/// It begins as `Objects` does, so that a whole `Objects` loads as a page 0 with no others.
+#[derive(Save, Load)]
+#[save(crate = crate)]
+pub(super) struct Page<T, P, R> {
+    pub(super) ledger: Ledger<R>,
+    pub(super) loaded: Vec<Loaded<T, P, R>>,
+    pub(super) resident: Vec<Pile<T, P>>,
+    pub(super) templates: Vec<Object<T>>,
+    #[save(optional)]
+    pub(super) paging: Paging,
+}
+
+#[derive(Save, Load, Default)]
+#[save(crate = crate)]
+pub(super) struct Paging {
+    pub(super) number: u64,
+    pub(super) stamp: u64,
+    pub(super) last: u64,
+    pub(super) sums: Vec<u64>,
+}
+
 #[derive(Save, Load)]
 #[save(crate = crate)]
 pub(super) struct Loaded<T, P, R> {

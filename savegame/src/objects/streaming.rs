@@ -55,7 +55,7 @@ impl<T, P: Place> Objects<T, P> {
         if !self.is_current(&region.0) {
             return Err(self.stale(&region.0));
         }
-        let ids = self.ledger.away.remove(region.key()).map_or(Vec::new(), |away| away.ids);
+        let ids = self.ledger.take_away(region.key()).map_or(Vec::new(), |away| away.ids);
         self.build_region(region.0, false);
         self.ledger.remove_homeless(ids);
         Ok(())
@@ -65,7 +65,7 @@ impl<T, P: Place> Objects<T, P> {
     ///
     /// An object keeps its references only if the ledger expects that very object here. The others
     /// come in as new objects, and those that the ledger expects in vain are destroyed. A
-    /// [`SafeRef<T>`] inside its objects becomes null if its id may have been issued twice.
+    /// [`SafeRef<T>`] inside its objects becomes null if its id may have meant another object there.
     pub fn restore(&mut self, region: Region<T, P>) -> Result<()>
     where
         T: Load,
@@ -74,15 +74,20 @@ impl<T, P: Place> Objects<T, P> {
             return self.load(region);
         }
         let Region(mut region) = region;
-        let away = self.ledger.away.remove(&region.key).unwrap_or_default();
+        let away = self.ledger.take_away(&region.key).unwrap_or_default();
         let (expected, found) = (self.identities_in(&away), stored::identities(&region.piles));
         // Ids are issued in order, so all up to one that both sides know were issued only once.
         let known = found.iter().rfind(|&&identity| self.identity(identity.id) == Some(identity));
         let last_shared = stamp::last_shared_id(&away.stamps, &region.stamps).max(known.map_or(0, |known| known.id));
+        // A file from other play may give an id to another object than the ledger does, which then meant that one.
+        let is_from_our_past = region.stamps.first().is_some_and(|stamp| away.stamps.contains(stamp));
+        let differs = |theirs: &&stored::Identity| self.identity(theirs.id).is_some_and(|ours| ours != **theirs);
+        let disputed: Vec<u64> =
+            found.iter().filter(|theirs| !is_from_our_past && differs(theirs)).map(|theirs| theirs.id).collect();
         for lost in expected.iter().filter(|identity| found.binary_search(identity).is_err()) {
             self.ledger.remove(lost.id);
         }
-        let trusted = |id| (id <= last_shared).then_some(id);
+        let trusted = |id| (id <= last_shared && disputed.binary_search(&id).is_err()).then_some(id);
         for object in region.piles.iter_mut().flat_map(|pile| &mut pile.objects) {
             object.identity.take_if(|identity| expected.binary_search(identity).is_err());
             Walker::remapping(typeid::of::<SafeRef<T>>(), &trusted).run(&mut |walker| object.value.__walk(walker));

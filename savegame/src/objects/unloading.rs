@@ -1,14 +1,15 @@
 //! Unloading regions. Nothing changes until the game has stored them.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::OnceLock;
 
 use super::convert::{Lent, LentObjects, LentRegion};
 use super::ledger::Away;
+use super::save_pages::Rewrite;
 use super::stamp::{self, Stamper};
 use super::stored::{self, Stamp};
-use super::tree::{Area, Holder, Key};
+use super::tree::{Area, Key};
 use super::{Objects, Place, Status};
 use crate::codec::{Save, Writer};
 use crate::error::{Error, Result};
@@ -49,7 +50,9 @@ impl<T, P: Place> fmt::Debug for Unloading<'_, T, P> {
 }
 
 /// The ledger and the other objects as they will be after [`Objects::unload_together`], lent to be
-/// saved. They load as an [`Objects`].
+/// saved.
+///
+/// Saved whole, they load as an [`Objects`]. [`save_pages`](Self::save_pages) saves only what has changed.
 pub struct Remaining<'a, T, P: Place>(pub(super) &'a Departure<'a, T, P>);
 
 impl<T, P: Place> fmt::Debug for Remaining<'_, T, P> {
@@ -92,13 +95,22 @@ impl<T, P: Place> Objects<T, P> {
         let departure = Departure::new(self, regions)?;
         let lent: Vec<_> =
             departure.regions.iter().map(|leaving| Unloading { departure: &departure, leaving }).collect();
-        let stored = store(&lent, &Remaining(&departure))?;
+        let stored = match store(&lent, &Remaining(&departure)) {
+            Ok(stored) => stored,
+            Err(error) => {
+                if let Some(rewrite) = departure.rewrite.into_inner() {
+                    rewrite.abandon(&mut self.ledger.pages);
+                }
+                return Err(error);
+            }
+        };
 
         // If nothing was saved, no file has the stamp, and any new one will do.
         let stamp = departure.stamp.get().copied().unwrap_or_else(|| departure.stamper().finish());
         let records = departure.regions.iter().map(|leaving| departure.record(leaving, stamp));
         let records: Vec<_> = records.map(|record| (record.revision, record.stamps, record.identities)).collect();
-        (self.ledger.last_revision, self.ledger.last_stamp) = departure.counters(stamp);
+        let (counters, rewrite) = (departure.counters(stamp), departure.rewrite.into_inner());
+        (self.ledger.last_revision, self.ledger.last_stamp) = counters;
         for (key, (revision, stamps, identities)) in regions.iter().zip(records) {
             let Some(area) = self.tree.regions.remove(key) else { continue };
             let nodes: Vec<Key> = self.tree.keys_in(&area).collect();
@@ -110,8 +122,11 @@ impl<T, P: Place> Objects<T, P> {
             }
             if revision != 0 {
                 let ids = identities.iter().map(|identity| identity.id).collect();
-                self.ledger.away.insert(key.clone(), Away { revision, stamps, ids });
+                self.ledger.put_away(key.clone(), Away { revision, stamps, ids });
             }
+        }
+        if let Some(rewrite) = rewrite {
+            rewrite.finish(&mut self.ledger.pages);
         }
         Ok(stored)
     }
@@ -146,25 +161,32 @@ impl<R> Leaving<R> {
 
 /// Regions that are about to be unloaded. Those that changed share one new revision and stamp.
 pub(super) struct Departure<'a, T, P: Place> {
-    objects: &'a Objects<T, P>,
+    pub(super) objects: &'a Objects<T, P>,
     regions: Vec<Leaving<P::Region>>,
+    /// Where each is in `regions`.
+    positions: BTreeMap<P::Region, usize>,
     /// The first save makes it, since only a save has the context that the game's adapters need.
     stamp: OnceLock<Stamp>,
+    /// Set once the game asks for pages.
+    pub(super) rewrite: OnceLock<Rewrite<P::Region>>,
 }
 
 impl<'a, T, P: Place> Departure<'a, T, P> {
     fn new(objects: &'a Objects<T, P>, keys: &[P::Region]) -> Result<Self> {
-        let mut seen = BTreeSet::new();
-        let leaving = |key| match objects.tree.regions.get(key) {
+        let mut positions = BTreeMap::new();
+        let leaving = |(position, key)| match objects.tree.regions.get(key) {
             None => Err(Error::invalid(format_args!("region {key:?} is not loaded, so it cannot be unloaded"))),
-            Some(_) if !seen.insert(key) => Err(Error::invalid(format_args!("region {key:?} is listed twice"))),
+            Some(_) if positions.insert(P::Region::clone(key), position).is_some() => {
+                Err(Error::invalid(format_args!("region {key:?} is listed twice")))
+            }
             Some(area) => Ok(Leaving {
                 key: P::Region::clone(key),
                 is_changed: objects.tree.has_changed(area),
                 is_empty: area.piles.is_empty(),
             }),
         };
-        Ok(Self { objects, regions: keys.iter().map(leaving).collect::<Result<_>>()?, stamp: OnceLock::new() })
+        let regions = keys.iter().enumerate().map(leaving).collect::<Result<_>>()?;
+        Ok(Self { objects, regions, positions, stamp: OnceLock::new(), rewrite: OnceLock::new() })
     }
 
     fn area(&self, leaving: &Leaving<P::Region>) -> &'a Area<P> {
@@ -176,7 +198,7 @@ impl<'a, T, P: Place> Departure<'a, T, P> {
     }
 
     /// The ledger's last revision and stamp afterwards.
-    fn counters(&self, stamp: Stamp) -> (u64, Stamp) {
+    pub(super) fn counters(&self, stamp: Stamp) -> (u64, Stamp) {
         let ledger = &self.objects.ledger;
         match self.regions.iter().any(Leaving::needs_stamp) {
             true => (ledger.last_revision + 1, stamp),
@@ -198,11 +220,9 @@ impl<'a, T, P: Place> Departure<'a, T, P> {
         for leaving in self.regions.iter().filter(|leaving| leaving.needs_stamp()) {
             stamper.add(&self.region(leaving, Stamp::default()), save)?;
         }
-        let is_saved = |key| {
-            objects.status_of(key) == Status::Live
-                && objects.tree[objects.tree.outermost(key)].holder != Holder::Temporary
-        };
         if self.regions.iter().any(Leaving::needs_stamp) {
+            let outlasts_turn = objects.outlasts_turn();
+            let is_saved = |key| objects.tree[key].status == Status::Live && outlasts_turn(key);
             let issued = objects.ledger.issued_after(objects.ledger.last_stamp.last_id);
             let nodes =
                 issued.filter_map(|identity| identity.node).filter(|&key| is_saved(key)).map(|key| &objects.tree[key]);
@@ -220,8 +240,9 @@ impl<'a, T, P: Place> Departure<'a, T, P> {
             (region.revision, region.stamps) =
                 (self.objects.ledger.last_revision + 1, stamp::after(&area.stamps, stamp));
             let objects = region.piles.iter_mut().flat_map(|pile| &mut pile.objects);
-            let unstamped = objects.flat_map(|object| &mut object.identity).filter(|identity| identity.stamp == 0);
-            unstamped.for_each(|identity| identity.stamp = stamp.hash);
+            for identity in objects.flat_map(|object| &mut object.identity) {
+                identity.stamp = stamp::of_unloaded(identity.stamp, stamp);
+            }
         }
         region
     }
@@ -232,12 +253,27 @@ impl<'a, T, P: Place> Departure<'a, T, P> {
         stored::Unloaded { key, revision, stamps, identities: stored::identities(&piles) }
     }
 
+    /// The same for each region that has objects.
+    pub(super) fn records(&self, stamp: Stamp) -> impl Iterator<Item = stored::Unloaded<Lent<'_, P::Region>>> {
+        self.regions.iter().filter(|leaving| !leaving.is_empty).map(move |leaving| self.record(leaving, stamp))
+    }
+
+    /// The same for any region that will be unloaded afterwards.
+    pub(super) fn record_of<'s>(&'s self, key: &'s P::Region, stamp: Stamp) -> stored::Unloaded<Lent<'s, P::Region>> {
+        match self.positions.get(key) {
+            Some(&position) => self.record(&self.regions[position], stamp),
+            None => self.objects.lend_unloaded(key, &self.objects.ledger.away[key]),
+        }
+    }
+
+    pub(super) fn stays(&self, region: &P::Region) -> bool {
+        !self.positions.contains_key(region)
+    }
+
     pub(super) fn remaining(&self, stamp: Stamp) -> Result<LentObjects<'_, T, P>> {
-        let keys: BTreeSet<_> = self.regions.iter().map(|leaving| &leaving.key).collect();
-        let mut remaining = self.objects.lend_where(|key| !keys.contains(key))?;
+        let mut remaining = self.objects.lend_where(|key| self.stays(key))?;
         let ledger = &mut remaining.ledger;
-        let records = self.regions.iter().map(|leaving| self.record(leaving, stamp));
-        ledger.unloaded.extend(records.filter(|record| record.revision != 0));
+        ledger.unloaded.extend(self.records(stamp));
         ledger.unloaded.sort_by_key(|unloaded| unloaded.key.0);
         (ledger.last_revision, ledger.last_stamp) = self.counters(stamp);
         Ok(remaining)

@@ -1,5 +1,6 @@
 //! The owner of all objects, and their lives from spawning to the end of their last turn.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -87,10 +88,15 @@ impl<T, P: Place> Objects<T, P> {
     }
 
     /// A reference to a live object that can be saved. The first one gives the object a persistent id.
+    ///
+    /// Save it together with these `Objects`, or inside one of their objects. After a return to an older
+    /// save its id is issued again, so a reference from a newer file would lead to another object.
     pub fn safe_ref(&mut self, object: impl Reference<T>) -> Result<SafeRef<T>, Refused<T>> {
         let key = self.require(object)?;
-        if self.tree[key].id == 0 {
-            self.tree.changing(key).id = self.ledger.issue(key);
+        // An inherited id is never handed out: in a save from before the merge, it is the absorbed stack's.
+        let id = self.tree[key].id;
+        if !self.ledger.is_own(id) {
+            self.tree.changing(key).id = self.ledger.issue(key, id);
         }
         Ok(SafeRef::new(self.tree[key].id))
     }
@@ -146,6 +152,16 @@ impl<T, P: Place> Objects<T, P> {
     #[cold]
     fn was_dropped(&self, key: Key) -> bool {
         self.dropped.keys().contains(&self.tree.outermost(key))
+    }
+
+    /// Tells whether a node is one that a save holds, unloaded or not. It never climbs through containers,
+    /// so asking about every node is linear.
+    pub(super) fn outlasts_turn(&self) -> impl Fn(Key) -> bool {
+        let mut doomed: BTreeSet<Key> = self.tree.walk(&self.tree.temporaries).map(|(key, _)| key).collect();
+        for &dropped in self.dropped.keys().iter() {
+            doomed.extend(self.tree.walk(&self.tree[dropped].contents).map(|(key, _)| key).chain([dropped]));
+        }
+        move |key| self.tree[key].status != Status::Destroyed && !doomed.contains(&key)
     }
 
     #[inline]

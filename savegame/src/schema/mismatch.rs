@@ -186,6 +186,9 @@ fn is_of_objects(derived: &ExpectedType) -> bool {
 fn not_objects(derived: &ExpectedType, stored_fields: &[&str]) -> Error {
     let (found, fix) = match stored_fields {
         fields if fields.contains(&"piles") => ("one region of objects", "an `objects::Region`, for `Objects::load`"),
+        fields if fields.contains(&"paging") => {
+            ("a ledger's page", "an `objects::LedgerPage`, for `Objects::load_pages`")
+        }
         fields if fields.contains(&"ledger") => ("a whole `Objects`", "`Objects`"),
         _ => ("another type", "the type that was saved"),
     };
