@@ -8,10 +8,9 @@ use syn::{Type, parse_quote};
 use super::replay::{self, Replay};
 use super::stored::Stored;
 use super::{
-    Direction, attempt, constructors, describe, enum_staging, expression, helpers, inlining, pattern, rest, variable,
-    walk,
+    Direction, attempt, constructors, describe, enum_staging, expression, helpers, inlining, pattern, variable, walk,
 };
-use crate::model::{Body, Container, Variant};
+use crate::model::{Body, Container, Record, Variant};
 
 /// How a type is stored.
 struct Reading {
@@ -28,8 +27,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
     let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
     let size = quote!(<Self as __savegame::Load>::__STAGING.size());
     let enter = attempt(&quote!(__savegame::Source::enter(__at, __reader, #size)));
-    let hook =
-        on_load(model, &quote!(&mut __value)).map(|hook| quote!(if __savegame::Source::is_complete(__at) { #hook }));
+    let hook = on_load(model);
     let read = quote! {
         let __at = #enter;
         #declare_helpers
@@ -65,25 +63,9 @@ pub(super) fn items(model: &Container) -> TokenStream {
 
 /// The items of a type that can be built from a window. `read` serves with one and without.
 fn staged_items(model: &Container, staging: &TokenStream, read: &TokenStream) -> TokenStream {
-    let (inline, is_eager, hook) = (inlining(), rest::is_eager(model), on_load(model, &quote!(self)));
-    let timing = if is_eager { Some(quote!(.eager())) } else { hook.as_ref().map(|_| quote!(.with_rest())) };
-    let load_rest = (!is_eager).then(|| {
-        let fields = rest::fields(model);
-        quote! {
-            #[inline]
-            fn __load_rest(
-                &mut self,
-                __reader: &mut __savegame::Reader<'_>,
-                __row: __savegame::Row<'_>,
-            ) -> __savegame::Result<()> {
-                #fields
-                #hook
-                __savegame::Ok(())
-            }
-        }
-    });
+    let (inline, with_rest) = (inlining(), takes_context(model).then(|| quote!(.with_rest())));
     quote! {
-        const __STAGING: __savegame::Staging = #staging #timing;
+        const __STAGING: __savegame::Staging = #staging #with_rest;
 
         #inline
         fn __read<__Source: __savegame::Source>(
@@ -92,17 +74,32 @@ fn staged_items(model: &Container, staging: &TokenStream, read: &TokenStream) ->
         ) -> __savegame::Result<Self> {
             #read
         }
-
-        #load_rest
     }
 }
 
-fn on_load(model: &Container, value: &TokenStream) -> Option<TokenStream> {
+/// Whether loading the type hands the context to the game's code.
+fn takes_context(model: &Container) -> bool {
+    let in_record = |record: &Record| {
+        let skips = record.live().filter_map(|(_, field)| field.skip.as_ref()?.1.as_ref());
+        let mut values = record.step_expressions().into_iter().map(|(_, expr)| expr).chain(skips);
+        let mut conversions = record.fields.iter().flat_map(|field| &field.untils).flat_map(|until| &until.convert);
+        values.any(|expr| expression::takes_context(expr, 0))
+            || conversions.any(|expr| expression::takes_context(expr, 1))
+    };
+    let mut replacements =
+        model.variants().iter().flat_map(|variant| &variant.removal).flat_map(|removal| &removal.values);
+    model.on_load.is_some()
+        || !model.helpers.is_empty()
+        || model.records().into_iter().any(in_record)
+        || replacements.any(|(_, expr)| expression::takes_context(expr, 0))
+}
+
+fn on_load(model: &Container) -> Option<TokenStream> {
     let hook = model.on_load.as_ref()?;
     // A written type makes a wrong signature a plain mismatch, which shows the right one.
     Some(quote! {
         let __hook: fn(&mut Self, &mut __savegame::LoadContext<'_>) -> __savegame::Result<()> = #hook;
-        __savegame::on_load(#value, &mut __reader.context, __hook)?;
+        __savegame::on_load(&mut __value, &mut __reader.context, __hook)?;
     })
 }
 
@@ -125,8 +122,6 @@ fn stored(model: &Container) -> Reading {
             let (index, field) = record.saved().next().expect("a transparent struct has one stored field");
             let (version, expected, (staging, inner)) = alias(&Stored::today(field));
             let (variable, built) = (variable(index, 0), replay::construction(&quote!(Self), record));
-            let is_borrowed = record.live().any(|(_, field)| matches!(field.skip, Some((_, Some(_)))));
-            let staging = staging.map(|staging| if is_borrowed { quote!(#staging.needed_whole()) } else { staging });
             (version, expected, (staging, quote!({ let #variable = #inner; #built })))
         }
         (None, Body::Struct(record)) => {

@@ -29,8 +29,9 @@ pub(super) fn checks(model: &Container, direction: Direction) -> TokenStream {
     }
 }
 
-/// These hold no references under any usual meaning, and checking them would only cost build time.
-pub(super) fn is_plain(ty: &Type) -> bool {
+/// These need no mark under any usual meaning, and checking them would only cost build time. A game's own
+/// type of such a name is walked all the same, so a mark that is missing there changes nothing.
+fn is_plain(ty: &Type) -> bool {
     match ty {
         Type::Tuple(tuple) => tuple.elems.iter().all(is_plain),
         Type::Array(array) => is_plain(&array.elem),

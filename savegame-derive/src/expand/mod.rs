@@ -7,7 +7,6 @@ mod helpers;
 mod load;
 mod marks;
 mod replay;
-mod rest;
 mod save;
 mod stored;
 mod walk;

@@ -48,13 +48,7 @@ impl<'a> Replay<'a> {
                 let value = read_field(self.model, stored.as_ref(), name, self.moves(index));
                 parts.push(match &stored {
                     None => quote!(__savegame::Staging::SKIPPED),
-                    Some(stored) => {
-                        let is_looked_at =
-                            !field.is_live() || stage.age > 0 || self.is_used(index) || self.is_borrowed(index);
-                        let (staging, whole) =
-                            (stored.staging(Direction::Load), is_looked_at.then(|| quote!(.needed_whole())));
-                        quote!(#staging #whole)
-                    }
+                    Some(stored) => stored.staging(Direction::Load),
                 });
                 reads.extend(match (stored, self.moves(index)) {
                     (None, _) => quote!(#value;),
@@ -107,12 +101,6 @@ impl<'a> Replay<'a> {
 
     fn is_used(&self, index: usize) -> bool {
         self.uses.iter().flat_map(|(_, uses)| uses).any(|used| used.index == index)
-    }
-
-    /// Whether a skipped field's expression uses this one.
-    fn is_borrowed(&self, index: usize) -> bool {
-        let skips = self.record.live().filter_map(|(own, field)| Some((own, field.skip.as_ref()?.1.as_ref()?)));
-        skips.flat_map(|(own, expr)| self.record.uses(expr, Moment::Skip(own))).any(|used| used.index == index)
     }
 
     /// The field's types, newest first.

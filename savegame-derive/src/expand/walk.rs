@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::parse_quote;
 
 use super::stored::Stored;
-use super::{constructors, marks, pattern, variable};
+use super::{constructors, pattern, variable};
 use crate::model::{Container, Field};
 
 pub(super) fn items(model: &Container) -> TokenStream {
@@ -33,9 +33,8 @@ fn body(model: &Container, item: &str, borrow: &TokenStream) -> TokenStream {
         let walk = Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false }.loading(item);
         return quote!(#walk(self, __walker););
     }
-    let may_refer = |field: &Field| field.adapter.is_some() || !field.ty.as_ref().is_some_and(marks::is_plain);
     let arms = constructors(model).into_iter().map(|(path, record)| {
-        let walked = || record.live().filter(|(_, field)| is_walked(field) && may_refer(field));
+        let walked = || record.live().filter(|(_, field)| is_walked(field));
         let walks = walked().map(|(index, field)| {
             let (variable, member, ty) = (variable(index, 0), &field.member, &field.ty);
             if !field.is_stored() && field.target.is_none() {

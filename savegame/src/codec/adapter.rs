@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 
 use super::derived::never;
 use super::staging::{Row, RowMut, Staging};
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::context::{LoadContext, SaveContext};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Name, Saved};
@@ -195,11 +195,7 @@ pub trait LoadAs<T, Kind, Mark> {
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T>;
 
-    fn build(_reader: &mut Reader<'_>, _row: Row<'_>) -> Result<T> {
-        never()
-    }
-
-    fn load_rest(_value: &mut T, _reader: &mut Reader<'_>, _row: Row<'_>) -> Result<()> {
+    fn build<const REST: bool>(_reader: &mut Reader<'_>, _row: Row<'_>) -> Result<T> {
         never()
     }
 
@@ -245,13 +241,8 @@ impl<T: Load, Mark> LoadAs<T, Same, Mark> for Same {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<T> {
-        T::__build(reader, row)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn load_rest(value: &mut T, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
-        row.load_rest(value, reader)
+    fn build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<T> {
+        T::__build::<REST>(reader, row)
     }
 
     fn walk(value: &mut T, walker: &mut Walker<'_>) {
@@ -277,8 +268,10 @@ impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
 
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        let proxy = <A as Adapter<T>>::save(value, &mut writer.context)?;
-        writer.behind_proxy(facts::<T, A>().0, |writer| writer.one(&proxy, at))
+        writer.with_stack_for::<A::Saved<'_>, _>(|writer| {
+            let proxy = <A as Adapter<T>>::save(value, &mut writer.context)?;
+            writer.behind_proxy(facts::<T, A>().0, |writer| writer.one(&proxy, at))
+        })
     }
 }
 
@@ -291,8 +284,10 @@ impl<T, A: Adapter<T>, Mark> LoadAs<T, Custom, Mark> for A {
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-        let loaded = reader.one::<A::Loaded>(at)?;
-        <A as Adapter<T>>::load(loaded, &mut reader.context)
+        reader.with_stack_for::<A::Loaded, _>(|reader| {
+            let loaded = reader.one::<A::Loaded>(at)?;
+            <A as Adapter<T>>::load(loaded, &mut reader.context)
+        })
     }
 
     fn walk(value: &mut T, walker: &mut Walker<'_>) {
@@ -354,8 +349,10 @@ impl<T: ToProxy<P, By>, P: Save, By> SaveAs<T, As<()>, By> for As<P> {
 
     #[inline]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        let proxy = <T as ToProxy<P, By>>::to_proxy(value)?;
-        writer.behind_proxy(P::__REFS, |writer| proxy.__save(writer, at))
+        writer.with_stack_for::<P, _>(|writer| {
+            let proxy = <T as ToProxy<P, By>>::to_proxy(value)?;
+            writer.behind_proxy(P::__REFS, |writer| proxy.__save(writer, at))
+        })
     }
 }
 
@@ -369,7 +366,7 @@ impl<T, P: Load + TryInto<T, Error: Debug>, Mark: WalkProxy<T, P>> LoadAs<T, As<
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-        convert(P::__load(reader, at)?)
+        reader.with_stack_for::<P, _>(|reader| convert(P::__load(reader, at)?))
     }
 
     fn walk(value: &mut T, walker: &mut Walker<'_>) {

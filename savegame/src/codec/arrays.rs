@@ -31,6 +31,10 @@ impl<T: Save, const N: usize> Save for [T; N] {
             return Err(Error::new(ErrorKind::LimitExceeded, "an array is longer than 2^32 - 1; split it"));
         }
         let &[element] = writer.entry(at);
+        // Plain numbers are copied whole. Others would open a window on the column that the array's own lane fills.
+        if const { !Self::__STAGING.is_whole() && !T::__STAGING.is_inert() } {
+            return writer.one_by_one(self, 0, element);
+        }
         T::__save_slice(self, writer, element)
     }
 
@@ -58,9 +62,9 @@ impl<T: Load, const N: usize> Load for [T; N] {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
         let mut indices = 0..;
-        load_each(reader, |reader| T::__build(reader, row.element(indices.next().unwrap_or(0), N)))
+        load_each(reader, |reader| T::__build::<false>(reader, row.element(indices.next().unwrap_or(0), N)))
     }
 
     fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::adapter::{LoadAs, Loading, SaveAs, Saving};
 use super::source::Source;
-use super::staging::{Row, RowMut, Staging};
+use super::staging::{RowMut, Staging};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -74,14 +74,6 @@ pub trait Loadable: Sized {
     -> Result<Self>;
     fn optional(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Option<Self>>;
     fn transparent(reader: &mut Reader<'_>, source: impl Source) -> Result<Self>;
-    fn field_rest(
-        &mut self,
-        reader: &mut Reader<'_>,
-        fields: &mut Row<'_>,
-        may_be_absent: bool,
-        name: &'static str,
-    ) -> Result<()>;
-    fn rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()>;
     fn walk(&mut self, walker: &mut Walker<'_>);
     fn walk_shared(&self, walker: &mut Walker<'_>);
 }
@@ -112,22 +104,6 @@ impl<T: Load> Loadable for T {
     #[inline(always)]
     fn transparent(reader: &mut Reader<'_>, source: impl Source) -> Result<T> {
         source.transparent(reader)
-    }
-
-    #[inline(always)]
-    fn field_rest(
-        &mut self,
-        reader: &mut Reader<'_>,
-        fields: &mut Row<'_>,
-        may_be_absent: bool,
-        name: &'static str,
-    ) -> Result<()> {
-        fields.field_rest(self, reader, may_be_absent, name)
-    }
-
-    #[inline(always)]
-    fn rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
-        row.load_rest(self, reader)
     }
 
     #[inline(always)]

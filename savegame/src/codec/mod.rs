@@ -22,6 +22,7 @@ pub(crate) mod sequences;
 #[cfg_attr(not(feature = "serde"), path = "serde_bridge/absent.rs")]
 pub(crate) mod serde_bridge;
 pub(crate) mod source;
+mod stack;
 pub(crate) mod staging;
 mod std_types;
 mod streams;
@@ -34,6 +35,7 @@ mod writer;
 pub(crate) use numbers::character;
 pub use reader::Reader;
 pub(crate) use reader::flag;
+pub(crate) use stack::OnStack;
 pub(crate) use streams::{BlockSource, Inbox, Streams};
 pub use walk::{Refs, Walker};
 pub use writer::Writer;
@@ -145,21 +147,11 @@ pub trait Load: Sized + 'static {
     #[doc(hidden)]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
 
-    /// Builds a value from its lanes. Unless the type is eager, its rest is left empty.
+    /// Builds a value from its row in a window. Unless `REST`, it has no rest, and is within the depth limit.
     #[doc(hidden)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-        if const { Self::__STAGING.is_eager() } {
-            Self::__read(reader, Lanes::<true>(row))
-        } else {
-            Self::__read(reader, Lanes::<false>(row))
-        }
-    }
-
-    /// Loads what `__build` has left, and runs the type's hook.
-    #[doc(hidden)]
-    fn __load_rest(&mut self, _reader: &mut Reader<'_>, _row: Row<'_>) -> Result<()> {
-        derived::never()
+    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        Self::__read(reader, Lanes::<REST>(row))
     }
 
     /// The one body of a derived type's `__load` and `__build`.
@@ -182,7 +174,7 @@ pub trait Load: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
-        sequences::load_vec(reader, at, len)
+        reader.with_stack_for::<Self, _>(|reader| sequences::load_vec(reader, at, len))
     }
 
     /// Numbers override this with a bulk copy.
@@ -196,6 +188,6 @@ pub trait Load: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {
-        reader.one_in(at, Box::new)
+        reader.with_stack_for::<Self, _>(|reader| reader.one(at).map(Box::new))
     }
 }

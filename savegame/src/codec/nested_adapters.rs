@@ -3,7 +3,7 @@
 use std::collections::{LinkedList, VecDeque};
 
 use super::adapter::{LoadAs, SaveAs};
-use super::{Reader, Refs, Walker, Writer, arrays, options, sequences};
+use super::{OnStack, Reader, Refs, Walker, Writer, arrays, options, sequences};
 use crate::error::Result;
 use crate::schema::{Description, Expected, Handle, Saved};
 
@@ -95,7 +95,10 @@ nest_adapter!(
     Box<T> as Box<A>,
     shape: |value| value(),
     save: |value, writer, at| writer.budget.spend_on::<T>(1).and_then(|()| A::save(value, writer, at)),
-    load: |reader, at| reader.budget.spend_on::<T>(1).and_then(|()| A::load(reader, at)).map(Box::new),
+    load: |reader, at| {
+        reader.budget.spend_on::<T>(1)?;
+        reader.with_stack_for::<T, _>(|reader| A::load(reader, at).map(Box::new))
+    },
     parts: |value| std::iter::once(&mut **value), std::iter::once(&**value),
 );
 

@@ -53,7 +53,7 @@ macro_rules! leaf {
             }
 
             #[inline(always)]
-            fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+            fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
                 let $row = row.get(0);
                 $from_row
             }
@@ -171,7 +171,7 @@ impl Load for bool {
 
     /// Filling the window has checked it.
     #[inline(always)]
-    fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+    fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
         Ok(row.get(0) != [0])
     }
 }
@@ -215,7 +215,7 @@ macro_rules! wide_numbers {
             }
 
             #[inline(always)]
-            fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+            fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
                 Ok(from_halves(row.get(0), row.get(1)) as Self)
             }
         }

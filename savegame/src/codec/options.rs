@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::mem::needs_drop;
 
-use super::staging::{Row, RowMut, Staging, fill_blank};
+use super::staging::{Row, RowMut, Staging};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Kind, Leaf, Saved};
@@ -104,35 +104,21 @@ impl<T: Load> Load for Option<T> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-        if const { T::__STAGING.is_inert() && !needs_drop::<T>() } {
+    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+        if const { !REST && T::__STAGING.is_inert() && !needs_drop::<T>() } {
             // Building what may not be there costs less than a branch.
-            let value = T::__build(reader, row.inside(1))?;
+            let value = T::__build::<false>(reader, row.inside(1))?;
             return Ok(select_unpredictable(row.get(0) == [0], None, Some(value)));
         }
-        if const { T::__STAGING.has_rest() } || row.get(0) == [0] {
+        if const { !REST && T::__STAGING.has_rest() } || row.get(0) == [0] {
             return Ok(None);
         }
-        row.inside(1).build(reader).map(Some)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
-        if row.get(0) == [0] {
-            return Ok(());
-        }
         let cleared = reader.context.cleared_entities;
-        fill_blank(self, Some(row.inside(1).build(reader)?));
-        if let Some(value) = self {
-            row.inside(1).load_rest(value, reader)?;
-        }
-        if const { matches!(T::__REFS, Refs::Direct) }
+        let value = row.inside(1).build::<T, REST>(reader)?;
+        let is_cleared = const { REST && matches!(T::__REFS, Refs::Direct) }
             && reader.context.cleared_entities != cleared
-            && is_entity(reader, row.handle())
-        {
-            *self = None;
-        }
-        Ok(())
+            && is_entity(reader, row.handle());
+        Ok(if is_cleared { None } else { Some(value) })
     }
 
     #[inline]

@@ -46,7 +46,7 @@ macro_rules! stored_as {
     (load $type:ty as $stored:ty, |$loaded:pat_param| $load:expr) => {
         impl $crate::codec::Load for $type {
             const __REFS: $crate::codec::Refs = $crate::codec::Refs::None;
-            const __STAGING: $crate::codec::staging::Staging = <$stored as $crate::codec::Load>::__STAGING.needed_whole();
+            const __STAGING: $crate::codec::staging::Staging = <$stored as $crate::codec::Load>::__STAGING.converted();
 
             fn __expected() -> $crate::schema::Expected {
                 <$stored as $crate::codec::Load>::__expected()
@@ -60,8 +60,8 @@ macro_rules! stored_as {
             }
 
             #[inline]
-            fn __build(reader: &mut $crate::codec::Reader<'_>, row: $crate::codec::staging::Row<'_>) -> $crate::Result<Self> {
-                let $loaded = row.load::<$stored>(reader)?;
+            fn __build<const REST: bool>(reader: &mut $crate::codec::Reader<'_>, row: $crate::codec::staging::Row<'_>) -> $crate::Result<Self> {
+                let $loaded = row.build::<$stored, REST>(reader)?;
                 let value = $load;
                 Ok(value)
             }

@@ -1,6 +1,7 @@
 //! Taking values out of columns.
 
 use super::graph::BuiltObjects;
+use super::stack::{OnStack, Stack};
 use super::staging::Windows;
 use super::streams::{BlockSource, Early, Inbox, Stream, Streams};
 use crate::column::Span;
@@ -15,6 +16,7 @@ pub struct Reader<'a> {
     pub(super) table: &'a [u32],
     pub(super) open: &'a mut [Stream],
     pub(crate) budget: Budget,
+    stack: Stack,
     /// The size of all the file's values, which no honest length exceeds.
     pub(super) raw_total: u64,
     pub(crate) plan: &'a LoadPlan,
@@ -24,6 +26,13 @@ pub struct Reader<'a> {
     pub(super) objects: BuiltObjects,
     /// What the game's hooks and expressions get.
     pub context: LoadContext<'a>,
+}
+
+impl OnStack for Reader<'_> {
+    #[inline(always)]
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -41,6 +50,7 @@ impl<'a> Reader<'a> {
             table: &plan.table,
             open: &mut streams.open[..plan.wanted.len()],
             budget,
+            stack: Stack::from_here(),
             raw_total,
             plan,
             early: &mut streams.early,

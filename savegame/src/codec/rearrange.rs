@@ -76,9 +76,13 @@ impl Rearranger<'_, '_> {
         if let Some(runs) = &mut frame.reordered {
             runs.push(self.run.take());
         }
-        let children = self.plan.layout.children(frame.place);
+        let (place, route) = (frame.place, frame.route);
+        let children = self.plan.layout.children(place);
         let position = (index % children.len() as u64) as u32;
-        let reads = frame.route.map(|route| &self.plan.routes[route as usize].reads[..]).unwrap_or_default();
+        if self.plan.layout.shape(place).kind == Kind::Arena && !self.copy_slot(place, route.is_some())? {
+            return Ok(());
+        }
+        let reads = route.map(|route| &self.plan.routes[route as usize].reads[..]).unwrap_or_default();
         let route = reads.iter().find(|read| read.0 == position).map(|read| read.1);
         self.enter(children[position as usize], route)
     }
@@ -101,11 +105,10 @@ impl Rearranger<'_, '_> {
                 return own.into_iter().try_for_each(|column| self.copy(column, keep).map(drop));
             }
             Kind::Option => 0..self.copy(own.start, keep)?.min(1),
-            Kind::Seq => 0..self.copy(own.start, keep)?,
+            Kind::Seq | Kind::Arena => 0..self.copy(own.start, keep)?,
             Kind::Map => 0..2 * self.copy(own.start, keep)?,
             Kind::Array(len) => 0..len.into(),
             Kind::Tuple | Kind::Struct | Kind::Variant => 0..shape.children.len() as u64,
-            Kind::Arena => 0..self.copy_slots(own.start, keep)?,
             Kind::Enum => match self.copy(own.start, keep)? {
                 tag if tag < shape.children.len() as u64 => tag..tag + 1,
                 _ => return Err(Error::damaged("a variant's number is out of range")),
@@ -146,17 +149,14 @@ impl Rearranger<'_, '_> {
         Ok(())
     }
 
-    /// Copies an arena's own columns, and returns how many elements it has.
-    fn copy_slots(&mut self, first: u32, keep: bool) -> Result<u64> {
-        let mut elements = 0;
-        for _ in 0..self.copy(first, keep)? {
-            match self.copy(first + 1, keep)? {
-                0 => {}
-                generation if generation % 2 == 1 => elements += 1,
-                _ => drop(self.copy(first + 2, keep)?),
-            }
+    /// Copies an arena's next slot, and returns whether an element follows it.
+    fn copy_slot(&mut self, arena: PlaceId, keep: bool) -> Result<bool> {
+        let first = self.plan.layout.own_columns(arena).start;
+        match self.copy(first + 1, keep)? {
+            0 => Ok(false),
+            generation if generation % 2 == 1 => Ok(true),
+            _ => self.copy(first + 2, keep).map(|_| false),
         }
-        Ok(elements)
     }
 
     fn leave(&mut self) -> Result<()> {

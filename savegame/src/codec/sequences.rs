@@ -5,8 +5,8 @@ use std::hint::select_unpredictable;
 use std::mem::forget;
 use std::ops::Range;
 
-use super::staging::{Row, RowMut, Staging, fill_blank};
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::staging::{Row, RowMut, Staging};
+use super::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::hints::prefetch;
 use crate::schema::{Expected, Handle, Saved};
@@ -32,7 +32,7 @@ pub(crate) fn load<'r, T>(
 ) -> Result<Vec<T>> {
     let &[lengths, element] = reader.entry(at);
     let len = reader.take_len::<T>(lengths)?;
-    load_each(reader, len, |reader| load(reader, element))
+    reader.with_stack_for::<T, _>(|reader| load_each(reader, len, |reader| load(reader, element)))
 }
 
 #[inline]
@@ -59,17 +59,7 @@ pub(super) fn load_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize)
         if const { T::__STAGING.for_loading::<T>().suits_many() }
             && let Some(claim) = reader.claim(at, &T::__STAGING, len - values.len())
         {
-            build_each(reader, &claim.bytes, claim.rows.clone(), &mut values)?;
-            if const { T::__STAGING.loads_rest() } {
-                for row in reader.rests(at).among(claim.rows.clone()) {
-                    let index = values.len() - (claim.rows.end - row);
-                    if let Err(error) =
-                        values[index].__load_rest(reader, Row::new(&claim.bytes, T::__STAGING.size(), row))
-                    {
-                        return Err(error.in_element(index));
-                    }
-                }
-            }
+            build_each(reader, at, &claim.bytes, claim.rows.clone(), &mut values)?;
             reader.release(at, claim);
         } else {
             make_room(&mut values, len);
@@ -85,13 +75,42 @@ pub(super) fn load_vec<T: Load>(reader: &mut Reader<'_>, at: Handle, len: usize)
 /// Each of the rows is at least a byte of the file, so `values` has room for them.
 /// As arguments, the three buffers are known not to overlap.
 #[inline]
-fn build_each<T: Load>(reader: &mut Reader<'_>, window: &[u8], rows: Range<usize>, values: &mut Vec<T>) -> Result<()> {
-    for row in rows {
-        assert_room(values);
-        match T::__build(reader, Row::new(window, T::__STAGING.size(), row)) {
-            Ok(value) => push_in_place(values, value),
-            Err(error) => return Err(error.in_element(values.len())),
+fn build_each<T: Load>(
+    reader: &mut Reader<'_>,
+    at: Handle,
+    window: &[u8],
+    mut rows: Range<usize>,
+    values: &mut Vec<T>,
+) -> Result<()> {
+    loop {
+        let next_rest = reader.next_rest(at, &T::__STAGING, rows.start).min(rows.end);
+        for row in rows.start..next_rest {
+            build_one::<T, false>(reader, window, row, values)?;
         }
+        if next_rest == rows.end {
+            return Ok(());
+        }
+        build_with_rest(reader, window, next_rest, values)?;
+        rows.start = next_rest + 1;
+    }
+}
+
+#[inline(never)]
+fn build_with_rest<T: Load>(reader: &mut Reader<'_>, window: &[u8], row: usize, values: &mut Vec<T>) -> Result<()> {
+    build_one::<T, true>(reader, window, row, values)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn build_one<T: Load, const REST: bool>(
+    reader: &mut Reader<'_>,
+    window: &[u8],
+    row: usize,
+    values: &mut Vec<T>,
+) -> Result<()> {
+    assert_room(values);
+    match T::__build::<REST>(reader, Row::new(window, T::__STAGING.size(), row)) {
+        Ok(value) => push_in_place(values, value),
+        Err(error) => return Err(error.in_element(values.len())),
     }
     Ok(())
 }
@@ -257,18 +276,17 @@ save_sequences! {
     LinkedList<T> => |values, writer, at| save_linked(values, writer, at, |value, writer, at| writer.one(value, at));
 }
 
-/// Loads the elements of an empty sequence whose length has been read.
+/// Loads the elements of a sequence whose length has been read.
 #[inline(never)]
 fn load_elements<T: Load, S>(
-    blank: &mut S,
     reader: &mut Reader<'_>,
     at: Handle,
     len: usize,
     from_vec: impl FnOnce(Vec<T>, &mut Reader<'_>) -> Result<S>,
-) -> Result<()> {
+) -> Result<S> {
     reader.budget.spend_on::<T>(len)?;
     let values = T::__load_vec(reader, reader.table[at as usize + 1], len)?;
-    from_vec(values, reader).map(|sequence| fill_blank(blank, sequence))
+    from_vec(values, reader)
 }
 
 macro_rules! load_sequences {
@@ -283,23 +301,18 @@ macro_rules! load_sequences {
 
             #[inline]
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                let mut sequence = Self::default();
-                if let len @ 1.. = reader.take_length(at)? {
-                    load_elements(&mut sequence, reader, at, len, $from_vec)?;
+                match reader.take_length(at)? {
+                    0 => Ok(Self::default()),
+                    len => load_elements(reader, at, len, $from_vec),
                 }
-                Ok(sequence)
-            }
-
-            #[inline(always)]
-            fn __build(_: &mut Reader<'_>, _: Row<'_>) -> Result<Self> {
-                Ok(Self::default())
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
-                let len @ 1.. = u32::from_le_bytes(row.get(0)) else { return Ok(()) };
-                let at = row.leave_window(reader);
-                load_elements(self, reader, at, len as usize, $from_vec)
+            fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+                match if REST { u32::from_le_bytes(row.get(0)) } else { 0 } {
+                    0 => Ok(Self::default()),
+                    len => load_elements(reader, row.handle(), len as usize, $from_vec),
+                }
             }
 
             #[inline]

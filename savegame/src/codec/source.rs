@@ -9,9 +9,6 @@ use crate::schema::{ABSENT, Handle};
 /// A handle or `Lanes`. Inside a struct or a variant, it moves from each field to the next.
 #[allow(missing_docs)]
 pub trait Source: Copy {
-    /// Whether fields come with their rests, so that the value's hook can run.
-    fn is_complete(self) -> bool;
-
     /// Starts a derived value, whose staging has this size.
     fn enter(self, reader: &mut Reader<'_>, size: usize) -> Result<Self>;
     fn leave(self, reader: &mut Reader<'_>);
@@ -37,11 +34,6 @@ pub trait Source: Copy {
 
 /// A field's source is its position in the plan's table.
 impl Source for Handle {
-    #[inline(always)]
-    fn is_complete(self) -> bool {
-        true
-    }
-
     #[inline]
     fn enter(self, reader: &mut Reader<'_>, _: usize) -> Result<Self> {
         reader.budget.enter().map(|()| self)
@@ -114,23 +106,25 @@ fn load_field<T: Load>(reader: &mut Reader<'_>, position: u32, name: &'static st
     }
 }
 
-/// A row of a window. Unless `EAGER`, the rests of its fields are left for later.
+/// A row of a window. Unless `REST`, its value has no rest, and is within the depth limit.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes<'w, const EAGER: bool>(pub(crate) Row<'w>);
+pub(crate) struct Lanes<'w, const REST: bool>(pub(crate) Row<'w>);
 
-impl<const EAGER: bool> Source for Lanes<'_, EAGER> {
+impl<const REST: bool> Source for Lanes<'_, REST> {
     #[inline(always)]
-    fn is_complete(self) -> bool {
-        EAGER
-    }
-
-    #[inline(always)]
-    fn enter(self, _: &mut Reader<'_>, size: usize) -> Result<Self> {
+    fn enter(self, reader: &mut Reader<'_>, size: usize) -> Result<Self> {
+        if REST {
+            reader.budget.enter()?;
+        }
         Ok(Self(self.0.checked(size)))
     }
 
     #[inline(always)]
-    fn leave(self, _: &mut Reader<'_>) {}
+    fn leave(self, reader: &mut Reader<'_>) {
+        if REST {
+            reader.budget.leave();
+        }
+    }
 
     #[inline(always)]
     fn fields(self, _: &Reader<'_>) -> (u32, Self) {
@@ -149,14 +143,14 @@ impl<const EAGER: bool> Source for Lanes<'_, EAGER> {
 
     #[inline(always)]
     fn transparent<T: Load>(self, reader: &mut Reader<'_>) -> Result<T> {
-        if EAGER { self.0.inside(0).load(reader) } else { self.0.inside(0).build(reader) }
+        self.0.inside(0).build::<T, REST>(reader)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Load, const INLINE: bool>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T> {
         let row = self.0;
         self.0 = row.skip(T::__STAGING.size());
-        match if EAGER { row.load(reader) } else { row.build(reader) } {
+        match row.build::<T, REST>(reader) {
             Ok(value) => Ok(value),
             Err(error) => Err(error.in_field(name)),
         }
@@ -172,9 +166,9 @@ impl<const EAGER: bool> Source for Lanes<'_, EAGER> {
     }
 
     #[inline(always)]
-    fn whole(&mut self, reader: &mut Reader<'_>) -> Handle {
+    fn whole(&mut self, _: &mut Reader<'_>) -> Handle {
         let row = self.0;
         self.0 = row.skip(Staging::WHOLE.size());
-        row.leave_window(reader)
+        row.handle()
     }
 }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::staging::{Row, Staging, load_into};
 use super::{Load, Reader, Refs, Save, Writer};
 use crate::error::Result;
 use crate::hints::prefetch;
@@ -35,10 +34,9 @@ macro_rules! save_text {
 }
 
 macro_rules! load_text {
-    ($staging:ident: $($type:ty $(: $overhead:expr)?),*) => {$(
+    ($($type:ty $(: $overhead:expr)?),*) => {$(
         impl Load for $type {
             const __REFS: Refs = Refs::None;
-            const __STAGING: Staging = Staging::$staging;
 
             fn __expected() -> Expected {
                 Expected::Leaf(Leaf::Text)
@@ -49,16 +47,6 @@ macro_rules! load_text {
                 $(reader.budget.spend($overhead)?;)?
                 reader.take_text(at).map(Self::from)
             }
-
-            #[inline(always)]
-            fn __build(_: &mut Reader<'_>, _: Row<'_>) -> Result<Self> {
-                Ok(Self::default())
-            }
-
-            #[inline(always)]
-            fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
-                load_into(self, reader, row.handle())
-            }
         }
     )*};
 }
@@ -67,5 +55,4 @@ macro_rules! load_text {
 const SHARED: u64 = 24;
 
 save_text!(str, String, Rc<str>: SHARED, Arc<str>: SHARED);
-load_text!(BLANK: String, Box<str>);
-load_text!(WHOLE: Rc<str>: SHARED, Arc<str>: SHARED);
+load_text!(String, Box<str>, Rc<str>: SHARED, Arc<str>: SHARED);

@@ -56,21 +56,9 @@ macro_rules! tuple {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[allow(unused_mut)]
-            fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-                if const { <Self as Load>::__STAGING.is_eager() } {
-                    let mut parts = Lanes::<true>(row.inside(0));
-                    return Ok(($(parts.field::<$T, true>(reader, stringify!($index))?,)*));
-                }
-                let mut parts = Lanes::<false>(row.inside(0));
+            fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+                let mut parts = Lanes::<REST>(row.inside(0));
                 Ok(($(parts.field::<$T, true>(reader, stringify!($index))?,)*))
-            }
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            #[allow(unused_mut)]
-            fn __load_rest(&mut self, reader: &mut Reader<'_>, row: Row<'_>) -> Result<()> {
-                let mut parts = row.inside(0);
-                $(parts.field_rest(&mut self.$index, reader, false, stringify!($index))?;)*
-                Ok(())
             }
 
             #[inline]

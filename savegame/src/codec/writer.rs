@@ -1,7 +1,9 @@
 //! Gathering values into columns.
 
+use super::Refs;
 use super::graph::FoundObjects;
 use super::headroom::Headroom;
+use super::stack::{OnStack, Stack};
 use super::staging::Windows;
 use crate::column::{Chunk, raw_size};
 use crate::context::SaveContext;
@@ -51,6 +53,7 @@ pub struct Writer<'a> {
     pub(super) windows: &'a mut Windows,
     until_look: isize,
     pub(crate) budget: Budget,
+    stack: Stack,
     /// While set, rows are about to be taken back, so no block may be cut.
     pub(super) probing: bool,
     /// The error of a field, until its struct ends.
@@ -58,6 +61,13 @@ pub struct Writer<'a> {
     raw_total: u64,
     sink: &'a mut dyn BlockSink,
     pub(crate) context: SaveContext<'a>,
+}
+
+impl OnStack for Writer<'_> {
+    #[inline(always)]
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
+    }
 }
 
 impl<'a> Writer<'a> {
@@ -85,6 +95,7 @@ impl<'a> Writer<'a> {
             until_look: ELEMENTS_PER_LOOK as isize,
             windows,
             budget: Budget::new(limits),
+            stack: Stack::from_here(),
             probing: false,
             failure: None,
             raw_total: 0,
@@ -100,6 +111,12 @@ impl<'a> Writer<'a> {
             self.budget.spend_on_copy(self.raw_total + raw_size(self.chunks))?;
         }
         self.cut_block(true)
+    }
+
+    /// Saves what a container holds. Only derived types can recurse, and none is where there are no `refs`.
+    #[inline(always)]
+    pub(super) fn nested(&mut self, refs: Refs, save: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if refs.any() { self.with_stack_for::<(), _>(save) } else { save(self) }
     }
 
     /// The first `N` numbers of a plan entry.

@@ -123,7 +123,7 @@ impl<T: ContentKind> Load for Id<T> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
         reader.context.translate_id(row.handle(), u32::from_le_bytes(row.get(0))).map(Self::new)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::codec::adapter::{LoadAs, SaveAs};
-use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::codec::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
 
@@ -35,7 +35,7 @@ macro_rules! prune {
             }
 
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Sequence<T>> {
-                load(reader, at).map($Sequence::from)
+                reader.with_stack_for::<T, _>(|reader| load(reader, at)).map($Sequence::from)
             }
 
             fn walk(values: &mut $Sequence<T>, walker: &mut Walker<'_>) {

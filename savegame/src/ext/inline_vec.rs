@@ -1,6 +1,6 @@
 //! Vectors that hold their elements inline. They have the shape of a `Vec`, and load without one.
 
-use crate::codec::Reader;
+use crate::codec::{OnStack, Reader};
 use crate::error::Result;
 use crate::schema::Handle;
 
@@ -19,9 +19,11 @@ pub(super) fn load<'r, T, V: InlineVec<T>>(
     let &[lengths, element] = reader.entry(at);
     let len = reader.take_len::<T>(lengths)?;
     let mut values = V::empty_for(len, reader.capacity(len))?;
-    for index in 0..len {
-        values.add(load(reader, element).map_err(|error| error.in_element(index))?);
-    }
+    reader.with_stack_for::<T, _>(|reader| {
+        (0..len).try_for_each(|index| {
+            load(reader, element).map(|value| values.add(value)).map_err(|error| error.in_element(index))
+        })
+    })?;
     Ok(values)
 }
 

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use crate::codec::{Load, Reader, Walker};
+use crate::codec::{Load, OnStack, Reader, Walker};
 use crate::content::Translation;
 use crate::context::{LoadContext, Stage};
 use crate::error::{Error, Result};
@@ -27,7 +27,7 @@ impl<T: Load> Root for Option<T> {
     }
 
     fn load(&mut self, reader: &mut Reader<'_>, at: Handle) -> Result<()> {
-        T::__load(reader, at).map(|value| *self = Some(value))
+        reader.with_stack_for::<T, _>(|reader| T::__load(reader, at).map(|value| *self = Some(value)))
     }
 
     fn value(&mut self) -> &mut dyn Any {

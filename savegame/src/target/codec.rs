@@ -8,7 +8,7 @@ use std::any::type_name;
 use super::{Arena, Targeter};
 use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
 use crate::codec::staging::{Row, RowMut, Staging};
-use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::codec::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Name, Saved};
 
@@ -50,7 +50,7 @@ impl<T: 'static> Load for Targeter<T> {
     }
 
     #[inline(always)]
-    fn __build(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+    fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
         target(row.get(0), row.get(1))
     }
 
@@ -99,7 +99,7 @@ impl<T: 'static, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> 
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Arena<T>> {
-        load::load::<T, A, K, Mark>(reader, at)
+        reader.with_stack_for::<T, _>(|reader| load::load::<T, A, K, Mark>(reader, at))
     }
 
     fn walk(arena: &mut Arena<T>, walker: &mut Walker<'_>) {

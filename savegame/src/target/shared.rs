@@ -4,7 +4,7 @@ use std::any::{Any, TypeId, type_name};
 use std::{rc, sync};
 
 use crate::codec::graph::{LoadedObject, ObjectLoader, SavedObject, Target};
-use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::codec::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Name, Saved, Table};
 
@@ -128,7 +128,7 @@ macro_rules! pointers {
 
         strong!($Strong<[T]> from Vec<T>, |reader, at, _| Ok(Box::new($Strong::<[T]>::from(Vec::__load(reader, at)?))));
 
-        strong!($Strong<T> from T, |reader, at, placeholders| {
+        strong!($Strong<T> from T, |reader, at, placeholders| reader.with_stack_for::<T, _>(|reader| {
             let build = |reader: &mut Reader<'_>| T::__load(reader, at).map($Strong::new);
             let mut object: $Strong<T> = match size_of::<T>() > LARGEST_ON_STACK {
                 true => T::__load_boxed(reader, at)?.into(),
@@ -140,8 +140,8 @@ macro_rules! pointers {
                 *placeholder = Some(($Strong::as_ptr(&object).addr(), Box::new($Strong::downgrade(&object))));
                 object = move_out(object);
             }
-            Ok(Box::new(object))
-        });
+            Ok(Box::new(object) as Box<dyn LoadedObject>)
+        }));
 
         impl<T: Save + 'static> Save for $module::Weak<T> {
             const __REFS: Refs = Refs::Direct;

@@ -3,7 +3,6 @@
 //! A window may hold the rows of values that later collections will ask for. So every value of its
 //! place is built from it, and one is read by itself only while the window is empty.
 
-use std::borrow::BorrowMut;
 use std::mem::take;
 use std::ops::Range;
 
@@ -21,7 +20,6 @@ const TRIES: usize = 4;
 pub(crate) struct Claim {
     pub(crate) bytes: Vec<u8>,
     pub(crate) rows: Range<usize>,
-    depth: u32,
 }
 
 impl Reader<'_> {
@@ -35,12 +33,18 @@ impl Reader<'_> {
         let window = &mut self.windows.all[at as usize];
         let rows = window.next..window.next + wanted.min(window.end - window.next);
         window.next = rows.end;
-        Some(Claim { bytes: take(&mut window.bytes), rows, depth: self.budget.depth })
+        Some(Claim { bytes: take(&mut window.bytes), rows })
     }
 
-    #[inline]
-    pub(crate) fn rests(&self, at: Handle) -> Marks {
-        self.windows.all[at as usize].rests
+    /// The first row from this one on that has a rest, or `ROWS`. Near the depth limit every row counts
+    /// as having one, since only such rows count their depth.
+    #[inline(always)]
+    pub(crate) fn next_rest(&self, at: Handle, staging: &Staging, row: usize) -> usize {
+        match (self.budget.depth < staging.depth, staging.has_rest) {
+            (true, _) => row,
+            (false, true) => self.windows.all[at as usize].rests.first_from(row),
+            (false, false) => ROWS,
+        }
     }
 
     /// Gives back the last rows that were claimed.
@@ -50,7 +54,6 @@ impl Reader<'_> {
 
     #[inline]
     pub(crate) fn release(&mut self, at: Handle, claim: Claim) {
-        self.budget.depth = claim.depth;
         // What stood in for the bytes owns nothing.
         std::mem::forget(std::mem::replace(&mut self.windows.all[at as usize].bytes, claim.bytes));
     }
@@ -58,22 +61,14 @@ impl Reader<'_> {
     /// Loads one of the many values that a place may have.
     #[inline]
     pub(crate) fn one<T: Load>(&mut self, at: Handle) -> Result<T> {
-        self.one_in(at, std::convert::identity)
-    }
-
-    /// The same, for a value that is to stay where `hold` puts it.
-    #[inline]
-    pub(crate) fn one_in<T: Load, H: BorrowMut<T>>(&mut self, at: Handle, hold: impl FnOnce(T) -> H) -> Result<H> {
         if const { T::__STAGING.for_loading::<T>().suits_one() }
             && let Some(claim) = self.claim(at, &T::__STAGING, 1)
         {
-            let row = Row::new(&claim.bytes, T::__STAGING.size, claim.rows.start);
-            let mut held = hold(T::__build(self, row)?);
-            row.load_rest(held.borrow_mut(), self)?;
+            let value = T::__build::<true>(self, Row::new(&claim.bytes, T::__STAGING.size, claim.rows.start));
             self.release(at, claim);
-            return Ok(held);
+            return value;
         }
-        T::__load(self, at).map(hold)
+        T::__load(self, at)
     }
 
     #[inline(never)]
@@ -87,7 +82,7 @@ impl Reader<'_> {
             let (window, taken) = (&mut self.windows.all[at as usize], &mut self.windows.taken);
             taken.clear();
             let mut filler = Filler { plan: self.plan, open: self.open, taken, rests: Marks::default() };
-            match filler.part(staging, at, self.budget.depth, &Selection::of(0..rows), &mut window.bytes) {
+            match filler.part(staging, at, &Selection::of(0..rows), &mut window.bytes) {
                 Ok(()) if !filler.taken.is_empty() => {
                     window.rests = filler.rests;
                     taken.iter().for_each(|&(column, rows)| self.open[column as usize].row += rows);
@@ -121,18 +116,10 @@ struct Filler<'a> {
 }
 
 impl<'a> Filler<'a> {
-    /// `depth` is how many more derived values may nest.
-    fn part(
-        &mut self,
-        staging: &Staging,
-        at: Handle,
-        depth: u32,
-        rows: &Selection,
-        window: &mut [u8],
-    ) -> Result<(), Halt> {
+    fn part(&mut self, staging: &Staging, at: Handle, rows: &Selection, window: &mut [u8]) -> Result<(), Halt> {
         let (head, body) = window.split_at_mut(HEAD);
         let mut set_head = |words: [u32; 2]| head.copy_from_slice(words.map(u32::to_ne_bytes).as_flattened());
-        set_head([at, depth]);
+        set_head([at, 0]);
         if at != ABSENT && staging.is_never_done {
             self.rests.add(rows);
         }
@@ -142,7 +129,7 @@ impl<'a> Filler<'a> {
         if self.plan.is_recursive[at as usize] {
             return Err(Halt::ForGood);
         }
-        let (entry, deeper) = (&self.plan.table[at as usize..], depth.checked_sub(1).ok_or(Halt::ForGood));
+        let entry = &self.plan.table[at as usize..];
         match staging.form {
             Form::Whole | Form::Variant(_) => Ok(()),
             Form::Numbers(width) => (0..staging.lanes).try_for_each(|lane| {
@@ -150,7 +137,7 @@ impl<'a> Filler<'a> {
             }),
             Form::Flag => self.choices(at, 2, rows, body).map(drop),
             Form::Array(width, len) => {
-                set_head([entry[0], depth]);
+                set_head([entry[0], 0]);
                 self.lane(entry[0], width, len, rows, body).map(drop)
             }
             Form::Sequence => {
@@ -167,20 +154,20 @@ impl<'a> Filler<'a> {
                         if value.has_rest {
                             self.rests.add(&present);
                         }
-                        self.part(value, entry[1], depth, &present, body)
+                        self.part(value, entry[1], &present, body)
                     }
                     None => Ok(()),
                 }
             }
-            Form::Transparent(field) => self.part(field, at, deeper?, rows, body),
-            Form::Tuple(parts) => self.parts(parts, entry, depth, rows, body),
+            Form::Transparent(field) => self.part(field, at, rows, body),
+            Form::Tuple(parts) => self.parts(parts, entry, rows, body),
             Form::Struct(fields) => {
                 set_head([at, entry[0]]);
-                self.parts(fields, &entry[1..], deeper?, rows, body)
+                self.parts(fields, &entry[1..], rows, body)
             }
             Form::Enum(variants) => {
                 set_head([at, entry[0]]);
-                self.variants(variants, entry, deeper?, rows, body)
+                self.variants(variants, entry, rows, body)
             }
         }
     }
@@ -189,12 +176,11 @@ impl<'a> Filler<'a> {
         &mut self,
         parts: &[Staging],
         handles: &[Handle],
-        depth: u32,
         rows: &Selection,
         mut window: &mut [u8],
     ) -> Result<(), Halt> {
         for (part, &at) in parts.iter().zip(handles) {
-            self.part(part, at, depth, rows, window)?;
+            self.part(part, at, rows, window)?;
             window = &mut window[part.size..];
         }
         Ok(())
@@ -205,7 +191,6 @@ impl<'a> Filler<'a> {
         &mut self,
         variants: &[Staging],
         entry: &[u32],
-        depth: u32,
         rows: &Selection,
         window: &mut [u8],
     ) -> Result<(), Halt> {
@@ -227,7 +212,7 @@ impl<'a> Filler<'a> {
                 && let Some(&[_, at]) = stored.iter().find(|&&[today, _]| today == number)
                 && let Some(rows) = rows.with(tags, number as u8)
             {
-                self.parts(fields, &self.plan.table[at as usize + 1..], depth, &rows, window)?;
+                self.parts(fields, &self.plan.table[at as usize + 1..], &rows, window)?;
             }
             window = &mut window[variant.size..];
         }

@@ -2,6 +2,7 @@
 //!
 //! Once a place has a window, all its values go through it, except those that are only probed.
 //! That holds inside recursive types too, since a schema never gives two types' parts one place.
+//! A column belongs to one window at most, so what has lanes in its parent's window never opens its own.
 
 use std::ops::Range;
 use std::slice::from_ref;
@@ -46,7 +47,8 @@ impl Writer<'_> {
         wanted: usize,
     ) -> Option<(&mut [u8], Range<usize>)> {
         let window = &self.windows.all[at as usize];
-        if self.probing || window.next == window.end && !self.make_room(at, staging, wanted) {
+        let is_ready = window.next < window.end && self.budget.depth >= staging.depth;
+        if self.probing || !is_ready && !self.make_room(at, staging, wanted) {
             return None;
         }
         let window = &mut self.windows.all[at as usize];
@@ -75,7 +77,7 @@ impl Writer<'_> {
             let has_rest = value.__put(RowMut::new(bytes, T::__STAGING.size, rows.start));
             return if const { T::__STAGING.has_rest } && has_rest { value.__save_rest(self, at) } else { Ok(()) };
         }
-        value.__save(self, at)
+        self.nested(T::__REFS, |writer| value.__save(writer, at))
     }
 
     #[inline(never)]
@@ -99,6 +101,16 @@ impl Writer<'_> {
             saved += group.len();
             self.advance(group.len())?;
         }
+        if saved == values.len() {
+            Ok(())
+        } else {
+            self.nested(T::__REFS, |writer| writer.one_by_one(values, saved, at))
+        }
+    }
+
+    /// Saves the values from `first` on without a window.
+    pub(in crate::codec) fn one_by_one<T: Save>(&mut self, values: &[T], first: usize, at: Handle) -> Result<()> {
+        let mut saved = first;
         while let Some(value) = values.get(saved) {
             if let Err(error) = value.__save(self, at) {
                 return Err(error.in_element(saved));
@@ -111,13 +123,14 @@ impl Writer<'_> {
 
     #[inline(never)]
     fn make_room(&mut self, at: Handle, staging: &'static Staging, wanted: usize) -> bool {
-        let is_open = self.windows.ask(at, staging, wanted, || fits(self.plan, staging, at, self.budget.depth));
+        let is_open = self.windows.ask(at, staging, wanted, || fits(self.plan, staging, at));
         if is_open {
             self.flush(at);
             let window = &mut self.windows.all[at as usize];
             (window.flushed, window.next, window.end) = (0, 0, ROWS);
         }
-        is_open
+        // Lanes do not count their depth, so near the limit values go one by one, after those just flushed.
+        is_open && self.budget.depth >= staging.depth
     }
 
     pub(in crate::codec) fn flush_windows(&mut self) {
@@ -149,21 +162,19 @@ fn put_each<T: Save>(values: &[T], window: &mut [u8], first: usize, unfinished: 
     }
 }
 
-/// Whether no lane is a recursive type's, whose rows alternate with its descendants', or lies too deep.
-fn fits(plan: &SavePlan, staging: &Staging, at: Handle, depth: u32) -> bool {
+/// Whether no lane is a recursive type's, whose rows alternate with its descendants'.
+fn fits(plan: &SavePlan, staging: &Staging, at: Handle) -> bool {
     let entry = &plan.table[at as usize..];
-    let all_fit = |parts: &[Staging], handles: &[Handle], depth: Option<u32>| {
-        depth.is_some_and(|depth| parts.iter().zip(handles).all(|(part, &at)| fits(plan, part, at, depth)))
-    };
+    let all_fit =
+        |parts: &[Staging], handles: &[Handle]| parts.iter().zip(handles).all(|(part, &at)| fits(plan, part, at));
     match staging.form {
         Form::Whole => true,
         _ if plan.is_recursive[at as usize] => false,
         Form::Numbers(_) | Form::Flag | Form::Array(..) | Form::Sequence => true,
-        Form::Option(value) => fits(plan, value, entry[1], depth),
-        Form::Transparent(field) => all_fit(&[*field], &[at], depth.checked_sub(1)),
-        Form::Tuple(parts) | Form::Variant(parts) => all_fit(parts, entry, Some(depth)),
-        Form::Struct(fields) => all_fit(fields, entry, depth.checked_sub(1)),
-        Form::Enum(variants) => all_fit(variants, &entry[1..], depth.checked_sub(1)),
+        Form::Option(value) => fits(plan, value, entry[1]),
+        Form::Transparent(field) => fits(plan, field, at),
+        Form::Tuple(parts) | Form::Variant(parts) | Form::Struct(parts) => all_fit(parts, entry),
+        Form::Enum(variants) => all_fit(variants, &entry[1..]),
     }
 }
 

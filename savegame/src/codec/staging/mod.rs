@@ -5,9 +5,9 @@
 //! and one store. Whole lanes are copied to or from the columns by code that all types share.
 //!
 //! What has no lane, such as a string or a vector's elements, is the value's *rest*. It is saved after
-//! the lanes are filled. A load builds values where they are to stay, with their rests left empty, and
-//! then loads those into them: with no call among the lanes, nothing passes through the stack. Rests come
-//! in order and hooks after them, so no hook can tell that there was a window.
+//! the lanes are filled, value by value. A load builds each value whole and in its turn, so no game code
+//! can tell that there was a window. Rows without a rest take a loop of their own: with no call among the
+//! lanes, nothing passes through the stack.
 
 mod fill;
 mod flush;
@@ -17,14 +17,13 @@ mod windows;
 
 pub(crate) use flush::Unfinished;
 pub use rows::{Row, RowMut};
-pub(crate) use rows::{fill_blank, load_into};
 pub(crate) use windows::Windows;
 pub use windows::without_batching;
 
 /// How many values a window holds.
 pub(crate) const ROWS: usize = 256;
 
-/// Each part of a window starts with two numbers for a load: its handle, and a depth or a version.
+/// Each part of a window starts with two numbers for a load: its handle, and its stored version.
 const HEAD: usize = 8;
 
 /// A type with a larger window would not stay in the cache, and goes without.
@@ -39,9 +38,9 @@ pub struct Staging {
     form: Form,
     size: usize,
     lanes: usize,
+    /// How deeply the derived values that have lanes nest.
+    depth: u32,
     has_rest: bool,
-    /// Whether it cannot be built without its rest, so that `__build` loads all of it.
-    is_eager: bool,
     /// Whether any bytes at all can be built into one, with no error and no effect.
     is_inert: bool,
     /// Whether every value has a rest, whatever its lanes hold.
@@ -70,33 +69,29 @@ enum Form {
 
 #[allow(missing_docs)]
 impl Staging {
-    pub const WHOLE: Self = Self {
-        form: Form::Whole,
-        size: HEAD,
-        lanes: 0,
-        has_rest: true,
-        is_eager: true,
-        is_inert: false,
-        is_never_done: true,
-    };
+    pub const WHOLE: Self = Self::new(Form::Whole, 0, &[]).with_rest();
     /// For a stored field that is never read.
-    pub const SKIPPED: Self = Self { has_rest: false, is_eager: false, is_never_done: false, ..Self::WHOLE };
-    /// For a type that is empty by default.
-    pub(crate) const BLANK: Self = Self { is_eager: false, ..Self::WHOLE };
+    pub const SKIPPED: Self = Self::new(Form::Whole, 0, &[]);
     pub(crate) const FLAG: Self = Self::new(Form::Flag, 1, &[]).inert();
     pub(crate) const SEQUENCE: Self = Self { has_rest: true, ..Self::new(Form::Sequence, 4, &[]) };
 
     /// `width` is that of its own lanes together.
     const fn new(form: Form, width: usize, mut parts: &[Self]) -> Self {
         let (size, lanes) = (HEAD + width * ROWS, (width > 0) as usize);
-        let mut staging =
-            Self { form, size, lanes, has_rest: false, is_eager: false, is_inert: false, is_never_done: false };
+        let mut staging = Self { form, size, lanes, depth: 0, has_rest: false, is_inert: false, is_never_done: false };
         while let [part, rest @ ..] = parts {
             (staging.size, staging.lanes) = (staging.size + part.size, staging.lanes + part.lanes);
-            (staging.has_rest, staging.is_eager) = (staging.has_rest | part.has_rest, staging.is_eager | part.is_eager);
+            staging.has_rest |= part.has_rest;
+            if part.depth > staging.depth {
+                staging.depth = part.depth;
+            }
             parts = rest;
         }
         staging
+    }
+
+    const fn derived(self) -> Self {
+        Self { depth: self.depth + 1, ..self }
     }
 
     const fn unless_large(self) -> Self {
@@ -117,7 +112,7 @@ impl Staging {
     }
 
     pub(crate) const fn option(value: &'static Self) -> Self {
-        Self { is_eager: false, ..Self::new(Form::Option(value), 1, std::slice::from_ref(value)) }.unless_large()
+        Self::new(Form::Option(value), 1, std::slice::from_ref(value)).unless_large()
     }
 
     pub(crate) const fn tuple(parts: &'static [Self]) -> Self {
@@ -133,22 +128,17 @@ impl Staging {
         Self { is_inert: !self.has_rest, ..self }
     }
 
-    /// For a type whose history needs the context, or may change its variant.
-    pub const fn eager(self) -> Self {
-        Self { is_eager: true, ..self.with_rest() }
-    }
-
-    /// For a value that is looked at as soon as it is built.
-    pub const fn needed_whole(self) -> Self {
-        Self { is_eager: self.has_rest, is_inert: false, ..self }
+    /// For a type that is converted from this one, which may fail.
+    pub(crate) const fn converted(self) -> Self {
+        Self { is_inert: false, ..self }
     }
 
     pub const fn transparent(field: &'static Self) -> Self {
-        Self::new(Form::Transparent(field), 0, std::slice::from_ref(field))
+        Self::new(Form::Transparent(field), 0, std::slice::from_ref(field)).derived()
     }
 
     pub const fn of_struct(fields: &'static [Self]) -> Self {
-        Self::new(Form::Struct(fields), 0, fields).unless_large()
+        Self::new(Form::Struct(fields), 0, fields).derived().unless_large()
     }
 
     pub const fn of_variant(fields: &'static [Self]) -> Self {
@@ -158,7 +148,7 @@ impl Staging {
 
     /// Of `count` variants. If none has fields, they need not be listed.
     pub const fn of_enum(count: usize, variants: &'static [Self]) -> Self {
-        if count > 256 { Self::WHOLE } else { Self::new(Form::Enum(variants), 1, variants).unless_large() }
+        if count > 256 { Self::WHOLE } else { Self::new(Form::Enum(variants), 1, variants).derived().unless_large() }
     }
 
     pub const fn size(&self) -> usize {
@@ -183,15 +173,6 @@ impl Staging {
 
     pub(crate) const fn is_inert(&self) -> bool {
         self.is_inert
-    }
-
-    pub(crate) const fn is_eager(&self) -> bool {
-        self.is_eager
-    }
-
-    /// Whether `__build` leaves something for `__load_rest`.
-    pub(crate) const fn loads_rest(&self) -> bool {
-        self.has_rest && !self.is_eager
     }
 
     /// Whether a window helps with values that come in a row.

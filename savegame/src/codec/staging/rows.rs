@@ -1,10 +1,10 @@
 //! One value's row in a window. Once these are inlined, every offset is a constant and no check is left.
 
 use super::{HEAD, ROWS};
-use crate::codec::derived::in_field;
+use crate::codec::derived::never;
 use crate::codec::{Load, Reader, Save};
 use crate::error::Result;
-use crate::schema::{ABSENT, Handle};
+use crate::schema::Handle;
 
 /// A row to build a value from.
 #[derive(Clone, Copy)]
@@ -67,66 +67,17 @@ impl<'w> Row<'w> {
         u32::from_ne_bytes(self.at(1))
     }
 
-    /// The handle of what is read without lanes. Staged values do not count their depth, so this sets it.
-    #[inline(always)]
-    pub(crate) fn leave_window(self, reader: &mut Reader<'_>) -> Handle {
-        reader.budget.depth = u32::from_ne_bytes(self.at(1));
-        self.handle()
-    }
-
-    /// Builds a value, whose rest is to be loaded next.
+    /// Builds a part of a value. Unless `REST`, the value is known to have no rest.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn build<T: Load>(self, reader: &mut Reader<'_>) -> Result<T> {
-        if const { T::__STAGING.is_whole() && T::__STAGING.is_eager() } {
-            let at = self.leave_window(reader);
-            return T::__load(reader, at);
+    pub(crate) fn build<T: Load, const REST: bool>(self, reader: &mut Reader<'_>) -> Result<T> {
+        if const { !T::__STAGING.is_whole() } {
+            T::__build::<REST>(reader, self)
+        } else if REST {
+            T::__load(reader, self.handle())
+        } else {
+            never()
         }
-        T::__build(reader, self)
     }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn load_rest<T: Load>(self, value: &mut T, reader: &mut Reader<'_>) -> Result<()> {
-        if const { T::__STAGING.loads_rest() } { value.__load_rest(reader, self) } else { Ok(()) }
-    }
-
-    /// Builds a value with its rest.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn load<T: Load>(self, reader: &mut Reader<'_>) -> Result<T> {
-        if const { !T::__STAGING.loads_rest() } {
-            return self.build(reader);
-        }
-        let mut value = T::__build(reader, self)?;
-        value.__load_rest(reader, self)?;
-        Ok(value)
-    }
-
-    /// Loads the rest of the field that starts here, if the file has it, and moves on to the next.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn field_rest<T: Load>(
-        &mut self,
-        value: &mut T,
-        reader: &mut Reader<'_>,
-        may_be_absent: bool,
-        name: &'static str,
-    ) -> Result<()> {
-        let row = std::mem::replace(self, self.skip(T::__STAGING.size));
-        if const { !T::__STAGING.loads_rest() } || may_be_absent && row.handle() == ABSENT {
-            return Ok(());
-        }
-        in_field(value.__load_rest(reader, row), name)
-    }
-}
-
-/// Overwrites what `__build` has left empty. That owns nothing, so no code is spent on dropping it.
-#[inline(always)]
-pub(crate) fn fill_blank<T>(blank: &mut T, value: T) {
-    std::mem::forget(std::mem::replace(blank, value));
-}
-
-/// The `__load_rest` of a type that has no lanes.
-#[inline(never)]
-pub(crate) fn load_into<T: Load>(blank: &mut T, reader: &mut Reader<'_>, at: Handle) -> Result<()> {
-    T::__load(reader, at).map(|value| fill_blank(blank, value))
 }
 
 /// A row to put a value into. Inside a value, it moves from each part to the next.

@@ -33,6 +33,19 @@ impl Marks {
         }
     }
 
+    /// The first marked row from this one on, or `ROWS`.
+    #[inline]
+    pub(super) fn first_from(&self, row: usize) -> usize {
+        let (mut word, mut wanted) = (row / 64, u64::MAX << (row % 64));
+        while let Some(&bits) = self.0.get(word) {
+            if bits & wanted != 0 {
+                return 64 * word + (bits & wanted).trailing_zeros() as usize;
+            }
+            (word, wanted) = (word + 1, u64::MAX);
+        }
+        ROWS
+    }
+
     /// The marked ones among these rows.
     #[inline]
     pub(crate) fn among(self, rows: Range<usize>) -> Marked {

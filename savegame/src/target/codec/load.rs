@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::codec::Reader;
 use crate::codec::adapter::LoadAs;
 use crate::codec::sequences::{assert_room, make_room, push_in_place};
-use crate::codec::staging::{ROWS, Row, fill_blank};
+use crate::codec::staging::{ROWS, Row};
 use crate::error::{Error, Result};
 use crate::schema::Handle;
 use crate::target::Targeter;
@@ -57,8 +57,7 @@ impl<T> Loading<T> {
         (window, rows): (&[u8], Range<usize>),
         left: usize,
     ) -> Result<()> {
-        let (mut group, first) =
-            (Group { generations: [[0; 4]; ROWS], positions: [0; ROWS], len: 0, occupied: 0 }, self.arena.slots.len());
+        let mut group = Group { generations: [[0; 4]; ROWS], len: 0, occupied: 0 };
         group.take(reader, self.lengths, left, rows.len(), &mut self.arena.free)?;
         reader.unclaim(element, rows.len() - group.occupied);
         self.arena.len -= group.len - group.occupied;
@@ -67,19 +66,15 @@ impl<T> Loading<T> {
             let run = if group.occupied == group.len { group.len } else { occupied_run(generations) };
             match run {
                 0 => self.arena.slots.push(Slot::Vacant { generation: u32::from_le_bytes(generation) }),
-                _ => build_slots::<T, A, K, Mark>(reader, window, row, &generations[..run], &mut self.arena.slots)?,
+                _ => build_slots::<T, A, K, Mark>(
+                    reader,
+                    element,
+                    (window, row),
+                    &generations[..run],
+                    &mut self.arena.slots,
+                )?,
             }
             (generations, row) = (&generations[run.max(1)..], row + run);
-        }
-        if const { A::STAGING.loads_rest() } {
-            for row in reader.rests(element).among(rows.start..rows.start + group.occupied) {
-                let index = first + usize::from(group.positions[(row - rows.start) % ROWS]);
-                if let Slot::Occupied { generation, value } = &mut self.arena.slots[index] {
-                    announce(reader, index, *generation);
-                    A::load_rest(value, reader, Row::new(window, A::STAGING.size(), row))
-                        .map_err(|error| error.in_element(index))?;
-                }
-            }
         }
         Ok(())
     }
@@ -105,25 +100,46 @@ impl<T> Loading<T> {
 #[inline(never)]
 fn build_slots<T, A: LoadAs<T, K, Mark>, K, Mark>(
     reader: &mut Reader<'_>,
-    window: &[u8],
-    first: usize,
-    generations: &[[u8; 4]],
-    arena: &mut Vec<Slot<T>>,
+    element: Handle,
+    (window, mut row): (&[u8], usize),
+    mut generations: &[[u8; 4]],
+    slots: &mut Vec<Slot<T>>,
 ) -> Result<()> {
-    // A local vector's length stays in a register.
-    let mut slots = std::mem::take(arena);
-    for (row, &generation) in (first..).zip(generations) {
-        assert_room(&slots);
-        let generation = u32::from_le_bytes(generation);
-        if const { A::STAGING.is_eager() } {
-            announce(reader, slots.len(), generation);
+    loop {
+        let without_rest = (reader.next_rest(element, &A::STAGING, row) - row).min(generations.len());
+        let (run, later) = generations.split_at(without_rest);
+        for (row, &generation) in (row..).zip(run) {
+            build_slot::<T, A, K, Mark, false>(reader, (window, row), generation, slots)?;
         }
-        match A::build(reader, Row::new(window, A::STAGING.size(), row)) {
-            Ok(value) => push_in_place(&mut slots, Slot::Occupied { generation, value }),
-            Err(error) => return Err(error.in_element(slots.len())),
-        }
+        let Some((&generation, later)) = later.split_first() else { return Ok(()) };
+        build_with_rest::<T, A, K, Mark>(reader, (window, row + without_rest), generation, slots)?;
+        (row, generations) = (row + without_rest + 1, later);
     }
-    fill_blank(arena, slots);
+}
+
+#[inline(never)]
+fn build_with_rest<T, A: LoadAs<T, K, Mark>, K, Mark>(
+    reader: &mut Reader<'_>,
+    row: (&[u8], usize),
+    generation: [u8; 4],
+    slots: &mut Vec<Slot<T>>,
+) -> Result<()> {
+    announce(reader, slots.len(), u32::from_le_bytes(generation));
+    build_slot::<T, A, K, Mark, true>(reader, row, generation, slots)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn build_slot<T, A: LoadAs<T, K, Mark>, K, Mark, const REST: bool>(
+    reader: &mut Reader<'_>,
+    (window, row): (&[u8], usize),
+    generation: [u8; 4],
+    slots: &mut Vec<Slot<T>>,
+) -> Result<()> {
+    assert_room(slots);
+    match A::build::<REST>(reader, Row::new(window, A::STAGING.size(), row)) {
+        Ok(value) => push_in_place(slots, Slot::Occupied { generation: u32::from_le_bytes(generation), value }),
+        Err(error) => return Err(error.in_element(slots.len())),
+    }
     Ok(())
 }
 
@@ -152,8 +168,6 @@ fn take_free(reader: &mut Reader<'_>, lengths: u32, generation: u32, free: &mut 
 struct Group {
     generations: [[u8; 4]; ROWS],
     len: usize,
-    /// Where the occupied ones are.
-    positions: [u8; ROWS],
     occupied: usize,
 }
 
@@ -173,13 +187,12 @@ impl Group {
         let generations = self.generations[..len].iter().map(|&generation| u32::from_le_bytes(generation));
         if generations.clone().fold(1, |all, generation| all & generation) == 1 {
             (self.len, self.occupied) = (len.min(elements), len.min(elements));
-            self.positions = std::array::from_fn(|position| position as u8);
         } else {
             for generation in generations {
                 match generation % 2 {
                     0 => take_free(reader, lengths, generation, free)?,
                     _ if self.occupied == elements => break,
-                    _ => (self.positions[self.occupied], self.occupied) = (self.len as u8, self.occupied + 1),
+                    _ => self.occupied += 1,
                 }
                 self.len += 1;
             }
