@@ -2,8 +2,6 @@
 
 mod fixed_buffers;
 mod threads;
-mod window_loads;
-mod window_saves;
 
 #[global_allocator]
 static ALLOCATOR: savegame_test_support::counting::Counting = savegame_test_support::counting::Counting;

@@ -13,6 +13,7 @@ mod options;
 #[path = "../format/reader/mod.rs"]
 mod reader;
 mod round_trips;
+mod stack;
 mod what_saves_loads;
 
 use savegame::{Error, ErrorKind, Load};

@@ -4,5 +4,6 @@ mod costs;
 mod failures;
 mod helpers;
 mod phases;
+mod removals;
 mod repairs;
 mod world;

@@ -244,3 +244,34 @@ fn reserving_counts_the_free_slots() {
     arena.reserve(11);
     assert!(arena.capacity() >= 11);
 }
+
+#[test]
+fn a_type_that_holds_itself_through_an_arena_can_have_its_fields_reordered() {
+    #[derive(Default, savegame::Save)]
+    struct Before {
+        size: u8,
+        rooms: Arena<Before>,
+        name: String,
+    }
+    #[derive(savegame::Load)]
+    struct After {
+        name: String,
+        rooms: Arena<After>,
+        size: u8,
+    }
+    fn house(random: &mut fastrand::Rng, depth: u8) -> Before {
+        let mut rooms: Arena<_> = (0..random.u8(..=depth)).map(|_| house(random, depth - 1)).collect();
+        rooms.retain(|_, _| random.bool());
+        rooms.insert(Before::default());
+        Before { size: random.u8(..), rooms, name: random.alphabetic().into() }
+    }
+    fn assert_same(before: &Before, after: &After) {
+        assert_eq!((before.size, &before.name), (after.size, &after.name));
+        assert!(before.rooms.keys().map(Targeter::to_bits).eq(after.rooms.keys().map(Targeter::to_bits)));
+        before.rooms.values().zip(after.rooms.values()).for_each(|(before, after)| assert_same(before, after));
+    }
+    for seed in 0..50 {
+        let house = house(&mut fastrand::Rng::with_seed(seed), 5);
+        assert_same(&house, &savegame_test_support::reload(&house));
+    }
+}

@@ -2,6 +2,8 @@
 
 mod arena;
 mod cells;
+mod key_order;
+mod keys;
 mod remap;
 mod shared;
 mod shared_history;

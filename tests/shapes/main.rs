@@ -3,6 +3,7 @@
 mod enums;
 mod generics;
 mod macros;
+mod names;
 mod recursion;
 mod scopes;
 mod structs;

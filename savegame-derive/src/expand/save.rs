@@ -33,6 +33,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
         (None, Body::Struct(record)) => (describe::saved(model), structure(model, record)),
         (None, Body::Enum(variants)) => (describe::saved(model), enumeration(model, variants)),
     };
+    let saved = note_rebuilding(model, saved);
     let (inline, enter) = (inlining(), attempt(&quote!(__writer.enter())));
     quote! {
         const __STAGING: __savegame::Staging = #staging;
@@ -60,6 +61,18 @@ pub(super) fn items(model: &Container) -> TokenStream {
             #enter;
             #write
         }
+    }
+}
+
+/// Tells a map whether two keys of this type can be saved alike, and whether a load may still tell them apart.
+fn note_rebuilding(model: &Container, saved: TokenStream) -> TokenStream {
+    let skips: Vec<_> =
+        model.records().into_iter().flat_map(Record::live).filter_map(|(_, field)| field.skip.as_ref()).collect();
+    let has_hooks =
+        model.on_load.is_some() || !helpers::saved(model).is_empty() || skips.iter().any(|(_, expr)| expr.is_some());
+    match has_hooks || !skips.is_empty() {
+        true => quote!(__savegame::Saved::Rebuilt { has_hooks: #has_hooks, inner: || #saved }),
+        false => saved,
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 
 use super::adapter::{LoadAs, Same, SaveAs};
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::graph::Sameness;
+use super::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Saved};
 
@@ -35,25 +36,38 @@ pub trait Table: Entries + Sized {
 
 type Entry<M> = (<M as Entries>::Key, <M as Entries>::Value);
 
-/// `columns` is the range that keys write to, which follows the handles in the plan's entry.
+/// Keys have the shape `key_type`, and write to the columns from `first` to `end`.
 pub(crate) fn save<'w, M: Entries>(
     map: &M,
     writer: &mut Writer<'w>,
     [lengths, first, end]: [u32; 3],
+    key_type: fn() -> Saved,
     save_key: impl Fn(&M::Key, &mut Writer<'w>) -> Result<()>,
     save_value: impl Fn(&M::Value, &mut Writer<'w>) -> Result<()>,
 ) -> Result<()> {
-    writer.put_len::<Entry<M>>(lengths, map.entries().len())?;
-    writer.budget.spend_on_nodes::<Entry<M>>(map.entries().len())?;
-    let save_entry = |(key, value), writer: &mut Writer<'w>| {
+    let len = map.entries().len();
+    writer.put_len::<Entry<M>>(lengths, len)?;
+    writer.budget.spend_on_nodes::<Entry<M>>(len)?;
+    // Sorting finds a hash map's equal keys, unless the ids of shared objects tell them apart.
+    let is_checked =
+        len > 1 && (!M::UNORDERED || !writer.plan.tables.is_empty()) && writer.key_types.may_collide(lengths, key_type);
+    let is_sorted = len > 1 && M::UNORDERED;
+    let entries: Vec<_> = if is_checked || is_sorted { map.entries().collect() } else { Vec::new() };
+    let key = |entry: usize, writer: &mut Writer<'w>| save_key(entries[entry].0, writer);
+    if is_checked {
+        writer.check_distinct(&mut (0..len), first..end, Sameness::Value, &key)?;
+    }
+    if is_sorted {
+        return writer.save_sorted(
+            len,
+            (lengths, first..end),
+            [&key, &|entry, writer| save_value(entries[entry].1, writer)],
+        );
+    }
+    writer.each(map.entries(), |(key, value), writer| {
         save_key(key, writer)?;
         save_value(value, writer)
-    };
-    if !M::UNORDERED {
-        return writer.each(map.entries(), save_entry);
-    }
-    let sorted = writer.sorted(map.entries(), first..end, |entry, writer| save_key(entry.0, writer))?;
-    writer.each(sorted, save_entry)
+    })
 }
 
 pub(crate) fn load<'r, M: Table>(
@@ -64,18 +78,23 @@ pub(crate) fn load<'r, M: Table>(
 ) -> Result<M> {
     let len = reader.take_len::<Entry<M>>(lengths)?;
     reader.budget.spend_on_nodes::<Entry<M>>(len)?;
-    let mut map = M::with_room(reader.capacity(len));
-    let before = reader.context.removed_ids;
-    for index in 0..len {
-        let cleared = reader.context.cleared_entities;
-        let key = load_key(reader).map_err(|error| error.in_element(index))?;
-        let is_key_whole = reader.context.cleared_entities == cleared;
-        let value = load_value(reader).map_err(|error| error.in_element(index))?;
-        if !reader.context.drops_value(before) && is_key_whole && !map.add(key, value) {
-            return Err(duplicate_key(index));
+    reader.with_stack_for::<Entry<M>, _>(|reader| {
+        let mut map = M::with_room(reader.capacity(len));
+        let before = reader.context.removed_ids;
+        for index in 0..len {
+            let cleared = reader.context.cleared_entities;
+            let (key, dead) = reader.key(lengths, &load_key).map_err(|error| error.in_element(index))?;
+            let is_key_whole = reader.context.cleared_entities == cleared;
+            let value = load_value(reader).map_err(|error| error.in_element(index))?;
+            if reader.context.drops_value(before) || !is_key_whole {
+                continue;
+            }
+            if dead.is_some_and(|dead| dead.is_compared) || !map.add(key, value) {
+                reader.report_dropped_entry(dead.ok_or_else(|| duplicate_key(index))?);
+            }
         }
-    }
-    Ok(map)
+        Ok(map)
+    })
 }
 
 #[cold]
@@ -90,7 +109,7 @@ pub(crate) fn walk<M: Table>(
     walk_value: Option<fn(&mut M::Value, &mut Walker<'_>)>,
 ) {
     // A key holds no arena, and rebuilding a hash map for nothing would change its order.
-    if let Some(walk_key) = walk_key.filter(|_| walker.sweeping().is_none()) {
+    if let Some(walk_key) = walk_key.filter(|_| !walker.is_sweeping()) {
         for (mut key, value) in map.take_entries() {
             if walker.keeps_key(|walker| walk_key(&mut key, walker)) {
                 map.add(key, value);
@@ -123,6 +142,7 @@ macro_rules! map_codec {
                     map,
                     writer,
                     [lengths, first, end],
+                    KA::saved,
                     |key, writer| KA::save(key, writer, keys).map_err(|error| error.in_field("key")),
                     |value, writer| VA::save(value, writer, values),
                 )
@@ -179,7 +199,7 @@ macro_rules! set_codec {
 
             fn save(set: &$Set<T $(, $S)?>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 let &[lengths, keys, first, end] = writer.entry(at);
-                $crate::codec::maps::save(set, writer, [lengths, first, end], |key, writer| A::save(key, writer, keys), |(), _| Ok(()))
+                $crate::codec::maps::save(set, writer, [lengths, first, end], A::saved, |key, writer| A::save(key, writer, keys), |(), _| Ok(()))
             }
         }
 

@@ -2,13 +2,13 @@
 
 pub(crate) mod adapter;
 mod arrays;
-mod canonical;
 mod cells;
 pub(crate) mod checks;
 pub(crate) mod derived;
 pub(crate) mod graph;
 mod headroom;
 pub(crate) mod helpers;
+mod keys;
 mod lookahead;
 pub(crate) mod maps;
 pub(crate) mod nested_adapters;

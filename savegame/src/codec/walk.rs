@@ -43,10 +43,22 @@ impl Refs {
 enum Job<'a> {
     /// Replacing the handles into one type's arena, given as bits. `None` is for a stale one.
     Remap { target: TypeId, replace: &'a dyn Fn(u64) -> Option<u64> },
-    /// Removing the arena elements that are staged with this order.
-    Sweep(i32),
+    /// Removing the arena elements that are staged.
+    Sweep(&'a mut Sweep),
     /// Replacing each placeholder, by its address, with a `Weak` to this strong pointer.
     Restore(&'a HashMap<usize, &'a dyn Any>),
+}
+
+/// The removals of one walk. Elements leave their arenas as those are met, and are dropped afterwards in their order.
+pub(crate) struct Sweep {
+    /// The lowest order that anything is staged with.
+    pub(crate) lowest: i32,
+    /// The order of the element around, which takes with it whatever is staged no earlier.
+    pub(crate) ceiling: Option<i32>,
+    /// How many arenas have been met.
+    pub(crate) arenas: usize,
+    /// Each element, after its order and its arena's number.
+    pub(crate) removed: Vec<((i32, usize), Box<dyn Any>)>,
 }
 
 /// The shared objects that a walk has met, by address, each with a `Weak` that reserves the address.
@@ -86,8 +98,8 @@ impl<'a> Walker<'a> {
         Self::new(Job::Remap { target, replace })
     }
 
-    pub(crate) fn sweeping_order(order: i32) -> Self {
-        Self::new(Job::Sweep(order))
+    pub(crate) fn sweeping(sweep: &'a mut Sweep) -> Self {
+        Self::new(Job::Sweep(sweep))
     }
 
     pub(crate) fn restoring(targets: &'a HashMap<usize, &'a dyn Any>) -> Self {
@@ -118,9 +130,12 @@ impl<'a> Walker<'a> {
         replaced
     }
 
-    /// The order of the removals that are due.
-    pub(crate) fn sweeping(&self) -> Option<i32> {
-        if let Job::Sweep(order) = self.job { Some(order) } else { None }
+    pub(crate) fn is_sweeping(&self) -> bool {
+        matches!(self.job, Job::Sweep(_))
+    }
+
+    pub(crate) fn sweep(&mut self) -> &mut Sweep {
+        if let Job::Sweep(sweep) = &mut self.job { sweep } else { unreachable!("the walk is a sweep") }
     }
 
     /// The object that a `Weak` with this address is a placeholder for.

@@ -3,6 +3,7 @@
 use super::Refs;
 use super::graph::FoundObjects;
 use super::headroom::Headroom;
+use super::keys::KeyTypes;
 use super::stack::{OnStack, Stack};
 use super::staging::Windows;
 use crate::column::{Chunk, raw_size};
@@ -31,6 +32,7 @@ pub(crate) trait BlockSink {
 pub(crate) struct Columns {
     chunks: Vec<Chunk>,
     windows: Windows,
+    key_types: KeyTypes,
     headroom: Headroom,
 }
 
@@ -51,6 +53,7 @@ pub struct Writer<'a> {
     pub(super) chunks: &'a mut [Chunk],
     pub(super) elements: &'a [Element],
     pub(super) windows: &'a mut Windows,
+    pub(super) key_types: &'a mut KeyTypes,
     until_look: isize,
     pub(crate) budget: Budget,
     stack: Stack,
@@ -73,7 +76,7 @@ impl OnStack for Writer<'_> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(
         plan: &'a SavePlan,
-        Columns { chunks, windows, .. }: &'a mut Columns,
+        Columns { chunks, windows, key_types, .. }: &'a mut Columns,
         limits: Limits,
         id_bounds: &'a [(u32, u32)],
         sink: &'a mut dyn BlockSink,
@@ -85,6 +88,7 @@ impl<'a> Writer<'a> {
         let chunks = &mut chunks[..elements.len()];
         chunks.iter_mut().for_each(Chunk::clear);
         windows.reset(plan.table.len(), window_allowance(u64::MAX));
+        key_types.reset();
         Self {
             plan,
             table: &plan.table,
@@ -94,6 +98,7 @@ impl<'a> Writer<'a> {
             elements,
             until_look: ELEMENTS_PER_LOOK as isize,
             windows,
+            key_types,
             budget: Budget::new(limits),
             stack: Stack::from_here(),
             probing: false,
@@ -224,10 +229,10 @@ impl<'a> Writer<'a> {
     /// Runs `probe` without moving the next block boundary or spending memory.
     pub(super) fn probe<T>(&mut self, probe: impl FnOnce(&mut Self) -> T) -> T {
         let before = (std::mem::replace(&mut self.probing, true), self.until_look, self.budget.clone());
-        let key_depth = self.objects.key_depth;
-        self.objects.key_depth.get_or_insert(0);
+        let key_depth = self.objects.probe.depth;
+        self.objects.probe.depth.get_or_insert(0);
         let result = probe(self);
-        self.objects.key_depth = key_depth;
+        self.objects.probe.depth = key_depth;
         (self.probing, self.until_look, self.budget) = before;
         result
     }

@@ -1,7 +1,7 @@
 //! Which arena element is being built, and which elements are to go.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// An arena that is being loaded.
 pub(crate) struct OpenArena {
@@ -16,8 +16,8 @@ pub(crate) struct OpenArena {
 pub(crate) struct Arenas {
     pub(crate) innermost: Option<OpenArena>,
     outer: Vec<OpenArena>,
-    /// The orders that removals are waiting under, in any arena.
-    pub(crate) orders: BTreeSet<i32>,
+    /// The lowest order that a removal is waiting under, in any arena.
+    pub(crate) lowest_order: Option<i32>,
 }
 
 impl Arenas {
@@ -37,8 +37,12 @@ impl Arenas {
     /// Returns the removals that were staged in the innermost arena.
     pub(crate) fn close(&mut self) -> BTreeMap<u64, i32> {
         let staged = std::mem::replace(&mut self.innermost, self.outer.pop()).map(|arena| arena.staged);
-        self.orders.extend(staged.iter().flat_map(BTreeMap::values));
+        staged.iter().flat_map(BTreeMap::values).for_each(|&order| self.note_order(order));
         staged.unwrap_or_default()
+    }
+
+    pub(crate) fn note_order(&mut self, order: i32) {
+        self.lowest_order = Some(self.lowest_order.map_or(order, |lowest| lowest.min(order)));
     }
 
     /// The innermost open arena of this type.

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
+use crate::codec::walk::Sweep;
 use crate::codec::{Load, OnStack, Reader, Walker};
 use crate::content::Translation;
 use crate::context::{LoadContext, Stage};
@@ -64,19 +65,25 @@ pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<
 fn run_deferred(root: &mut dyn Root, cx: &mut LoadContext<'_>) -> Result<()> {
     loop {
         let stage = cx.deferred.next_stage();
-        while stage.is_none_or(|stage| stage >= Stage::Final)
-            && let Some(order) = cx.arenas.orders.pop_first()
-        {
-            let mut walker = Walker::sweeping_order(order);
-            walker.run(&mut |walker| root.walk(walker));
-            if walker.missed > 0 {
-                let fix = "put it in a `RefCell`, `Mutex` or `RwLock`";
-                return Err(Error::invalid(format_args!(
-                    "an arena inside a shared object has elements to remove; {fix}"
-                )));
-            }
+        if let Some(lowest) = cx.arenas.lowest_order.take_if(|_| stage.is_none_or(|stage| stage >= Stage::Final)) {
+            remove_staged(root, lowest)?;
         }
         let Some((stage, work)) = stage.zip(cx.deferred.pop()) else { return Ok(()) };
         work(root.value(), cx).map_err(|error| error.while_doing(format_args!("in `Stage::{stage:?}`")))?;
     }
+}
+
+fn remove_staged(root: &mut dyn Root, lowest: i32) -> Result<()> {
+    let mut sweep = Sweep { lowest, ceiling: None, arenas: 0, removed: Vec::new() };
+    let mut walker = Walker::sweeping(&mut sweep);
+    walker.run(&mut |walker| root.walk(walker));
+    let missed = walker.missed;
+    drop(walker);
+    sweep.removed.sort_by_key(|&(turn, _)| turn);
+    drop(sweep.removed);
+    if missed > 0 {
+        let fix = "put it in a `RefCell`, `Mutex` or `RwLock`";
+        return Err(Error::invalid(format_args!("an arena inside a shared object has elements to remove; {fix}")));
+    }
+    Ok(())
 }

@@ -24,6 +24,12 @@ pub enum Description<D: 'static> {
     Alias(TypeId, fn() -> Self),
     /// A shape under a name that only the lock file records.
     Named(Name, fn() -> Self),
+    /// A derived type that skips a field, or that `has_hooks`: code of the game's that runs on what was loaded.
+    /// Only saving says this.
+    Rebuilt {
+        has_hooks: bool,
+        inner: fn() -> Self,
+    },
     /// A content id, with the name of its kind.
     Id(&'static str),
     Strong(Table, fn() -> Self),
@@ -63,7 +69,7 @@ impl<D> Description<D> {
             Self::Tuple(elements) => (Kind::Tuple, elements.to_vec()),
             Self::Arena(element) => (Kind::Arena, vec![element]),
             Self::Derived(..) | Self::Alias(..) | Self::Id(_) | Self::Strong(..) | Self::Weak(..) => return None,
-            Self::Named(..) | Self::Sections => return None,
+            Self::Named(..) | Self::Rebuilt { .. } | Self::Sections => return None,
         })
     }
 }
@@ -171,7 +177,7 @@ impl Builder {
                 self.known.insert(id, shape);
                 shape
             }
-            Saved::Named(_, inner) => self.add(inner()),
+            Saved::Named(_, inner) | Saved::Rebuilt { inner, .. } => self.add(inner()),
             Saved::Id(kind) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
             Saved::Strong(table, object) => self.add_pointer(Kind::Strong, table, object),
             Saved::Weak(table, object) => self.add_pointer(Kind::Weak, table, object),

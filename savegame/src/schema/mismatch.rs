@@ -70,7 +70,7 @@ fn outline(expected: &Expected) -> String {
         Expected::Tuple(elements) => format!("a tuple of {}", elements.len()),
         Expected::Arena(_) => "an `Arena`".to_owned(),
         Expected::Derived(_, derived) => format!("`{}`", derived.name),
-        Expected::Alias(_, inner) | Expected::Named(_, inner) => outline(&inner()),
+        Expected::Alias(_, inner) | Expected::Named(_, inner) | Expected::Rebuilt { inner, .. } => outline(&inner()),
         Expected::Id(kind) => format!("an `Id` of kind `{kind}`"),
         Expected::Strong(..) => "an `Rc` or an `Arc`".to_owned(),
         Expected::Sections => "`Sections`".to_owned(),

@@ -161,6 +161,7 @@ impl<K: Save, V: Save, const N: usize> Save for FixedMap<K, V, N> {
             self,
             writer,
             [lengths, first, end],
+            K::__saved,
             |key, writer| key.__save(writer, keys),
             |value, writer| value.__save(writer, values),
         )

@@ -103,14 +103,15 @@ impl<T: 'static, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> 
     }
 
     fn walk(arena: &mut Arena<T>, walker: &mut Walker<'_>) {
-        arena.sweep(walker);
-        if A::REFS.any() {
+        if walker.is_sweeping() && !arena.staged.is_empty() {
+            arena.sweep(walker, A::walk);
+        } else if A::REFS.any() {
             arena.values_mut().for_each(|element| A::walk(element, walker));
         }
     }
 
     fn walk_shared(arena: &Arena<T>, walker: &mut Walker<'_>) {
-        if walker.sweeping().is_some() {
+        if walker.is_sweeping() {
             walker.missed += arena.staged.len();
         }
         if A::REFS.any() {

@@ -1,6 +1,7 @@
 //! What a load's hooks can ask about arenas: an element's own handle, and its later removal.
 
 use std::any::type_name;
+use std::collections::BTreeMap;
 
 use super::{Arena, Targeter};
 use crate::codec::Walker;
@@ -33,7 +34,7 @@ impl LoadContext<'_> {
     pub fn stage_removal<T>(&mut self, arena: &mut Arena<T>, element: Targeter<T>, order: i32) {
         if arena.contains(element) {
             arena.staged.insert(element.to_bits(), order);
-            self.arenas.orders.insert(order);
+            self.arenas.note_order(order);
         }
     }
 }
@@ -44,13 +45,30 @@ impl<T> Arena<T> {
         self.staged.contains_key(&element.to_bits())
     }
 
-    /// Removes the staged elements whose turn it is, in slot order.
-    pub(super) fn sweep(&mut self, walker: &mut Walker<'_>) {
-        let Some(turn) = walker.sweeping() else { return };
-        let due = self.staged.extract_if(.., |_, order| *order == turn);
-        let mut due: Vec<_> = due.map(|(bits, _)| Targeter::from_bits(bits)).collect();
-        due.sort_unstable();
+    /// Removes the staged elements, by their order and then by slot. `walk` reaches the arenas inside an element.
+    pub(super) fn sweep(&mut self, walker: &mut Walker<'_>, walk: fn(&mut T, &mut Walker<'_>))
+    where
+        T: 'static,
+    {
+        let sweep = walker.sweep();
+        sweep.arenas += 1;
+        let (number, lowest, ceiling) = (sweep.arenas, sweep.lowest, sweep.ceiling);
+        let due = self.staged.extract_if(.., |_, order| ceiling.is_none_or(|ceiling| *order < ceiling));
+        let due: BTreeMap<Targeter<T>, i32> = due.map(|(bits, order)| (Targeter::from_bits(bits), order)).collect();
+        for (handle, element) in self.iter_mut() {
+            let order = due.get(&handle).copied();
+            if order != Some(lowest) {
+                walker.sweep().ceiling = order.or(ceiling);
+                walk(element, walker);
+            }
+        }
         walker.changed += due.len();
-        due.into_iter().for_each(|element| drop(self.remove(element)));
+        let mut due: Vec<_> = due.into_iter().map(|(handle, order)| (order, handle)).collect();
+        due.sort_unstable();
+        let removed =
+            due.into_iter().filter_map(|(order, handle)| Some(((order, number), Box::new(self.remove(handle)?) as _)));
+        let sweep = walker.sweep();
+        sweep.removed.extend(removed);
+        sweep.ceiling = ceiling;
     }
 }

@@ -8,6 +8,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::mem::take;
 
+use super::dead_keys::OpenKey;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::codec::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
@@ -59,6 +60,7 @@ pub(crate) struct BuiltObjects {
     /// The position of the object being built, or none while the value is.
     building: Option<u32>,
     weaks: Vec<LoadedWeak>,
+    pub(super) key: Option<OpenKey>,
 }
 
 struct LoadedWeak {
@@ -92,11 +94,15 @@ impl<'a> Reader<'a> {
             if id != 0 {
                 self.context.note_dangling(self.plan.layout.owner(column));
             }
+            self.note_dead_weak(column, id != 0);
             return if is_strong { Err(misplaced()) } else { Ok(Target::Dead) };
         };
         if !is_strong {
             self.budget.spend_on::<WeakBookkeeping>(1)?;
             self.objects.weaks.push(LoadedWeak { holder: self.objects.building, target: position as u32, column });
+        }
+        if let Entry { object: None, placeholder: None, .. } = self.objects.entries[position] {
+            self.note_dead_weak(column, false);
         }
         match &self.objects.entries[position] {
             entry if entry.table != table as usize => Err(misplaced()),

@@ -1,11 +1,15 @@
 //! Objects that several owners share. Each is stored once, after everything that it owns, so that
 //! neither saving nor loading recurses along a chain of them.
 
+mod dead_keys;
 mod loading;
 mod order;
+mod probing;
 mod saving;
+mod twins;
 
 pub(crate) use loading::{BuiltObjects, LoadedObject, ObjectLoader, Target};
+pub(super) use probing::Sameness;
 pub(crate) use saving::{FoundObjects, SavedObject};
 
 /// What a load spends on keeping track of one object.

@@ -1,11 +1,13 @@
 //! Numbering shared objects as they are met, and storing them after the value.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::mem::{replace, take};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::order::needs_first;
+use super::probing::Probe;
+use super::twins::Numbered;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::codec::{Refs, Writer};
 use crate::column::Chunk;
@@ -19,27 +21,33 @@ pub(crate) trait SavedObject {
     fn size(&self) -> usize;
 }
 
+/// An object's table, and where it is in memory.
+pub(super) type Address = (u32, usize);
+
 /// Whether a `Weak` that is met now could be set after its object has been built and shared.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Access {
+pub(super) enum Access {
     #[default]
     Frozen,
     InCell,
     BehindProxy,
 }
 
-struct Node {
-    table: u32,
+pub(super) struct Node {
+    pub(super) address: Address,
     size: usize,
     /// Away while the object is being saved.
-    pointer: Option<Box<dyn SavedObject>>,
+    pub(super) pointer: Option<Box<dyn SavedObject>>,
+    pub(super) numbered: Numbered,
+    /// Its group, while it may still swap ids with a twin.
+    pub(super) group: Option<usize>,
     is_owned: bool,
     edges: Range<usize>,
     pieces: Range<usize>,
 }
 
-struct Edge {
-    to: usize,
+pub(super) struct Edge {
+    pub(super) to: usize,
     /// Whether the target has to be built first.
     is_needed: bool,
 }
@@ -54,22 +62,52 @@ struct Piece {
 /// The shared objects that a save has met. An object's id is its index plus one, after any reserved.
 #[derive(Default)]
 pub(crate) struct FoundObjects {
-    indices: Option<HashMap<(u32, usize), usize>>,
+    pub(super) indices: Option<HashMap<Address, usize>>,
     /// How many objects were written as bare rows, before these.
     reserved: usize,
-    nodes: Vec<Node>,
+    pub(super) nodes: Vec<Node>,
     owned: Vec<usize>,
-    edges: Vec<Edge>,
-    access: Access,
-    /// While a hash map's key is being probed, how many pointers have been followed from it.
-    pub(in crate::codec) key_depth: Option<u8>,
-    /// What the probed key points at, which orders it until its objects have ids.
-    pub(in crate::codec) key_objects: Vec<u8>,
+    pub(super) edges: Vec<Edge>,
+    pub(super) access: Access,
+    pub(in crate::codec) probe: Probe,
+    /// The indices of each group of twins, in the order in which they are handed out.
+    pub(super) twins: Vec<VecDeque<usize>>,
     /// The entities that are saved, once their roster has been.
     numbering: Option<Arc<Numbering>>,
 }
 
-const DEEPEST_KEY: u8 = 8;
+impl FoundObjects {
+    pub(super) fn id(&self, index: usize) -> Result<u32> {
+        u32::try_from(self.reserved + index + 1)
+            .map_err(|_| Error::new(ErrorKind::LimitExceeded, "there are more than 2^32 - 1 shared objects"))
+    }
+
+    /// Counts a pointer, and returns its object's index.
+    fn meet(&mut self, address: Address, is_strong: bool, pin: &dyn Fn() -> Box<dyn SavedObject>) -> usize {
+        let known = *self.indices.get_or_insert_default().entry(address).or_insert(self.nodes.len());
+        if known == self.nodes.len() {
+            let (pointer, numbered) = (pin(), Numbered { at: self.edges.len(), from_group: None });
+            let (size, pointer) = (pointer.size(), Some(pointer));
+            self.nodes.push(Node {
+                address,
+                size,
+                pointer,
+                numbered,
+                group: None,
+                is_owned: false,
+                edges: 0..0,
+                pieces: 0..0,
+            });
+            self.probe.forget(address);
+        }
+        let index = self.settle(known);
+        if is_strong && !replace(&mut self.nodes[index].is_owned, true) {
+            self.owned.push(index);
+        }
+        self.edges.push(Edge { to: index, is_needed: is_strong || self.access != Access::InCell });
+        index
+    }
+}
 
 impl Writer<'_> {
     #[inline]
@@ -103,19 +141,13 @@ impl Writer<'_> {
         self.objects.numbering = Some(numbering);
     }
 
-    /// Orders the keys of a hash map that would otherwise be saved alike.
-    pub(crate) fn tell_key_apart(&mut self, bits: u64) {
-        if self.objects.key_depth.is_some() {
-            self.objects.key_objects.extend(bits.to_be_bytes());
-        }
-    }
-
     pub(crate) fn reserve_objects(&mut self, count: u32) {
         self.objects.reserved = count as usize;
     }
 
     pub(crate) fn put_dead_pointer(&mut self, at: Handle) {
         let &[column] = self.entry(at);
+        self.objects.probe.note_dead();
         self.put(column, 0u32.to_le_bytes());
     }
 
@@ -128,54 +160,24 @@ impl Writer<'_> {
         pin: &dyn Fn() -> Box<dyn SavedObject>,
     ) -> Result<()> {
         let &[column, table] = self.entry(at);
-        let objects = &mut self.objects;
-        let indices = objects.indices.get_or_insert_default();
-        let index = match (indices.get(&(table, address)), objects.key_depth) {
-            (Some(&index), _) => index,
-            (None, Some(depth)) => {
-                self.put(column, u32::MAX.to_le_bytes());
-                let is_followed = depth < DEEPEST_KEY && (is_strong || depth == 0);
-                return if is_followed { self.probe_object(table, depth, &*pin()) } else { Ok(()) };
-            }
-            (None, None) => {
-                let pointer = pin();
-                let size = pointer.size();
-                indices.insert((table, address), objects.nodes.len());
-                let node = Node { table, size, pointer: Some(pointer), is_owned: false, edges: 0..0, pieces: 0..0 };
-                objects.nodes.push(node);
-                objects.nodes.len() - 1
+        let id = match self.objects.probe.depth {
+            Some(depth) => self.probe_pointer((table, address), is_strong, depth, pin)?,
+            None => {
+                let index = self.objects.meet((table, address), is_strong, pin);
+                self.budget.spend_on::<WeakBookkeeping>(usize::from(!is_strong))?;
+                self.objects.id(index)?
             }
         };
-        if objects.key_depth.is_none() {
-            if is_strong && !replace(&mut objects.nodes[index].is_owned, true) {
-                objects.owned.push(index);
-            }
-            objects.edges.push(Edge { to: index, is_needed: is_strong || objects.access != Access::InCell });
-        }
-        self.budget.spend_on::<WeakBookkeeping>(usize::from(!is_strong))?;
-        let too_many = |_| Error::new(ErrorKind::LimitExceeded, "there are more than 2^32 - 1 shared objects");
-        self.put(column, u32::try_from(self.objects.reserved + index + 1).map_err(too_many)?.to_le_bytes());
+        self.put(column, id.to_le_bytes());
         Ok(())
     }
 
-    /// Numbering the object now would make its id depend on the hash map's order.
-    fn probe_object(&mut self, table: u32, depth: u8, object: &dyn SavedObject) -> Result<()> {
-        let marks = self.marks(self.table_columns(table));
-        self.objects.key_depth = Some(depth + 1);
-        object.save(self, self.plan.tables[table as usize])?;
-        self.objects.key_depth = Some(depth);
-        let mut key = take(&mut self.objects.key_objects);
-        self.take_back(&marks, &mut key);
-        self.objects.key_objects = key;
-        Ok(())
-    }
-
-    fn table_columns(&self, table: u32) -> Range<u32> {
+    pub(super) fn table_columns(&self, table: u32) -> Range<u32> {
         self.plan.layout.reach(self.plan.layout.tables()[table as usize])
     }
 
     fn in_table(&self, error: Error, index: usize) -> Error {
-        let position = 1 + self.objects.nodes[index].table as usize;
+        let position = 1 + self.objects.nodes[index].address.0 as usize;
         error.under(self.plan.layout.step(0, position, &format!("[{}]", index + 1)))
     }
 
@@ -197,7 +199,7 @@ impl Writer<'_> {
         for index in order {
             let node = &nodes[index];
             self.budget.spend((node.size as u64).saturating_mul(1 + u64::from(is_awaited[index])))?;
-            self.put(first + 1, node.table.to_le_bytes());
+            self.put(first + 1, node.address.0.to_le_bytes());
             self.put(first + 2, ((reserved + index + 1) as u32).to_le_bytes());
             self.put(first + 3, [is_awaited[index].into()]);
             let mut bytes = 0;
@@ -213,13 +215,23 @@ impl Writer<'_> {
 
     /// Saves each object once, in the order met, and takes the rows back out to be reordered.
     fn gather_objects(&mut self) -> Result<(Vec<Chunk>, Vec<Piece>)> {
-        let (mut pieces, mut next) = (Vec::new(), 0);
+        let (mut pieces, mut next, mut twins) = (Vec::new(), 0, VecDeque::new());
         let mut ends = vec![(0, 0); self.chunks.len()];
         self.probing = true;
-        while let Some(&index) = self.objects.owned.get(next) {
+        loop {
+            // Twins go last, since any other object may tell them apart.
+            while let Some(&twin) =
+                self.objects.owned.get(next).filter(|&&index| self.objects.nodes[index].group.is_some())
+            {
+                twins.push_back(twin);
+                next += 1;
+            }
+            let other = self.objects.owned.get(next).copied().inspect(|_| next += 1);
+            let Some(index) = other.or_else(|| twins.pop_front()) else { break };
+            self.objects.fix(index);
             let (first_edge, first_piece) = (self.objects.edges.len(), pieces.len());
             let node = &mut self.objects.nodes[index];
-            let (table, pointer) = (node.table, node.pointer.take().expect("each object is saved once"));
+            let (table, pointer) = (node.address.0, node.pointer.take().expect("each object is saved once"));
             pointer.save(self, self.plan.tables[table as usize]).map_err(|error| self.in_table(error, index))?;
             for column in self.table_columns(table).map(|column| column as usize) {
                 let end = (self.chunks[column].values.len(), self.chunks[column].text.len());
@@ -229,7 +241,6 @@ impl Writer<'_> {
             let edges = first_edge..self.objects.edges.len();
             let node = &mut self.objects.nodes[index];
             (node.pointer, node.edges, node.pieces) = (Some(pointer), edges, first_piece..pieces.len());
-            next += 1;
         }
         self.probing = false;
         let columns = self.chunks.iter_mut().zip(ends);

@@ -23,7 +23,11 @@ pub(super) fn structure<D>(description: &Description<D>) -> Option<(Constructor,
         Description::Id(kind) => Some((Constructor::Id(kind.to_owned()), Vec::new())),
         Description::Array(len, element) => Some((Constructor::Array(len), vec![element])),
         Description::Tuple(elements) => Some((Constructor::Tuple, elements.to_vec())),
-        Description::Derived(..) | Description::Alias(..) | Description::Named(..) | Description::Sections => None,
+        Description::Derived(..)
+        | Description::Alias(..)
+        | Description::Named(..)
+        | Description::Rebuilt { .. }
+        | Description::Sections => None,
     }
 }
 
@@ -69,6 +73,7 @@ impl Describer {
                 Type::Derived((derived.rust_name)().to_owned())
             }
             Saved::Named(name, inner) => Type::Named(self.spell(inner()).into(), Label::of(name)),
+            Saved::Rebuilt { inner, .. } => self.spell(inner()),
             Saved::Alias(id, inner) if !self.open.contains(&id) => {
                 self.open.push(id);
                 let spelt = self.spell(inner());

@@ -1,0 +1,148 @@
+//! What a pointer stands for while a key is probed.
+//!
+//! Numbering its object then would make the id depend on the hash map's order. So an object that has
+//! no id yet is probed too, and its rows are appended to the sort key.
+
+use std::collections::BTreeMap;
+use std::mem::replace;
+
+use super::saving::{Access, Address, SavedObject};
+use crate::codec::Writer;
+use crate::codec::keys::{Rope, Ropes};
+use crate::error::Result;
+
+/// How many pointers are followed in a row.
+const DEEPEST_KEY: u8 = 8;
+
+/// The id of an object that has none yet.
+const UNNUMBERED: u32 = u32::MAX;
+
+/// When two pointers make two keys the same.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::codec) enum Sameness {
+    Address,
+    /// Also when their objects are, unless a type of the game's is around them, which may compare addresses.
+    Value,
+}
+
+#[derive(Default)]
+pub(in crate::codec) struct Probe {
+    /// While a key is being probed, how many pointers have been followed from it.
+    pub(in crate::codec) depth: Option<u8>,
+    /// The sort keys of the objects that the keys being probed lead to.
+    pub(in crate::codec) objects: Vec<Rope>,
+    pub(in crate::codec) ropes: Ropes,
+    /// While keys are compared and not ordered: how, and the depth budget outside any key.
+    comparison: Option<(Sameness, u32)>,
+    /// How many dead `Weak`s have been compared.
+    dead: u64,
+    /// The object that is being probed.
+    holder: Option<Address>,
+    /// Each probed object's sort key at each depth. Its pointer keeps another object from taking the address.
+    known: BTreeMap<Address, ([Option<Rope>; DEEPEST_KEY as usize], Box<dyn SavedObject>)>,
+    /// For each object, those whose sort keys hold only until it gets its id.
+    holders: BTreeMap<Address, Vec<Address>>,
+}
+
+impl Probe {
+    /// Takes the objects from this one on, as one string.
+    #[inline]
+    pub(in crate::codec) fn join_from(&mut self, first: usize) -> Option<Rope> {
+        let joined = (first < self.objects.len()).then(|| self.ropes.join(&self.objects[first..]));
+        self.objects.truncate(first);
+        joined
+    }
+
+    fn append(&mut self, bytes: &[u8]) {
+        self.objects.push(self.ropes.of_bytes(bytes));
+    }
+
+    /// Forgets the sort keys that mention this object, whose id has changed.
+    pub(super) fn forget(&mut self, object: Address) {
+        let mut stale = self.holders.remove(&object).unwrap_or_default();
+        while let Some(holder) = stale.pop() {
+            self.known.entry(holder).and_modify(|(keys, _)| keys.fill(None));
+            stale.extend(self.holders.remove(&holder).unwrap_or_default());
+        }
+    }
+
+    /// A load drops an entry whose key has a dead `Weak` before it would call it a duplicate.
+    pub(super) fn note_dead(&mut self) {
+        if self.comparison.is_some() && self.depth == Some(0) {
+            self.dead += 1;
+            self.append(&self.dead.to_be_bytes());
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// Orders the keys of a hash map that would otherwise be saved alike.
+    pub(crate) fn tell_key_apart(&mut self, bits: u64) {
+        if self.objects.probe.depth.is_some() {
+            self.objects.probe.append(&bits.to_be_bytes());
+        }
+    }
+
+    /// Runs `probe`, whose sort keys are then equal for keys that would load as one.
+    pub(in crate::codec) fn comparing<T>(&mut self, sameness: Sameness, probe: impl FnOnce(&mut Self) -> T) -> T {
+        self.objects.probe.comparison = Some((sameness, self.budget.depth));
+        let result = probe(self);
+        self.objects.probe.comparison = None;
+        result
+    }
+
+    /// Returns the row of a pointer that is `depth` pointers away from the key.
+    pub(super) fn probe_pointer(
+        &mut self,
+        object: Address,
+        is_strong: bool,
+        depth: u8,
+        pin: &dyn Fn() -> Box<dyn SavedObject>,
+    ) -> Result<u32> {
+        if let Some(comparison) = self.objects.probe.comparison {
+            let is_bare =
+                comparison == (Sameness::Value, self.budget.depth) && self.objects.access != Access::BehindProxy;
+            let probed = match is_bare && is_strong && depth == 0 {
+                true => self.probe_object(object, depth, &*pin())?,
+                false => self.objects.probe.ropes.of_bytes(&object.1.to_be_bytes()),
+            };
+            self.objects.probe.objects.push(probed);
+            return Ok(UNNUMBERED);
+        }
+        if let Some(holder) = self.objects.probe.holder {
+            self.objects.probe.holders.entry(object).or_default().push(holder);
+        }
+        if let Some(index) = self.objects.index_for_probe(object) {
+            return self.objects.id(index);
+        }
+        if depth < DEEPEST_KEY && (is_strong || depth == 0) {
+            let probed = match self.objects.probe.known.get(&object).and_then(|(keys, _)| keys[usize::from(depth)]) {
+                Some(known) => known,
+                None => {
+                    let pointer = pin();
+                    let probed = self.probe_object(object, depth, &*pointer)?;
+                    let (keys, _) = self.objects.probe.known.entry(object).or_insert((Default::default(), pointer));
+                    *keys[usize::from(depth)].insert(probed)
+                }
+            };
+            self.objects.probe.objects.push(probed);
+        }
+        Ok(UNNUMBERED)
+    }
+
+    /// The sort keys of the objects that this one leads to, and then its rows.
+    fn probe_object(&mut self, object: Address, depth: u8, pointer: &dyn SavedObject) -> Result<Rope> {
+        let (marks, probe) = (self.marks(self.table_columns(object.0)), &mut self.objects.probe);
+        let (first, outer) = (probe.objects.len(), (probe.depth.replace(depth + 1), probe.holder.replace(object)));
+        // An object is stored by itself, so the key's depth does not count towards its own.
+        let depth_left = replace(&mut self.budget.depth, self.budget.limits.depth);
+        self.nested(crate::codec::Refs::Direct, |writer| pointer.save(writer, writer.plan.tables[object.0 as usize]))?;
+        self.budget.depth = depth_left;
+        let mut rows = Vec::new();
+        self.take_back(&marks, &mut rows);
+        let probe = &mut self.objects.probe;
+        (probe.depth, probe.holder) = outer;
+        probe.append(&rows);
+        Ok(probe.join_from(first).expect("it has its own rows"))
+    }
+}

@@ -1,0 +1,7 @@
+//! Long collections go through windows, and nothing that a game can observe shows it.
+
+mod arrays;
+mod depth;
+mod events;
+mod loads;
+mod saves;
