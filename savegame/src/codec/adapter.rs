@@ -63,7 +63,7 @@ pub trait Adapter<T> {
     /// What is loaded: the same shape, owned.
     type Loaded: Load;
 
-    /// Makes what is saved. It may be called more than once for a key of a hash map or set.
+    /// Makes what is saved. It may be called more than once for an entry of a map or a set.
     fn save<'a>(value: &'a T, cx: &mut SaveContext<'_>) -> Result<Self::Saved<'a>>;
 
     /// Makes the value from what was loaded.

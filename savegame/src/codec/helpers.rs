@@ -52,7 +52,7 @@ use crate::schema::Handle;
     label = "implement `SaveHelper<{Owner}>` for this type"
 )]
 pub trait SaveHelper<Owner: ?Sized>: Save + Sized {
-    /// Builds the helper. It may be called more than once for a key of a hash map or set.
+    /// Builds the helper. It may be called more than once for an entry of a hash map or set.
     fn save(owner: &Owner, cx: &mut SaveContext<'_>) -> Result<Self>;
 }
 
