@@ -26,7 +26,7 @@
 //! | For | See |
 //! |---|---|
 //! | Files and bytes | [`save`], [`load`], [`to_bytes`], [`from_bytes`], [`digest`]; with settings, [`Saver`] and [`Loader`] |
-//! | Catching a break before it ships | [`assert_locked`] |
+//! | Catching a break before it ships | [`assert_locked`], [`assert_legacy_locked`] |
 //! | References | [`Arena`] and [`Targeter`]; `Rc`, `Arc` and `Weak` work as they are |
 //! | The entities of an ECS | [`foreign`]; the modules `bevy_0_20` and `hecs_0_11` |
 //! | Other crates' types | [`Adapter`], [`As`] |
@@ -92,7 +92,7 @@ pub use ext::bevy as bevy_0_20;
 #[cfg(feature = "hecs-0_11")]
 pub use ext::hecs as hecs_0_11;
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
-pub use inspect::lock::assert_locked;
+pub use inspect::lock::{assert_legacy_locked, assert_locked};
 pub use limits::Limits;
 pub use savegame_derive::{Load, Save};
 pub use sections::{LentSections, Sections, SyncSections};
@@ -126,6 +126,7 @@ pub mod __private {
     pub use crate::codec::checks::*;
     pub use crate::codec::derived::*;
     pub use crate::codec::helpers::*;
+    pub use crate::codec::probe::{NotLoaded, Probe};
     pub use crate::codec::serde_bridge::{DeserializeOwned, Serde, Serialize};
     pub use crate::codec::source::Source;
     pub use crate::codec::staging::{Row, RowMut, Staging, without_batching};

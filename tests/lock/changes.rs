@@ -81,3 +81,15 @@ fn pointers_to_one_table_change_together_and_a_targeter_keeps_its_target() {
 fn a_since_on_a_field_that_has_shipped_is_not_taken_for_a_removal() {
     Game::after(&["first"]).fails("since_on_an_old_field", "", &["delete its `#[since(2)]`"]);
 }
+
+#[test]
+fn what_the_file_cannot_judge_is_accepted_only_on_request() {
+    for (shipped, today, problem) in [
+        ("bridged", "bridged_with_a_default", "stores `Weather` through serde"),
+        ("first", "retired_and_renamed", "no longer loads the `Class`"),
+    ] {
+        let game = Game::after(&[shipped]);
+        ["", "record"].into_iter().for_each(|mode| game.fails(today, mode, &[problem, "SAVEGAME_LOCK=rename"]));
+        ["rename", "", "record", "release"].into_iter().for_each(|mode| game.passes(today, mode));
+    }
+}

@@ -4,6 +4,7 @@ use std::process::Command;
 use crate::Game;
 
 const GOLDEN: &str = include_str!("format-1.schema");
+const GOLDEN_LIMITS: &str = include_str!("format-1.1.schema");
 
 fn with_text(text: impl AsRef<[u8]>) -> Game {
     let game = Game::after(&["first"]);
@@ -13,8 +14,32 @@ fn with_text(text: impl AsRef<[u8]>) -> Game {
 
 #[test]
 fn the_golden_file_is_what_is_written_and_reads_back() {
-    assert_eq!(Game::after(&["everything"]).text(), GOLDEN.replace("\r\n", "\n"));
+    assert_eq!(Game::after(&["everything"]).text(), GOLDEN.replace("\r\n", "\n").replace("format 1", "format 1.1"));
     with_text(GOLDEN).passes("everything", "release");
+    assert_eq!(Game::after(&["limited"]).text(), GOLDEN_LIMITS.replace("\r\n", "\n"));
+    with_text(GOLDEN_LIMITS).passes("limited", "release");
+}
+
+#[test]
+fn a_file_of_format_1_takes_todays_limits_when_it_is_next_recorded() {
+    let mut text = GOLDEN_LIMITS.replace("format 1.1", "format 1");
+    [" max 4", " max 16", " distinct", " nonzero", " holds Weather 2"]
+        .iter()
+        .for_each(|label| text = text.replace(label, ""));
+    let game = with_text(text);
+    ["", "release", "record"].into_iter().for_each(|mode| game.passes("limited", mode));
+    assert_eq!(game.text(), GOLDEN_LIMITS.replace("\r\n", "\n"));
+}
+
+#[test]
+fn another_compilers_type_names_are_no_change() {
+    let text = Game::after(&["generic"]).text();
+    let spellings = [("AtomicU32", "Atomic<u32>"), ("Cow<'_, str>", "Cow<str>"), ("NonZero<u8>", "NonZeroU8")];
+    for (one, other) in spellings {
+        let theirs = if text.contains(one) { text.replace(one, other) } else { text.replace(other, one) };
+        assert_ne!(theirs, text);
+        with_text(theirs).passes("generic", "release");
+    }
 }
 
 #[test]

@@ -3,8 +3,10 @@
 //! `assert_locked` reads the environment, so each call runs in a process of its own: this test
 //! binary again, told which release of a game to be.
 
+mod agreement;
 mod changes;
 mod file;
+mod legacy;
 mod releases;
 
 use std::path::PathBuf;
@@ -18,6 +20,31 @@ fn as_a_games_own_test() {
         Ok(release) => releases::assert_locked(&release, &std::env::var("LOCK").unwrap()),
         Err(_) => Game::new().passes("first", "record"),
     }
+}
+
+fn test_process(test: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", test, "--nocapture"]);
+    for name in ["CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION", "SAVEGAME_LOCK", "RUST_BACKTRACE"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Runs the calling test again in a process in which `SAVEGAME_LOCK` is `mode`, and there calls `test`.
+fn in_mode(mode: &str, test: impl FnOnce()) {
+    if std::env::var_os("IN_MODE").is_some() {
+        return test();
+    }
+    let mut command = test_process(std::thread::current().name().unwrap());
+    let output = command.env("IN_MODE", "1").env("SAVEGAME_LOCK", mode).output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(printed.contains("ok. 1 passed"), "{printed}");
+}
+
+/// What a check panics with.
+fn complaint(check: impl FnOnce()) -> Option<String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(check)).err().map(|panic| *panic.downcast().unwrap())
 }
 
 struct Game(TempDir);
@@ -44,11 +71,7 @@ impl Game {
 
     /// Returns what the test printed, as an error if it failed.
     fn run(&self, release: &str, variables: &[(&str, &str)]) -> Result<String, String> {
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["--exact", "as_a_games_own_test", "--nocapture"]);
-        for name in ["CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION", "SAVEGAME_LOCK", "RUST_BACKTRACE"] {
-            command.env_remove(name);
-        }
+        let mut command = test_process("as_a_games_own_test");
         let output =
             command.env("RELEASE", release).env("LOCK", self.path()).envs(variables.to_vec()).output().unwrap();
         let printed = String::from_utf8(output.stderr).unwrap();

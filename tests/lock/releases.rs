@@ -161,6 +161,38 @@ releases! {
     both_pointers_changed { pub struct Player { #[target] bag: Rc<RefCell<u8>>, #[target] hand: Weak<RefCell<u8>>, #[target] foe: Targeter<Class> } }
     retargeted { pub struct Player { #[target] bag: Rc<u8>, #[target] hand: Weak<u8>, #[target] foe: Targeter<Item> } }
     since_on_an_old_field { pub struct Player { #[since(2)] hp: u8, class: Class } }
+    limited {
+        pub struct Player {
+            belt: arrayvec::ArrayVec<std::num::NonZeroU8, 4>,
+            name: arrayvec::ArrayString<16>,
+            seen: std::collections::HashSet<u32>,
+            #[save(serde)] sky: Option<Weather>,
+        }
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[migrate(2, rain *= 2)]
+        struct Weather { rain: u8 }
+    }
+    bridged {
+        pub struct Player { #[save(serde)] sky: Weather }
+        #[derive(serde::Serialize, serde::Deserialize)]
+        struct Weather { rain: u8 }
+    }
+    bridged_with_a_default {
+        pub struct Player { #[save(serde)] sky: Weather }
+        #[derive(serde::Serialize, serde::Deserialize)]
+        struct Weather { rain: u8, #[since(2)] #[serde(default)] wind: u8 }
+    }
+    generic {
+        pub struct Player {
+            stats: (Stat<std::sync::atomic::AtomicU32>, Stat<std::borrow::Cow<'static, str>>, Stat<std::num::NonZeroU8>),
+        }
+        struct Stat<T>(T);
+    }
+    retired_and_renamed {
+        pub struct Player { hp: u8, class: Job }
+        #[save(oldest = 2)]
+        enum Job { Knight }
+    }
     everything {
         #[migrate(3, stock.clear())]
         pub struct Player {

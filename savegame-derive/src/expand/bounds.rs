@@ -124,6 +124,7 @@ impl Finder<'_> {
         let Some(adapter) = adapter else { return self.visit_type(ty) };
         let ((name, adapters), (container, types)) = (parts(adapter), parts(ty));
         match (&*name, self.direction) {
+            _ if self.generics.const_params().any(|parameter| parameter.ident == name) => {}
             ("_", _) => self.visit_type(ty),
             ("As", _) => adapters.into_iter().for_each(|proxy| self.visit_type(proxy)),
             ("Serde", Direction::Save) => self.require(ty, &quote!(__savegame::Serialize)),

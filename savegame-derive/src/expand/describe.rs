@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::Type;
 use syn::ext::IdentExt;
 
-use super::helpers;
 use super::stored::Stored;
+use super::{bounds, helpers};
 use crate::model::{Body, Container, Record, Until};
 
 fn steps(record: &Record) -> TokenStream {
@@ -110,6 +111,41 @@ fn expected_record(model: &Container, record: &Record, open: Option<bool>) -> To
     quote!(__savegame::ExpectedRecord { fields: &[#(#fields),*], steps: __savegame::#steps, open: #open })
 }
 
+/// The function that describes what is stored. Where that goes through serde, it also tells the lock file of
+/// the types that do, among `held`.
+pub(super) fn shape(stored: &Stored<'_>, held: &[&Type]) -> TokenStream {
+    let (expected, mut types) = (stored.loading("expected"), Vec::new());
+    held.iter().for_each(|ty| stored.adapter.into_iter().for_each(|adapter| bridged(ty, adapter, &mut types)));
+    if types.is_empty() {
+        return expected;
+    }
+    quote!(|| {
+        #[allow(unused_imports)]
+        use __savegame::NotLoaded as _;
+        __savegame::Expected::Named(__savegame::Name::Bridged(const { &[#(<__savegame::Probe<#types>>::EXPECTED),*] }), #expected)
+    })
+}
+
+/// Adds each type that is spelt at a `Serde` in the adapter, or inside such a type.
+fn bridged<'a>(ty: &'a Type, adapter: &Type, found: &mut Vec<&'a Type>) {
+    let ((name, adapters), (container, types)) = (bounds::parts(adapter), bounds::parts(ty));
+    if name == container && !adapters.is_empty() {
+        types.into_iter().zip(adapters).for_each(|(ty, adapter)| bridged(ty, adapter, found));
+    } else if bounds::mentions(quote!(#adapter), &|ident| ident == "Serde") {
+        spelt(ty, found);
+    }
+}
+
+fn spelt<'a>(ty: &'a Type, found: &mut Vec<&'a Type>) {
+    found.push(ty);
+    // A constant parses as a type, and only its capitals give it away.
+    let is_constant = |ty: &Type| {
+        let (name, parts) = bounds::parts(ty);
+        parts.is_empty() && !name.contains(char::is_lowercase)
+    };
+    bounds::parts(ty).1.into_iter().filter(|part| !is_constant(part)).for_each(|part| spelt(part, found));
+}
+
 pub(super) fn expected_field(
     names: &[&String],
     versions: &Range<u32>,
@@ -118,7 +154,7 @@ pub(super) fn expected_field(
     is_retyped: bool,
 ) -> TokenStream {
     let Range { start, end } = versions;
-    let shape = stored.map(|stored| stored.loading("expected"));
+    let shape = stored.map(|stored| shape(&stored, &[stored.ty]));
     let shape = shape.map_or_else(|| quote!(None), |shape| quote!(Some(#shape)));
     quote! {
         __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence, is_retyped: #is_retyped }

@@ -106,7 +106,9 @@ fn on_load(model: &Container) -> Option<TokenStream> {
 fn stored(model: &Container) -> Reading {
     let own: Type = parse_quote!(Self);
     let alias = |stored: &Stored<'_>| {
-        let (expected, ty) = (stored.loading("expected"), stored.ty);
+        let fields = model.records().into_iter().flat_map(|record| record.saved());
+        let held: Vec<_> = fields.filter_map(|(_, field)| field.ty.as_ref()).collect();
+        let (expected, ty) = (describe::shape(stored, &held), stored.ty);
         let version = if stored.adapter.is_some() { quote!(1) } else { quote!(<#ty as __savegame::Load>::__VERSION) };
         (version, describe::alias(&quote!(Expected), &expected), transparent(stored))
     };

@@ -210,7 +210,7 @@ macro_rules! set_codec {
             const REFS: Refs = A::REFS;
 
             fn expected() -> Expected {
-                Expected::Seq(A::expected)
+                Expected::Named($crate::schema::Name::Limit($crate::schema::Limit::Distinct), || Expected::Seq(A::expected))
             }
 
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Set<T $(, $S)?>> {

@@ -15,6 +15,7 @@ pub(crate) mod nested_adapters;
 mod numbers;
 mod options;
 mod pointers;
+pub(crate) mod probe;
 pub(crate) mod proxies;
 mod reader;
 mod rearrange;

@@ -12,6 +12,7 @@ macro_rules! nest_adapter {
     (
         $(@generics[$($generics:tt)*])? $type:ty as $adapter:ty,
         shape: |$element:ident| $shape:expr,
+        $(expected: |$plain:ident| $expected:expr,)?
         save: |$value:ident, $writer:ident, $to:ident| $save:expr,
         load: |$reader:ident, $from:ident| $load:expr,
         parts: |$whole:ident| $parts:expr, $shared_parts:expr $(,)?
@@ -34,8 +35,12 @@ macro_rules! nest_adapter {
             const REFS: Refs = A::REFS;
 
             fn expected() -> Expected {
-                let $element: fn() -> Expected = A::expected;
-                $shape
+                let expected = || {
+                    let $element: fn() -> Expected = A::expected;
+                    $shape
+                };
+                $(let $plain = expected; let expected = || $expected;)?
+                expected()
             }
 
             #[inline]

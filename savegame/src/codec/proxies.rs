@@ -9,9 +9,9 @@ use crate::schema::{Expected, Handle, Saved};
 
 /// Implements both traits, or one of them, for a type without references. Both closures may use `?`.
 macro_rules! stored_as {
-    ($type:ty as $stored:ty, |$value:pat_param| $save:expr, |$loaded:pat_param| $load:expr $(,)?) => {
+    ($type:ty as $stored:ty, |$value:pat_param| $save:expr, |$loaded:pat_param| $load:expr $(, limit: $limit:ident)? $(,)?) => {
         $crate::codec::proxies::stored_as!(save $type as $stored, |$value| $save);
-        $crate::codec::proxies::stored_as!(load $type as $stored, |$loaded| $load);
+        $crate::codec::proxies::stored_as!(load $type as $stored, |$loaded| $load $(, limit: $limit)?);
     };
     (save $type:ty as $stored:ty, |$value:pat_param| $save:expr) => {
         impl $crate::codec::Save for $type {
@@ -43,13 +43,15 @@ macro_rules! stored_as {
             }
         }
     };
-    (load $type:ty as $stored:ty, |$loaded:pat_param| $load:expr) => {
+    (load $type:ty as $stored:ty, |$loaded:pat_param| $load:expr $(, limit: $limit:ident)?) => {
         impl $crate::codec::Load for $type {
             const __REFS: $crate::codec::Refs = $crate::codec::Refs::None;
             const __STAGING: $crate::codec::staging::Staging = <$stored as $crate::codec::Load>::__STAGING.converted();
 
             fn __expected() -> $crate::schema::Expected {
-                <$stored as $crate::codec::Load>::__expected()
+                let stored = <$stored as $crate::codec::Load>::__expected;
+                $(let stored = || $crate::schema::Expected::Named($crate::schema::Name::Limit($crate::schema::Limit::$limit), stored);)?
+                stored()
             }
 
             #[inline]

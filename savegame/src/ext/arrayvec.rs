@@ -6,7 +6,7 @@ use super::inline_vec::{InlineVec, inline_vec_codec};
 use crate::codec::upgrade::{elements, upgrade_container};
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::error::{Error, Result};
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{Expected, Handle, Limit, Name, Saved};
 
 #[cold]
 fn over_capacity(len: usize, unit: &str, capacity: usize, roomy: &str) -> Error {
@@ -17,6 +17,8 @@ fn over_capacity(len: usize, unit: &str, capacity: usize, roomy: &str) -> Error 
 }
 
 impl<T, const N: usize> InlineVec<T> for ArrayVec<T, N> {
+    const CAPACITY: Option<usize> = Some(N);
+
     #[inline]
     fn empty_for(len: usize, _capacity: usize) -> Result<Self> {
         if len <= N { Ok(Self::new()) } else { Err(over_capacity(len, "elements", N, "Vec<...>")) }
@@ -53,7 +55,7 @@ impl<const N: usize> Load for ArrayString<N> {
     const __REFS: Refs = Refs::None;
 
     fn __expected() -> Expected {
-        String::__expected()
+        Expected::Named(Name::Limit(Limit::Capacity(N)), String::__expected)
     }
 
     #[inline]

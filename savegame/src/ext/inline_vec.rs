@@ -2,12 +2,18 @@
 
 use crate::codec::{OnStack, Reader};
 use crate::error::Result;
-use crate::schema::Handle;
+use crate::schema::{Description, Handle, Limit, Name};
 
 pub(super) trait InlineVec<T>: Sized {
+    const CAPACITY: Option<usize> = None;
+
     /// An empty vector that can take `len` elements, of which `capacity` are worth allocating now.
     fn empty_for(len: usize, capacity: usize) -> Result<Self>;
     fn add(&mut self, element: T);
+}
+
+pub(super) fn describe<T, V: InlineVec<T>, D>(sequence: fn() -> Description<D>) -> Description<D> {
+    V::CAPACITY.map_or_else(sequence, |capacity| Description::Named(Name::Limit(Limit::Capacity(capacity)), sequence))
 }
 
 #[inline]
@@ -47,7 +53,7 @@ macro_rules! inline_vec_codec {
                 const __REFS: Refs = T::__REFS;
 
                 fn __expected() -> Expected {
-                    Expected::Seq(T::__expected)
+                    inline_vec::describe::<T, Self, _>(|| Expected::Seq(T::__expected))
                 }
 
                 #[inline]
@@ -67,6 +73,7 @@ macro_rules! inline_vec_codec {
             $crate::codec::nested_adapters::nest_adapter!(
                 @generics[$($generics)*, $($more)*] $type as $adapter,
                 shape: |element| Description::Seq(element),
+                expected: |sequence| inline_vec::describe::<T, $type, _>(sequence),
                 save: |values, writer, at| sequences::save(values.iter(), writer, at, A::save),
                 load: |reader, at| inline_vec::load(reader, at, A::load),
                 parts: |values| values.iter_mut(), values.iter(),

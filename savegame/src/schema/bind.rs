@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::Handle;
-use super::describe::Table;
-use super::expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
+use super::advice::Advisor;
+use super::describe::{Children, Table};
+use super::expect::{Expected, ExpectedBody, ExpectedRecord, ExpectedType};
 use super::layout::{Layout, PlaceId};
+use super::matching::{FieldMatch, Match, Mismatch, Variants, match_record, match_shape};
 use super::mismatch::{self, Owner};
 use super::shape::Kind;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 
 /// The handle of a field that the file lacks, and the number of a variant that the game lacks.
 pub const ABSENT: Handle = u32::MAX;
@@ -160,7 +162,7 @@ impl Binder<'_> {
         let (layout, place) = (self.layout, self.layout.value());
         let stored = layout.shape(place);
         if stored.kind != Kind::Struct || stored.version != 1 || layout.place(place).cycle.is_some() {
-            return Err(mismatch::retyped(layout, place, &Expected::Sections, None));
+            return Err(mismatch::explain(Mismatch::Retyped, layout, place, &Expected::Sections, None));
         }
         let route = self.add_route(place, stored.fields.len());
         for (position, (name, &child)) in stored.fields.iter().zip(layout.children(place)).enumerate() {
@@ -227,21 +229,25 @@ impl Binder<'_> {
     fn bind(&mut self, route: usize, expected: Expected, owner: Option<Owner>) -> Result<()> {
         let (layout, place) = (self.layout, self.routes[route].place);
         let stored = layout.shape(place);
-        mismatch::check_bridge(layout, place, &expected, owner)?;
-        match (&expected, stored.kind) {
-            (&Expected::Derived(_, derived), _) => return self.bind_derived(route, derived, owner),
-            (Expected::Sections, _) => return Err(Error::new(ErrorKind::Mismatch, mismatch::INNER_SECTIONS)),
-            (&Expected::Id(kind), Kind::Id) if stored.name == kind => return Ok(()),
-            (&Expected::Strong(table, object), Kind::Strong(number))
-            | (&Expected::Weak(table, object), Kind::Weak(number)) => {
-                return self.bind_pointer(route, number, table, object, owner);
-            }
-            _ => {}
+        let found = match_shape(stored, layout.is_bridge(place), &expected)
+            .map_err(|why| mismatch::explain(why, layout, place, &expected, owner))?;
+        if let Expected::Derived(_, &ExpectedType { name, version, .. }) = expected
+            && stored.version < version
+        {
+            self.differences.push((place, Difference::Migrated { name, from: stored.version, to: version }));
         }
-        let fits = |(kind, children): &(Kind, Vec<_>)| *kind == stored.kind && children.len() == stored.children.len();
-        let Some((_, children)) = expected.structure().filter(fits) else {
-            return Err(mismatch::retyped(layout, place, &expected, owner));
-        };
+        let advisor = |derived| Advisor::new(derived, stored.version, stored.version);
+        match found {
+            Match::Parts(children) => self.bind_parts(route, children, owner),
+            Match::Pointer(table, object) => self.bind_pointer(route, table, object, owner),
+            Match::Replaced(old) => self.bind_replaced(route, old, owner),
+            Match::Struct(derived, record) => self.bind_record(route, record, advisor(derived)),
+            Match::Enum(derived, variants) => self.bind_enum(route, variants, advisor(derived)),
+        }
+    }
+
+    fn bind_parts(&mut self, route: usize, children: Children<ExpectedType>, owner: Option<Owner>) -> Result<()> {
+        let (layout, place) = (self.layout, self.routes[route].place);
         let own = layout.own_columns(place);
         let first_child = usize::from(!own.is_empty());
         if !own.is_empty() && !children.is_empty() {
@@ -257,11 +263,13 @@ impl Binder<'_> {
     fn bind_pointer(
         &mut self,
         route: usize,
-        number: u32,
         table: Table,
         object: fn() -> Expected,
         owner: Option<Owner>,
     ) -> Result<()> {
+        let (Kind::Strong(number) | Kind::Weak(number)) = self.layout.shape(self.routes[route].place).kind else {
+            unreachable!("only a pointer matches a pointer")
+        };
         self.set(route, 0, self.layout.own_columns(self.routes[route].place).start);
         self.set(route, 1, number);
         let place = self.layout.tables()[number as usize];
@@ -277,54 +285,26 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn bind_derived(&mut self, route: usize, derived: &'static ExpectedType, owner: Option<Owner>) -> Result<()> {
-        let (layout, place) = (self.layout, self.routes[route].place);
-        let stored = layout.shape(place);
-        let replaced = derived.replaced.iter().find(|(until, _)| stored.version < *until);
-        if replaced.is_none() && !stored.kind.is_derived() {
-            return Err(mismatch::became_derived(layout, place, derived, owner));
-        }
-        mismatch::check_version(derived, stored.version)?;
-        if stored.version < derived.version {
-            let migrated = Difference::Migrated { name: derived.name, from: stored.version, to: derived.version };
-            self.differences.push((place, migrated));
-        }
-        if let Some((_, old)) = replaced {
-            let old = self.request(place, old(), owner)?;
-            self.set(route, 0, stored.version);
-            self.set(route, 1, self.routes[old].handle);
-            self.set(route, 2, stored.kind.is_derived().into());
-            self.routes[route].forward = Some(old as u32);
-            return Ok(());
-        }
-        match (&derived.body, stored.kind) {
-            (ExpectedBody::Struct(record), Kind::Struct) => {
-                self.bind_record(route, record, derived, None, stored.version)
-            }
-            (ExpectedBody::Enum(names, records), Kind::Enum) => self.bind_enum(route, names, records, derived),
-            _ => Err(mismatch::rewritten(stored, derived)),
-        }
+    fn bind_replaced(&mut self, route: usize, old: fn() -> Expected, owner: Option<Owner>) -> Result<()> {
+        let place = self.routes[route].place;
+        let (stored, old) = (self.layout.shape(place), self.request(place, old(), owner)?);
+        self.set(route, 0, stored.version);
+        self.set(route, 1, self.routes[old].handle);
+        self.set(route, 2, stored.kind.is_derived().into());
+        self.routes[route].forward = Some(old as u32);
+        Ok(())
     }
 
-    fn bind_enum(
-        &mut self,
-        route: usize,
-        names: &'static [VariantName],
-        records: &'static [ExpectedRecord],
-        derived: &'static ExpectedType,
-    ) -> Result<()> {
+    fn bind_enum(&mut self, route: usize, expected: Variants, advisor: Advisor) -> Result<()> {
         let (layout, place) = (self.layout, self.routes[route].place);
-        let (version, variants) = (layout.shape(place).version, layout.children(place));
-        let head = [version, layout.own_columns(place).start, variants.len() as u32, place];
+        let variants = layout.children(place);
+        let head = [advisor.version, layout.own_columns(place).start, variants.len() as u32, place];
         head.into_iter().enumerate().for_each(|(offset, value)| self.set(route, offset, value));
         for (position, &stored) in variants.iter().enumerate() {
             let name = &layout.shape(stored).name;
-            let Some(claim) = names.iter().find(|claim| claim.name == name && claim.versions.contains(&version)) else {
-                continue;
-            };
-            let record = &records[claim.variant as usize];
+            let Some((claim, record)) = expected.find(name, advisor.version) else { continue };
             let variant = self.add_route(stored, 1 + record.fields.len());
-            self.bind_record(variant, record, derived, Some(claim.name), version)
+            self.bind_record(variant, record, Advisor { variant: Some(claim.name), ..advisor })
                 .map_err(|error| error.in_field(name))?;
             self.set(route, 4 + 2 * position, claim.variant);
             self.link(route, 5 + 2 * position, position, variant);
@@ -332,53 +312,25 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn bind_record(
-        &mut self,
-        route: usize,
-        record: &'static ExpectedRecord,
-        derived: &'static ExpectedType,
-        variant: Option<&'static str>,
-        version: u32,
-    ) -> Result<()> {
+    fn bind_record(&mut self, route: usize, record: &'static ExpectedRecord, advisor: Advisor) -> Result<()> {
         let (layout, place) = (self.layout, self.routes[route].place);
         let (stored, children) = (layout.shape(place), layout.children(place));
-        let mut claimed = vec![false; children.len()];
-        let mut missing: Vec<&ExpectedField> = Vec::new();
-        let owner = Owner { derived, variant, version, field: "", place };
-
-        for (index, field) in record.fields.iter().enumerate().filter(|(_, field)| field.versions.contains(&version)) {
-            let position = stored.fields.iter().position(|name| field.names.contains(&&**name));
-            match (position, field.shape) {
-                (Some(position), Some(shape)) => {
-                    claimed[position] = true;
-                    let owner = Owner { field: field.name(), place: children[position], ..owner };
+        let found = match_record(stored, advisor.version, advisor.derived, record, self.lenient);
+        mismatch::check_record(&found, stored, record, advisor)?;
+        for field in found.fields {
+            match field {
+                FieldMatch::Read { position, index, shape } => {
+                    let owner = Owner { advisor, field: record.fields[index].name(), place: children[position] };
                     let child = self.request(children[position], shape(), Some(owner))?;
                     self.link(route, 1 + index, position, child);
                 }
-                (Some(position), None) => {
-                    claimed[position] = true;
-                    self.differences.push((children[position], Difference::Dropped));
+                FieldMatch::Dropped { position } => self.differences.push((children[position], Difference::Dropped)),
+                FieldMatch::Defaulted { index } => {
+                    self.differences.push((place, Difference::Defaulted { field: record.fields[index].name() }));
                 }
-                (None, None) => {}
-                (None, Some(_))
-                    if field.absence == Absence::Always || self.lenient && field.absence == Absence::WhenLenient =>
-                {
-                    self.differences.push((place, Difference::Defaulted { field: field.name() }));
-                }
-                (None, Some(_)) => missing.push(field),
             }
         }
-
-        let mut unknown: Vec<usize> = (0..children.len()).filter(|&position| !claimed[position]).collect();
-        if missing.is_empty() && (self.lenient || record.open) {
-            self.differences.extend(unknown.drain(..).map(|position| (children[position], Difference::Dropped)));
-        }
-        if !missing.is_empty() || !unknown.is_empty() {
-            let unknown: Vec<&str> = unknown.iter().map(|&position| &*stored.fields[position]).collect();
-            return Err(mismatch::changed_fields(owner, &missing, &unknown, record));
-        }
-        record.steps.map_or(Ok::<(), Error>(()), |steps| mismatch::check_steps(owner, steps, &stored.steps))?;
-        self.set(route, 0, version);
+        self.set(route, 0, advisor.version);
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::expect::Expected;
 use super::graft::Source;
 use super::shape::{FIRST_COMPOSITE, Kind, Leaf, Schema, Shape, ShapeId};
 use crate::error::{Error, ErrorKind, Result};
@@ -38,12 +39,26 @@ pub enum Description<D: 'static> {
     Sections,
 }
 
-/// What is stored as another type.
+/// What the lock file records about a shape, and a save does not.
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
 pub enum Name {
     Type(fn() -> &'static str),
     Adapter(fn() -> &'static str),
+    Limit(Limit),
+    /// What each type that a field stores through serde would load by itself, if it is `Load`.
+    Bridged(&'static [Option<fn() -> Expected>]),
+}
+
+/// Which values of its shape a type can load.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Limit {
+    /// Up to this many elements, or bytes of text.
+    Capacity(usize),
+    /// No element twice.
+    Distinct,
+    /// No zero.
+    NonZero,
 }
 
 /// The shared objects of one type.
@@ -58,7 +73,7 @@ pub(crate) type Children<D> = Vec<fn() -> Description<D>>;
 
 impl<D> Description<D> {
     /// The kind and the children of a leaf or a container.
-    pub(super) fn structure(&self) -> Option<(Kind, Children<D>)> {
+    pub(crate) fn structure(&self) -> Option<(Kind, Children<D>)> {
         Some(match *self {
             Self::Leaf(leaf) => (Kind::Leaf(leaf), Vec::new()),
             Self::Option(value) => (Kind::Option, vec![value]),

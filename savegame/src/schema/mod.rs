@@ -1,5 +1,6 @@
 //! The shapes of types, the columns that they expand to, and matching a stored shape to today's.
 
+mod advice;
 mod bind;
 mod cycles;
 mod describe;
@@ -7,19 +8,21 @@ mod encoding;
 mod expect;
 mod graft;
 mod layout;
+mod matching;
 mod mismatch;
 mod recent;
 mod save_plan;
 mod shape;
 
+pub(crate) use advice::Advisor;
 pub use bind::ABSENT;
 pub(crate) use bind::{Claims, Difference, LoadPlan};
 pub(crate) use describe::{Children, Field};
-pub use describe::{Description, Name, Saved, SavedBody, SavedRecord, SavedType, Table};
+pub use describe::{Description, Limit, Name, Saved, SavedBody, SavedRecord, SavedType, Table};
 pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
 pub(crate) use graft::Source;
 pub(crate) use layout::{Element, Layout, PlaceId};
-pub(crate) use mismatch::too_late;
+pub(crate) use matching::{FieldMatch, Match, Mismatch, match_record, match_shape};
 pub(crate) use save_plan::SavePlan;
 pub use shape::Leaf;
 pub(crate) use shape::{Kind, Schema, Shape, ShapeId, abridge};

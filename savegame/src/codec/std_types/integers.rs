@@ -20,6 +20,7 @@ macro_rules! non_zero {
             NonZero<$integer> as $integer,
             |value| value.get(),
             |value| Self::new(value).ok_or_else(|| zero(stringify!($integer)))?,
+            limit: NonZero,
         );
     )*};
 }

@@ -38,5 +38,5 @@ os_strings! {
 
 stored_as!(save CStr as [u8], |text| *text.to_bytes());
 stored_as!(save CString as [u8], |text| *text.to_bytes());
-stored_as!(load CString as Vec<u8>, |bytes| without_nul(bytes)?);
+stored_as!(load CString as Vec<u8>, |bytes| without_nul(bytes)?, limit: NonZero);
 stored_as!(load Box<CStr> as CString, |text| text.into());

@@ -1,14 +1,18 @@
-//! Holding today's types to every shipped shape, by the rules that a load follows.
+//! Holding today's types to every shipped shape. The rules are the load's own, in `schema::matching`.
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::Root;
-use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, Type};
-use super::names::short;
+use super::labels::Labels;
+use super::model::{Body, Definition, Label, Lock, Record, Type};
+use super::names::{UniqueNames, is_same, short};
 use super::print::spell;
-use super::today::structure;
-use crate::schema::{Absence, Expected, ExpectedBody, ExpectedRecord, ExpectedType, too_late};
+use super::spelling::old_form;
+use crate::schema::{
+    Absence, Advisor, Expected, ExpectedRecord, ExpectedType, FieldMatch, Kind, Limit, Match, Mismatch, Shape,
+    match_record, match_shape,
+};
 
 pub(super) type Roots<'a> = [Root<'a>];
 
@@ -16,51 +20,73 @@ pub(super) type Roots<'a> = [Root<'a>];
 pub(super) struct Verdict {
     /// What would stop a load.
     pub(super) breaks: Vec<String>,
+    /// What would stop a load or make it wrong, unless the game knows better.
+    pub(super) doubts: Vec<String>,
     /// What would load, but is called something else, and so may mean something else.
     pub(super) renames: Vec<String>,
+    /// The name and the version of each definition that `oldest` has retired.
+    pub(super) retired: BTreeSet<(String, u32)>,
     /// The shapes that are not retired, under the names of the types that load them today.
     pub(super) renamed: Lock,
 }
 
-/// The nearest field above a type, which is where an attribute can go.
-#[derive(Clone)]
-struct Site {
+/// A position in one version of a type, or in a root.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
     /// Such as "field `hp` of `Player`".
     place: String,
-    /// How to announce a change of type, if there is a field to do it on.
-    fix: Option<String>,
+    version: u32,
+    /// Which part of each container around it.
+    parts: Vec<usize>,
+}
+
+/// The nearest field above a type, which is where an attribute can go.
+#[derive(Clone)]
+struct Site<'a> {
+    at: Position,
+    /// How to announce a change of type.
+    fix: String,
     /// Whether an attribute names this old type, so that the game may call it what it likes.
     is_announced: bool,
+    /// Today's transparent types around it.
+    aliases: Vec<TypeId>,
+    /// The shipped transparent type around it, which a `_` stands for.
+    enclosing: Option<&'a Type>,
 }
 
 /// A recorded version of a type, as today's type sees it.
 #[derive(Clone, Copy)]
 struct Shipped {
-    today: &'static ExpectedType,
-    version: u32,
+    advisor: Advisor,
     /// The next version that shipped, if this is not the latest.
     successor: Option<u32>,
-    /// The lowest number that no release has used.
-    next: u32,
     is_announced: bool,
 }
 
 struct Checker<'a> {
     lock: &'a Lock,
     verdict: Verdict,
+    names: UniqueNames,
     seen: BTreeSet<(&'a str, TypeId, bool)>,
+    waiting: VecDeque<(&'a str, TypeId, &'static ExpectedType, bool)>,
     /// Each table of shared objects, by its pointer's name and its objects' shape, and the type that loads it.
     tables: BTreeMap<(Option<Label>, &'a [Type]), TypeId>,
-    waiting: VecDeque<(&'a str, &'static ExpectedType, bool)>,
+    /// Where each of today's types has shipped as itself.
+    shipped_at: BTreeSet<(Position, TypeId)>,
+    /// Where another type has shipped, which its `oldest` retires only if that was its own earlier form.
+    maybe_retired: Vec<((Position, TypeId), String)>,
 }
 
 pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
     let mut checker = Checker {
         lock,
         verdict: Verdict::default(),
+        names: UniqueNames::default(),
         seen: BTreeSet::new(),
-        tables: BTreeMap::new(),
         waiting: VecDeque::new(),
+        tables: BTreeMap::new(),
+        shipped_at: BTreeSet::new(),
+        maybe_retired: Vec::new(),
     };
     for (section, shape) in &lock.roots {
         let place = section.as_ref().map_or("the root".to_owned(), |name| format!("the section `{name}`"));
@@ -68,229 +94,286 @@ pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
             checker.verdict.renames.push(format!("{place} has shipped, and is not registered under that name"));
             continue;
         };
-        let shape = checker.shape(shape, (root.expected)(), &Site { place, fix: None, is_announced: false });
+        let shape = checker.shape(shape, (root.expected)(), &Site::new(place, 1, "change it back".to_owned(), false));
         checker.verdict.renamed.roots.insert((section.clone(), shape));
     }
-    while let Some((name, today, is_announced)) = checker.waiting.pop_front() {
-        let versions = || lock.types[name].iter().map(|definition| definition.version);
-        let next = today.version.max(versions().max().unwrap_or(1).saturating_add(1));
-        for Definition { version, body } in &lock.types[name] {
-            let successor = versions().find(|later| later > version);
-            if let Some(body) =
-                checker.definition(body, Shipped { today, version: *version, successor, next, is_announced })
-            {
-                checker.verdict.renamed.define((today.rust_name)(), Definition { version: *version, body });
+    while let Some((name, id, today, is_announced)) = checker.waiting.pop_front() {
+        let renamed = checker.names.of(id, (today.rust_name)());
+        for definition in &lock.types[name] {
+            if let Some(body) = checker.definition(name, definition, Expected::Derived(id, today), is_announced) {
+                checker.verdict.renamed.define(&renamed, Definition { version: definition.version, body });
             }
         }
     }
-    for problems in [&mut checker.verdict.breaks, &mut checker.verdict.renames] {
+    let Checker { mut verdict, shipped_at, maybe_retired, .. } = checker;
+    verdict.doubts.extend(maybe_retired.into_iter().filter(|(at, _)| !shipped_at.contains(at)).map(|(_, doubt)| doubt));
+    for problems in [&mut verdict.breaks, &mut verdict.doubts, &mut verdict.renames] {
         let mut said = BTreeSet::new();
         problems.retain(|problem| said.insert(problem.clone()));
     }
-    checker.verdict
+    verdict
 }
 
-/// Takes off the transparent types and the adapters, and returns their names, outermost first.
-fn unwrap(mut expected: Expected) -> (Vec<Label>, Expected) {
-    let (mut names, mut aliases) = (Vec::new(), Vec::new());
+/// Matches a struct or an enum with the type that reads it, past any `until` on the types. Says if there was one.
+fn match_definition(stored: &Shape, mut expected: Expected) -> (Result<Match, Mismatch>, bool) {
+    let mut is_replaced = false;
     loop {
-        expected = match expected {
-            Expected::Named(name, inner) if structure(&expected).is_none() => {
-                names.push(Label::of(name));
-                inner()
-            }
-            Expected::Alias(id, inner) if !aliases.contains(&id) => {
-                aliases.push(id);
-                inner()
-            }
-            bare => return (names, bare),
-        };
+        match match_shape(stored, false, &expected) {
+            Ok(Match::Replaced(old)) => (expected, is_replaced) = (Labels::of_expected(old()).2, true),
+            outcome => return (outcome, is_replaced),
+        }
     }
-}
-
-fn replacement(today: &ExpectedType, version: u32) -> Option<Expected> {
-    today.replaced.iter().find(|(until, _)| version < *until).map(|(_, old)| old())
 }
 
 impl<'a> Checker<'a> {
     /// Returns the shape with today's names.
-    fn shape(&mut self, shipped: &'a Type, expected: Expected, site: &Site) -> Type {
-        let (mut bare, mut old_names) = (shipped, Vec::new());
-        while let Type::Named(inner, name) = bare {
-            old_names.push(name.clone());
-            bare = inner;
+    fn shape(&mut self, shipped: &'a Type, expected: Expected, site: &Site<'a>) -> Type {
+        let ((old, bare), (mut new, aliases, expected)) = (Labels::of_shipped(shipped), Labels::of_expected(expected));
+        let is_inside_itself = aliases.iter().any(|alias| site.aliases.contains(alias));
+        let mut site = Site { aliases: [&site.aliases[..], &aliases].concat(), ..site.clone() };
+        let renamed = match (bare, site.enclosing) {
+            (Type::Derived(name), _) => self.derived(shipped, name, &expected, &site),
+            (Type::Built(constructor, parts), _) => {
+                match match_shape(&constructor.shape(parts.len()), constructor.is_bridge(), &expected) {
+                    Ok(Match::Replaced(old)) => {
+                        return self.shape(shipped, old(), &Site { is_announced: true, ..site });
+                    }
+                    Ok(Match::Struct(..) | Match::Enum(..)) => bare.clone(),
+                    Ok(Match::Pointer(table, object)) => {
+                        if *self.tables.entry((old.names.last().cloned(), parts)).or_insert(table.identity)
+                            != table.identity
+                        {
+                            self.split_table(shipped, &site);
+                        }
+                        Type::Built(constructor.clone(), self.parts(parts, &[object], &site))
+                    }
+                    Ok(Match::Parts(expected)) => {
+                        site.enclosing = (!old.names.is_empty()).then_some(bare).or(site.enclosing);
+                        Type::Built(constructor.clone(), self.parts(parts, &expected, &site))
+                    }
+                    Err(_) => self.retyped(shipped, &expected, &site),
+                }
+            }
+            (_, Some(enclosing)) if !is_inside_itself && has_oldest(&expected).is_none() => {
+                self.shape(enclosing, expected, &Site { is_announced: true, ..site });
+                return Type::Any;
+            }
+            _ => Type::Any,
+        };
+        if renamed == Type::Any {
+            return renamed;
         }
-        let (names, expected) = unwrap(expected);
-        if let (Type::Built(_, object), Expected::Strong(table, _) | Expected::Weak(table, _)) = (bare, &expected)
-            && *self.tables.entry((old_names.last().cloned(), object)).or_insert(table.identity) != table.identity
-        {
-            self.verdict.breaks.push(format!(
-                "{} shipped as `{}`, whose objects are shared with fields that now have another type of pointer; change \
-                 them all alike, or give each field that changes `#[until]` with the old `ty` and a `convert`",
-                site.place,
-                spell(shipped, &short)
+        self.compare_labels(&old, &new, &renamed, &site);
+        if self.lock.has_limits {
+            new.limits = old.limits;
+        }
+        new.around(renamed)
+    }
+
+    fn parts(&mut self, shipped: &'a [Type], expected: &[fn() -> Expected], site: &Site<'a>) -> Vec<Type> {
+        let parts = shipped.iter().zip(expected).enumerate().map(|(position, (shipped, expected))| {
+            let mut site = site.clone();
+            site.at.parts.push(position);
+            self.shape(shipped, expected(), &site)
+        });
+        parts.collect()
+    }
+
+    fn split_table(&mut self, shipped: &Type, site: &Site<'_>) {
+        self.verdict.breaks.push(format!(
+            "{} shipped as `{}`, whose objects are shared with fields that now have another type of pointer; {}",
+            site.at.place,
+            spell(shipped, &short),
+            Advisor::SPLIT_TABLE
+        ));
+    }
+
+    fn retyped(&mut self, shipped: &Type, expected: &Expected, Site { at, fix, .. }: &Site<'_>) -> Type {
+        let was = spell(shipped, &short);
+        let problem = format!("{} changed type, and no longer loads the `{was}` that shipped; {fix}", at.place);
+        match has_oldest(expected) {
+            Some(id) => self.maybe_retired.push(((at.clone(), id), problem)),
+            None => self.verdict.breaks.push(problem),
+        }
+        Type::Any
+    }
+
+    fn compare_labels(&mut self, old: &Labels, new: &Labels, shape: &Type, site: &Site<'_>) {
+        let Site { at: Position { place, .. }, fix, .. } = site;
+        if !new.has_names_of(old) {
+            let named =
+                |labels: &Labels| Labels { names: labels.names.clone(), ..Labels::default() }.around(shape.clone());
+            self.renamed(site, &spell(&named(old), &short), &spell(&named(new), &short));
+        }
+        if !self.lock.has_limits {
+            return;
+        }
+        if let Some(limit) = new.stricter_than(old) {
+            let refused = match limit {
+                Limit::Capacity(capacity) => format!("a length over {capacity}"),
+                Limit::Distinct => "an element twice".to_owned(),
+                Limit::NonZero => "a zero".to_owned(),
+            };
+            self.verdict
+                .breaks
+                .push(format!("{place} may have {refused} in a save, which today's type refuses; {fix}"));
+        }
+        if let Some((name, version)) = new.newer_than(old) {
+            self.verdict.doubts.push(format!(
+                "{place} stores `{name}` through serde, which passes over its attributes up to version {version}; take \
+                 the field off the bridge with `#[until(N, ty = Old, with = Serde)]`, where `Old` is a copy of the type \
+                 that shipped"
             ));
         }
-        let renamed = match (bare, &expected) {
-            (Type::Any, _) => return Type::Any,
-            (Type::Derived(name), &Expected::Derived(id, today)) => self.derived(name, id, today, site),
-            (Type::Built(..), Expected::Derived(_, today)) if today.oldest > 1 => return Type::Any,
-            (Type::Built(..), Expected::Derived(_, today)) if !today.replaced.is_empty() => {
-                return self.shape(shipped, today.replaced[0].1(), &Site { is_announced: true, ..site.clone() });
+    }
+
+    fn renamed(&mut self, Site { at, fix, is_announced, .. }: &Site<'_>, old: &str, new: &str) {
+        let problem = format!("{} was `{old}`, and is `{new}`; if that means something else, {fix}", at.place);
+        self.verdict.renames.extend((!is_announced).then_some(problem));
+    }
+
+    fn derived(&mut self, shipped: &Type, name: &'a str, expected: &Expected, site: &Site<'_>) -> Type {
+        let &Expected::Derived(id, today) = expected else { return self.retyped(shipped, expected, site) };
+        let (mut is_retired, mut is_replaced) = (true, true);
+        for definition in &self.lock.types[name] {
+            let outcome = match_definition(&definition.shape(), Expected::Derived(id, today));
+            if let (Err(Mismatch::Bridge), false) = outcome {
+                return self.retyped(shipped, expected, site);
             }
-            _ => match (bare, structure(&expected)) {
-                (Type::Built(was, shapes), Some((is, children))) if *was == is && shapes.len() == children.len() => {
-                    Type::Built(
-                        is,
-                        shapes.iter().zip(children).map(|(shape, child)| self.shape(shape, child(), site)).collect(),
-                    )
-                }
-                _ => {
-                    let fix = site.fix.as_deref().unwrap_or("change it back");
-                    let was = spell(shipped, &short);
-                    self.verdict.breaks.push(format!(
-                        "{} changed type, and no longer loads the `{was}` that shipped; {fix}",
-                        site.place
-                    ));
-                    return Type::Any;
-                }
-            },
-        };
-        if old_names != names {
-            let list = |names: &[Label]| {
-                let labelled =
-                    names.iter().cloned().rfold(renamed.clone(), |inner, name| Type::Named(inner.into(), name));
-                format!("`{}`", spell(&labelled, &short))
-            };
-            self.renamed(site, &list(&old_names), &list(&names));
+            is_retired &= matches!(outcome.0, Err(Mismatch::TooOld(_)));
+            is_replaced &= outcome.1;
         }
-        names.into_iter().rfold(renamed, |inner, name| Type::Named(inner.into(), name))
-    }
-
-    fn renamed(&mut self, Site { place, fix, is_announced }: &Site, old: &str, new: &str) {
-        let fix = fix.as_ref().map(|it| format!("; if that means something else, {it}"));
-        self.verdict
-            .renames
-            .extend((!is_announced).then(|| format!("{place} was {old}, and is {new}{}", fix.unwrap_or_default())));
-    }
-
-    fn derived(&mut self, name: &'a str, id: TypeId, today: &'static ExpectedType, site: &Site) -> Type {
-        let versions = || self.lock.types[name].iter().map(|definition| definition.version);
-        if versions().all(|version| version < today.oldest) {
-            return Type::Any;
+        let is_renamed = !is_replaced && !is_same(name, (today.rust_name)());
+        if is_retired && is_renamed && !site.is_announced {
+            return self.retyped(shipped, expected, site);
         }
-        let (old, new) = (short(name), short((today.rust_name)()));
-        if old != new && versions().any(|version| replacement(today, version).is_none()) {
-            self.renamed(site, &format!("`{old}`"), &format!("`{new}`"));
+        if is_renamed {
+            self.renamed(site, &short(name), &short((today.rust_name)()));
         }
-        self.waiting.extend(self.seen.insert((name, id, site.is_announced)).then_some((
-            name,
-            today,
-            site.is_announced,
-        )));
-        Type::Derived((today.rust_name)().to_owned())
+        self.shipped_at.insert((site.at.clone(), id));
+        if self.seen.insert((name, id, site.is_announced)) {
+            self.waiting.push_back((name, id, today, site.is_announced));
+        }
+        if is_retired { Type::Any } else { Type::Derived(self.names.of(id, (today.rust_name)())) }
     }
 
     /// Returns the definition with today's names, unless it is retired or broken.
-    fn definition(&mut self, body: &'a Body, shipped: Shipped) -> Option<Body> {
-        let Shipped { today, version, next, .. } = shipped;
-        let name = today.name;
-        let problem = match (body, &today.body, replacement(today, version).map(|old| unwrap(old).1)) {
-            _ if version < today.oldest => return None,
-            (_, _, Some(Expected::Derived(_, old))) => {
-                return self.definition(body, Shipped { today: old, is_announced: true, ..shipped });
+    fn definition(
+        &mut self,
+        name: &str,
+        definition: &'a Definition,
+        today: Expected,
+        is_announced: bool,
+    ) -> Option<Body> {
+        let (version, versions) = (definition.version, self.lock.types[name].iter().map(|other| other.version));
+        let (latest, successor) =
+            (versions.clone().max().unwrap_or(1), versions.clone().find(|&later| later > version));
+        let (outcome, is_replaced) = match_definition(&definition.shape(), today);
+        let (name, is_announced) = (short(name), is_announced || is_replaced);
+        let shipped = |derived| Shipped { advisor: Advisor::new(derived, version, latest), successor, is_announced };
+        let problem = match (outcome, &definition.body) {
+            (Ok(Match::Struct(derived, expected)), Body::Struct(record)) => {
+                return Some(Body::Struct(self.record(record, expected, shipped(derived))));
             }
-            (_, _, Some(_)) => format!(
-                "version {version} of `{name}` is not the type that its `#[until]` names; name the old definition there"
-            ),
-            _ if version > today.version => format!(
-                "version {version} of `{name}` has shipped, but its highest number is now {}; restore the deleted \
-                 attributes, or retire the versions before it with `#[save(oldest = {version})]`",
-                today.version
-            ),
-            (Body::Struct(record), ExpectedBody::Struct(expected), _) => {
-                return Some(Body::Struct(self.record(record, expected, name, shipped)));
-            }
-            (Body::Enum(variants), ExpectedBody::Enum(names, records), _) => {
+            (Ok(Match::Enum(derived, expected)), Body::Enum(variants)) => {
                 let variants = variants.iter().filter_map(|(variant, record)| {
-                    let owner = format!("{name}::{variant}");
-                    let Some(claim) = names.iter().find(|claim| claim.name == variant && claim.versions.contains(&version)) else {
-                        self.verdict.breaks.push(format!(
-                            "`{owner}` has shipped, and is gone; write `#[removed({next}, {variant} => ...)]` on the enum, \
-                             or if it was renamed, `#[until({next}, name = \"{variant}\")]` on the variant that replaces it{}",
-                            shipped.or_retire()
-                        ));
+                    let mut shipped = shipped(derived);
+                    let Some((claim, expected)) = expected.find(variant, version) else {
+                        let (fix, retire) =
+                            (Advisor::unknown_variant(variant, shipped.advisor.next), shipped.or_retire());
+                        self.verdict
+                            .breaks
+                            .push(format!("`{}::{variant}` has shipped, and is gone; {fix}{retire}", derived.name));
                         return None;
                     };
-                    Some((variant.clone(), self.record(record, &records[claim.variant as usize], &owner, shipped)))
+                    shipped.advisor.variant = Some(claim.name);
+                    Some((variant.clone(), self.record(record, expected, shipped)))
                 });
                 return Some(Body::Enum(variants.collect()));
             }
+            (Err(Mismatch::TooOld(_)), _) => {
+                self.verdict.retired.insert((name, version));
+                return None;
+            }
+            (Err(Mismatch::TooNew(derived)), _) => format!(
+                "version {version} of `{}` has shipped, but its highest number is now {}; restore the deleted \
+                 attributes, or retire the versions before it with `#[save(oldest = {version})]`",
+                derived.name, derived.version
+            ),
+            (Err(Mismatch::Rewritten(derived)), _) => {
+                format!(
+                    "`{}` changed between a struct and an enum; {}",
+                    derived.name,
+                    shipped(derived).advisor.rewritten()
+                )
+            }
             _ => format!(
-                "`{name}` changed between a struct and an enum; keep the old definition as `Old{name}`, and write \
-                 `#[until({next}, ty = Old{name})]` on `{name}`"
+                "version {version} of `{name}` is not the type that its `#[until]` names; name the old definition there"
             ),
         };
         self.verdict.breaks.push(problem);
         None
     }
 
-    fn record(&mut self, record: &'a Record, expected: &ExpectedRecord, owner: &str, shipped: Shipped) -> Record {
-        let Shipped { version, next, .. } = shipped;
-        let retire = shipped.or_retire();
+    fn record(&mut self, record: &'a Record, expected: &'static ExpectedRecord, shipped: Shipped) -> Record {
+        let (owner, retire) = (shipped.advisor, shipped.or_retire());
+        let (version, stored) = (owner.version, Vec::from_iter(&record.fields));
+        let shape = Shape {
+            fields: record.fields.keys().map(|name| name.clone().into()).collect(),
+            steps: record.steps.clone(),
+            ..Shape::new(Kind::Struct)
+        };
+        let found = match_record(&shape, version, owner.derived, expected, false);
         let mut renamed = Record { steps: record.steps.clone(), ..Record::default() };
-        for field in expected.fields.iter().filter(|field| field.versions.contains(&version)) {
-            let (stored, name) = (field.names.iter().find_map(|&name| record.fields.get_key_value(name)), field.name());
-            let shape = match (stored, field.shape) {
-                (Some((_, shape)), Some(expected)) => {
-                    let fix = Some(format!("write `#[until({next}, {})]` on it{retire}", old_form(shape)));
-                    let is_announced = shipped.is_announced || field.is_retyped;
-                    self.shape(
-                        shape,
-                        expected(),
-                        &Site { place: format!("field `{name}` of `{owner}`"), fix, is_announced },
-                    )
+        for field in &found.fields {
+            renamed.fields.extend(match *field {
+                FieldMatch::Read { position, index, shape } => {
+                    let ((name, old), field) = (stored[position], &expected.fields[index]);
+                    let fix = owner.retyped_field(field.name(), &old_form(old)) + &retire;
+                    let place = format!("field `{}` of `{owner}`", field.name());
+                    let site = Site::new(place, version, fix, shipped.is_announced || field.is_retyped);
+                    Some((name.clone(), self.shape(old, shape(), &site)))
                 }
-                (Some((_, shape)), None) if !shape.has_names() => shape.clone(),
-                (None, Some(_)) if field.absence != Absence::Always => {
-                    self.verdict.breaks.push(match field.absence {
-                        Absence::WhenLenient => format!(
-                            "field `{name}` of `{owner}` was changed under a number that has shipped, and version {version} \
-                             lacks it; use a new number, as in `#[since({next})]`"
-                        ),
-                        _ => format!("version {version} of `{owner}` lacks field `{name}`; if it is new and not renamed, write `#[since({next})]` on it{retire}"),
-                    });
-                    continue;
+                FieldMatch::Dropped { position } => {
+                    Some((stored[position].0.clone(), stored[position].1.without_names()))
                 }
-                _ => Type::Any,
-            };
-            renamed.fields.extend(stored.map(|(name, _)| (name.clone(), shape)));
+                FieldMatch::Defaulted { .. } => None,
+            });
         }
-        for name in record.fields.keys().filter(|name| !expected.open && !renamed.fields.contains_key(*name)) {
-            if let Some(problem) = too_late(expected, name, version) {
-                self.verdict.breaks.push(format!("`{owner}` shipped with {problem}"));
-                continue;
+        let missing = found.missing.iter().map(|field| {
+            let (name, fix) = (field.name(), owner.missing_field(field, !found.unknown.is_empty()));
+            match field.absence {
+                Absence::WhenLenient => format!("field `{name}` of `{owner}` is not in version {version}; {fix}"),
+                _ => format!("version {version} of `{owner}` lacks field `{name}`; {fix}{retire}"),
             }
-            self.verdict.breaks.push(format!(
-                "version {version} of `{owner}` has a field `{name}` that nothing loads; write `#[removed({next}, {name})]` \
-                 on `{owner}`, or if it was renamed, `#[until({next}, name = \"{name}\")]` on the field that replaces it{retire}"
-            ));
-        }
-        self.steps(expected.steps.unwrap_or(&record.steps), &record.steps, owner, shipped);
+        });
+        let unknown = found.unknown.iter().map(|&position| {
+            let (name, fix) = (stored[position].0, owner.unknown_field(stored[position].0, expected, &found.missing));
+            format!("version {version} of `{owner}` has a field `{name}` that nothing loads; {fix}{retire}")
+        });
+        self.verdict
+            .breaks
+            .extend(missing.chain(unknown).chain(found.changed_steps.map(|steps| owner.changed_steps(steps))));
         renamed
     }
+}
 
-    fn steps(&mut self, today: &[u32], stored: &[u32], owner: &str, shipped: Shipped) {
-        let count = |steps: &[u32], number: u32| steps.iter().filter(|&&step| step == number).count();
-        for &step in today.iter().chain(stored).filter(|&&step| step > shipped.today.oldest && step <= shipped.version)
-        {
-            let (now, then) = (count(today, step), count(stored, step));
-            let fix = match now > then {
-                true => format!("give the new step a new number: `#[migrate({}, ...)]`", shipped.next),
-                false => format!("restore the step, or retire it with `#[save(oldest = {step})]`"),
-            };
-            let problem = format!("`{owner}` has {now} `#[migrate({step}, ...)]`, and shipped with {then}; {fix}");
-            self.verdict.breaks.extend((now != then).then_some(problem));
+/// The identity of a type that has retired some of its past.
+fn has_oldest(expected: &Expected) -> Option<TypeId> {
+    match *expected {
+        Expected::Derived(id, today) if today.oldest > 1 => Some(id),
+        _ => None,
+    }
+}
+
+impl Site<'_> {
+    fn new(place: String, version: u32, fix: String, is_announced: bool) -> Self {
+        Self {
+            at: Position { place, version, parts: Vec::new() },
+            fix,
+            is_announced,
+            aliases: Vec::new(),
+            enclosing: None,
         }
     }
 }
@@ -301,18 +384,5 @@ impl Shipped {
         let advice =
             |oldest| format!("; if an old attribute was deleted, restore it, or write `#[save(oldest = {oldest})]`");
         self.successor.map(advice).unwrap_or_default()
-    }
-}
-
-/// The option of an `until` that stands for this shape.
-fn old_form(shape: &Type) -> String {
-    match shape {
-        Type::Named(_, Label::Adapter(name)) => format!("with = {name}"),
-        Type::Named(inner, _) if matches!(**inner, Type::Built(Constructor::Word("Weak"), _)) => old_form(inner),
-        Type::Named(_, Label::Type(name)) => format!("ty = {name}"),
-        Type::Built(Constructor::Word(BRIDGE), _) => format!("with = {BRIDGE}"),
-        _ => {
-            format!("ty = {}", spell(shape, &short).replace('"', "").replace("Map<", "BTreeMap<"))
-        }
     }
 }

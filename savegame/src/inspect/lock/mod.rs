@@ -1,16 +1,19 @@
 //! The lock file: a record of every shipped shape, which today's types are held to.
 
 mod check;
+mod labels;
+mod legacy;
 mod model;
 mod names;
 mod parse;
 mod print;
+mod spelling;
 mod today;
 
 use std::io;
 use std::path::Path;
 
-use check::Roots;
+use check::{Roots, Verdict};
 use model::Lock;
 
 use crate::codec::{Load, Save};
@@ -28,7 +31,7 @@ const VARIABLE: &str = "SAVEGAME_LOCK";
 /// | `SAVEGAME_LOCK` | Besides checking |
 /// |---|---|
 /// | `record` | Adds today's shapes, and takes today's names. Do this for each release |
-/// | `rename` | Only takes today's names for types and adapters |
+/// | `rename` | Only takes today's names for types and adapters, and accepts what the file cannot judge |
 /// | `release` | Also fails if today's shapes are not recorded yet |
 ///
 /// ```no_run
@@ -45,6 +48,33 @@ const VARIABLE: &str = "SAVEGAME_LOCK";
 #[track_caller]
 pub fn assert_locked<T: Save + Load>(path: impl AsRef<Path>) {
     assert_roots(path.as_ref(), &[Root { section: None, saved: T::__saved, expected: T::__expected }]);
+}
+
+/// Checks, in a game's tests, that the type which a [`legacy`](crate::Loader::legacy) parser returns
+/// stays as it is, and loads as a `T`.
+///
+/// Old files never change. If `Old` holds a type that the game still uses, and that gets a new version,
+/// they would skip the new steps. Give each parser a file of its own, which the first run outside CI writes.
+///
+/// ```no_run
+/// #[derive(savegame::Save)]
+/// struct JsonWorld { tick: u64 }
+///
+/// #[derive(savegame::Load)]
+/// struct World { tick: u64 }
+///
+/// savegame::assert_legacy_locked::<JsonWorld, World>("saves/json.schema");
+/// ```
+///
+/// # Panics
+///
+/// If `Old` would not load, or anything in it has changed shape or version. `SAVEGAME_LOCK=rename` accepts a change.
+#[track_caller]
+pub fn assert_legacy_locked<Old: Save, T: Load>(path: impl AsRef<Path>) {
+    let (path, root) = (path.as_ref(), Root { section: None, saved: Old::__saved, expected: T::__expected });
+    if let Err(problem) = mode().and_then(|mode| run_legacy(path, &[root], mode)) {
+        panic!("{}: {problem}", path.display());
+    }
 }
 
 /// The type of a whole save, or of one section.
@@ -89,22 +119,56 @@ fn is_in_ci() -> bool {
         .any(|name| !matches!(&*variable(name), "" | "0" | "false"))
 }
 
+fn how_to_record() -> String {
+    format!("to record a release, run this test with {VARIABLE}=record, and commit the file")
+}
+
+fn how_to_accept(condition: &str) -> String {
+    format!("if {condition}, run this test with {VARIABLE}=rename, and commit the file")
+}
+
+/// `None` if this run is to write the first file.
+fn read(path: &Path, mode: Mode) -> Result<Option<Lock>, String> {
+    match std::fs::read(path) {
+        Ok(bytes) => parse::lock(&bytes).map(Some),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(format!("could not read it: {error}")),
+        Err(_) if mode == Mode::Record || mode == Mode::Check && !is_in_ci() => Ok(None),
+        Err(_) => Err(format!("there is no lock file; {}", how_to_record())),
+    }
+}
+
+fn run_legacy(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> {
+    let (today, recorded) = (today::describe(roots)?, read(path, mode)?);
+    let Verdict { breaks: mut problems, doubts, retired, .. } = check::against(&today, roots);
+    problems.extend(doubts);
+    problems.extend(retired.iter().map(|(name, version)| format!("`oldest` refuses version {version} of `{name}`")));
+    let changes = recorded.as_ref().map(|recorded| legacy::changes(recorded, &today)).unwrap_or_default();
+    if mode != Mode::Rename && !changes.is_empty() {
+        problems.extend(changes);
+        problems.push("keep a copy of each type as it was, and have the parser return those".to_owned());
+        problems.push(how_to_accept("the parser makes up for the change"));
+    }
+    if !problems.is_empty() {
+        return Err(format!("the game's legacy files would not load right:\n- {}", problems.join("\n- ")));
+    }
+    if recorded.is_none() || matches!(mode, Mode::Record | Mode::Rename) { write(path, &today) } else { Ok(()) }
+}
+
 fn run(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> {
-    let how_to_record = format!("to record a release, run this test with {VARIABLE}=record, and commit the file");
-    let today = today::describe(roots)?;
-    let (shipped, mode) = match std::fs::read(path) {
-        Ok(bytes) => (parse::lock(&bytes)?, mode),
-        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(format!("could not read it: {error}")),
-        Err(_) if mode == Mode::Record || mode == Mode::Check && !is_in_ci() => (Lock::default(), Mode::Record),
-        Err(_) => return Err(format!("there is no lock file; {how_to_record}")),
-    };
+    let how_to_record = how_to_record();
+    // Today's saves have to load too, and that gives them the names and the limits of the types that load them.
+    let Verdict { breaks: own_breaks, renamed: today, .. } = check::against(&today::describe(roots)?, roots);
+    let (shipped, mode) = read(path, mode)?.map_or((Lock::default(), Mode::Record), |shipped| (shipped, mode));
 
     let verdict = check::against(&shipped, roots);
-    let mut problems = verdict.breaks;
+    let mut problems = if verdict.breaks.is_empty() { own_breaks } else { verdict.breaks };
+    if mode != Mode::Rename && !verdict.doubts.is_empty() {
+        problems.extend(verdict.doubts);
+        problems.push(how_to_accept("you have retired those saves, or serde's own attributes load them right"));
+    }
     if matches!(mode, Mode::Check | Mode::Release) && !verdict.renames.is_empty() {
         problems.extend(verdict.renames);
-        problems
-            .push(format!("if only the names have changed, run this test with {VARIABLE}=rename, and commit the file"));
+        problems.push(how_to_accept("only the names have changed"));
     }
     if !problems.is_empty() {
         let problems = problems.join("\n- ");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::short;
-use crate::schema::Name;
+use crate::schema::{Kind, Leaf, Limit, Name, Shape};
 
 /// What the serde bridge is recorded as, in place of the enum that it stores.
 pub(super) const BRIDGE: &str = "Serde";
@@ -24,13 +24,18 @@ pub(super) enum Type {
 pub(super) enum Label {
     Type(String),
     Adapter(String),
+    Limit(Limit),
+    /// A type of this version that is stored through serde.
+    Holds(String, u32),
 }
 
 impl Label {
-    pub(super) fn of(name: Name) -> Self {
+    /// The label of a type or an adapter.
+    pub(super) fn of(name: Name) -> Option<Self> {
         match name {
-            Name::Type(name) => Self::Type(short(name())),
-            Name::Adapter(name) => Self::Adapter(short(name())),
+            Name::Type(name) => Some(Self::Type(short(name()))),
+            Name::Adapter(name) => Some(Self::Adapter(short(name()))),
+            Name::Limit(_) | Name::Bridged(_) => None,
         }
     }
 }
@@ -41,6 +46,37 @@ pub(super) enum Constructor {
     Id(String),
     Array(usize),
     Tuple,
+}
+
+impl Constructor {
+    pub(super) fn is_bridge(&self) -> bool {
+        *self == Self::Word(BRIDGE)
+    }
+
+    /// What a save's schema has for it, as far as matching looks.
+    pub(super) fn shape(&self, parts: usize) -> Shape {
+        let kind = match *self {
+            Self::Id(ref name) => return Shape { name: name.clone().into(), ..Shape::new(Kind::Id) },
+            Self::Array(len) => Kind::Array(len.try_into().unwrap_or(u32::MAX)),
+            Self::Tuple => Kind::Tuple,
+            Self::Word(word) => words().find(|known| known.0 == word).expect("every word is from this list").1,
+        };
+        Shape { children: vec![0; parts], ..Shape::new(kind) }
+    }
+}
+
+/// Each built-in type's name, its kind, and how many types it takes.
+pub(super) fn words() -> impl Iterator<Item = (&'static str, Kind, usize)> {
+    let leaves = Leaf::ALL.iter().map(|&(leaf, name)| (name.trim_end_matches("<_>"), Kind::Leaf(leaf), 0));
+    leaves.chain([
+        (BRIDGE, Kind::Enum, 0),
+        ("Option", Kind::Option, 1),
+        ("Vec", Kind::Seq, 1),
+        ("Arena", Kind::Arena, 1),
+        ("Rc", Kind::Strong(0), 1),
+        ("Weak", Kind::Weak(0), 1),
+        ("Map", Kind::Map, 2),
+    ])
 }
 
 /// A struct's or a variant's fields, and the version of each `migrate` step.
@@ -62,8 +98,18 @@ pub(super) struct Definition {
     pub(super) body: Body,
 }
 
+impl Definition {
+    /// What a save's schema has for it, without its fields.
+    pub(super) fn shape(&self) -> Shape {
+        let kind = if let Body::Struct(_) = self.body { Kind::Struct } else { Kind::Enum };
+        Shape { version: self.version, ..Shape::new(kind) }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Lock {
+    /// Whether limits and bridged types are recorded. If not, they are taken to be today's.
+    pub(super) has_limits: bool,
     /// Each type that the root, or the section of that name, has had.
     pub(super) roots: BTreeSet<(Option<String>, Type)>,
     pub(super) types: BTreeMap<String, BTreeSet<Definition>>,
@@ -106,11 +152,17 @@ impl Lock {
 }
 
 impl Type {
-    pub(super) fn has_names(&self) -> bool {
+    /// What is left of a removed field's type, whose names nothing keeps up to date.
+    pub(super) fn without_names(&self) -> Self {
         match self {
-            Self::Built(_, children) => children.iter().any(Self::has_names),
-            Self::Derived(_) | Self::Named(..) => true,
-            Self::Any => false,
+            Self::Built(constructor, parts) => {
+                Self::Built(constructor.clone(), parts.iter().map(Self::without_names).collect())
+            }
+            Self::Named(inner, label @ Label::Limit(_)) => Self::Named(inner.without_names().into(), label.clone()),
+            Self::Named(inner, _) if !matches!(**inner, Self::Built(Constructor::Word("Rc" | "Weak"), _)) => {
+                inner.without_names()
+            }
+            Self::Named(..) | Self::Derived(_) | Self::Any => Self::Any,
         }
     }
 }

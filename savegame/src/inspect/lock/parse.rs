@@ -2,11 +2,14 @@
 
 use std::str::FromStr;
 
-use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, Type};
+use super::model::{Body, Constructor, Definition, Label, Lock, Record, Type, words};
 use super::print::is_bare;
-use crate::schema::Leaf;
+use crate::schema::Limit;
 
-pub(super) const FIRST_LINE: &str = "savegame lock file, format 1";
+pub(super) const FIRST_LINE: &str = "savegame lock file, format 1.1";
+
+/// That of a file with no limits or bridged types.
+const FORMAT_1: &str = "savegame lock file, format 1";
 
 const DEEPEST: usize = 200;
 
@@ -14,9 +17,7 @@ type Parsed<T> = Result<T, String>;
 
 /// A built-in type's name, and how many types it takes.
 pub(super) fn word_of(name: &str) -> Option<(&'static str, usize)> {
-    let leaves = Leaf::ALL.iter().map(|(_, name)| (name.trim_end_matches("<_>"), 0));
-    let others = [(BRIDGE, 0), ("Option", 1), ("Vec", 1), ("Arena", 1), ("Rc", 1), ("Weak", 1), ("Map", 2)];
-    leaves.chain(others).find(|(word, _)| *word == name)
+    words().find(|(word, ..)| *word == name).map(|(word, _, count)| (word, count))
 }
 
 pub(super) fn lock(bytes: &[u8]) -> Parsed<Lock> {
@@ -24,14 +25,15 @@ pub(super) fn lock(bytes: &[u8]) -> Parsed<Lock> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let lines = text.split(['\n', '\r']).map(str::trim).zip(1..);
     let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-    match lines.next().map(|(line, _)| line) {
-        Some(FIRST_LINE) => {}
-        Some(line) if line.starts_with(FIRST_LINE.trim_end_matches('1')) => {
+    let mut reader = Reader::default();
+    match lines.next().map(|(line, _)| line.split_whitespace().collect::<Vec<_>>().join(" ")).as_deref() {
+        Some(FIRST_LINE) => reader.lock.has_limits = true,
+        Some(FORMAT_1) => {}
+        Some(line) if line.starts_with(FORMAT_1.trim_end_matches('1')) => {
             return Err("a later release of savegame wrote this lock file; update the dependency".to_owned());
         }
         _ => return Err(format!("this is not a lock file, which starts `{FIRST_LINE}`; restore it from git")),
     }
-    let mut reader = Reader::default();
     for (line, number) in lines {
         reader.line(&mut Line(line)).map_err(|problem| format!("line {number}: {problem}"))?;
     }
@@ -102,7 +104,11 @@ impl Reader {
                 self.variant = Some(line.name()?);
                 self.record()?;
             }
-            ("migrate", _) => self.record()?.steps.push(line.version()?),
+            ("migrate", _) => {
+                let steps = &mut self.record()?.steps;
+                steps.push(line.version()?);
+                steps.sort();
+            }
             _ => return Err(format!("expected `:` after `{name}`")),
         }
         if line.0.is_empty() { Ok(()) } else { Err(line.unexpected("the end of the line")) }
@@ -161,10 +167,15 @@ impl Line<'_> {
     }
 
     fn label(&mut self) -> Parsed<Option<Label>> {
-        if self.eat("as") {
-            return self.name().map(Label::Type).map(Some);
-        }
-        self.eat("with").then(|| self.name().map(Label::Adapter)).transpose()
+        Ok(Some(match () {
+            () if self.eat("as") => Label::Type(self.name()?),
+            () if self.eat("with") => Label::Adapter(self.name()?),
+            () if self.eat("max") => Label::Limit(Limit::Capacity(self.number()?)),
+            () if self.eat("distinct") => Label::Limit(Limit::Distinct),
+            () if self.eat("nonzero") => Label::Limit(Limit::NonZero),
+            () if self.eat("holds") => Label::Holds(self.name()?, self.version()?),
+            () => return Ok(None),
+        }))
     }
 
     fn unnamed_shape(&mut self, depth: usize, mentioned: &mut Vec<String>) -> Parsed<Type> {

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use super::model::{Body, Constructor, Label, Lock, Record, Type};
 use super::names::short;
 use super::parse::{FIRST_LINE, word_of};
+use crate::schema::Limit;
 
 const PREAMBLE: &str = "\
 # Every shape that this game's saves have shipped with, checked by `savegame::assert_locked`.
@@ -69,17 +70,28 @@ pub(super) fn spell(shape: &Type, label: &dyn Fn(&str) -> String) -> String {
     match shape {
         Type::Any => "_".to_owned(),
         Type::Derived(name) => type_name(&label(name)),
-        Type::Named(inner, Label::Type(name)) => format!("{} as {}", spell(inner, label), quoted(name)),
-        Type::Named(inner, Label::Adapter(name)) => format!("{} with {}", spell(inner, label), quoted(name)),
-        Type::Built(constructor, children) => {
-            let inside = children.iter().map(|child| spell(child, label)).collect::<Vec<_>>().join(", ");
-            match constructor {
-                Constructor::Word(word) if children.is_empty() => (*word).to_owned(),
-                Constructor::Word(word) => format!("{word}<{inside}>"),
-                Constructor::Id(kind) => format!("Id<{}>", quoted(kind)),
-                Constructor::Array(len) => format!("[{inside}; {len}]"),
-                Constructor::Tuple => format!("({inside})"),
-            }
+        Type::Named(inner, outer) => {
+            let outer = match outer {
+                Label::Type(name) => format!("as {}", quoted(name)),
+                Label::Adapter(name) => format!("with {}", quoted(name)),
+                Label::Limit(Limit::Capacity(capacity)) => format!("max {capacity}"),
+                Label::Limit(Limit::Distinct) => "distinct".to_owned(),
+                Label::Limit(Limit::NonZero) => "nonzero".to_owned(),
+                Label::Holds(name, version) => format!("holds {} {version}", quoted(name)),
+            };
+            format!("{} {outer}", spell(inner, label))
         }
+        Type::Built(constructor, parts) => built(constructor, parts.iter().map(|part| spell(part, label)).collect()),
+    }
+}
+
+pub(super) fn built(constructor: &Constructor, parts: Vec<String>) -> String {
+    let inside = parts.join(", ");
+    match constructor {
+        Constructor::Word(word) if parts.is_empty() => (*word).to_owned(),
+        Constructor::Word(word) => format!("{word}<{inside}>"),
+        Constructor::Id(kind) => format!("Id<{}>", quoted(kind)),
+        Constructor::Array(len) => format!("[{inside}; {len}]"),
+        Constructor::Tuple => format!("({inside})"),
     }
 }

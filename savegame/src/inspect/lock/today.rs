@@ -5,47 +5,43 @@ use std::collections::BTreeSet;
 
 use super::check::Roots;
 use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, Type};
-use super::names::short;
-use crate::schema::{Children, Description, Name, Saved, SavedBody, SavedRecord, SavedType};
+use super::names::{UniqueNames, short};
+use crate::schema::{Children, Name, Saved, SavedBody, SavedRecord, SavedType};
 
 /// The constructor and the children of anything that has no name of its own.
-pub(super) fn structure<D>(description: &Description<D>) -> Option<(Constructor, Children<D>)> {
+fn structure(description: &Saved) -> Option<(Constructor, Children<SavedType>)> {
     let word = |word, children| Some((Constructor::Word(word), children));
     match *description {
-        Description::Leaf(leaf) => word(leaf.name().trim_end_matches("<_>"), Vec::new()),
-        Description::Option(value) => word("Option", vec![value]),
-        Description::Seq(element) => word("Vec", vec![element]),
-        Description::Map(key, value) => word("Map", vec![key, value]),
-        Description::Arena(element) => word("Arena", vec![element]),
-        Description::Strong(_, object) => word("Rc", vec![object]),
-        Description::Weak(_, object) => word("Weak", vec![object]),
-        Description::Named(Name::Adapter(name), _) if is_bridge(name()) => word(BRIDGE, Vec::new()),
-        Description::Id(kind) => Some((Constructor::Id(kind.to_owned()), Vec::new())),
-        Description::Array(len, element) => Some((Constructor::Array(len), vec![element])),
-        Description::Tuple(elements) => Some((Constructor::Tuple, elements.to_vec())),
-        Description::Derived(..)
-        | Description::Alias(..)
-        | Description::Named(..)
-        | Description::Rebuilt { .. }
-        | Description::Sections => None,
+        Saved::Leaf(leaf) => word(leaf.name().trim_end_matches("<_>"), Vec::new()),
+        Saved::Option(value) => word("Option", vec![value]),
+        Saved::Seq(element) => word("Vec", vec![element]),
+        Saved::Map(key, value) => word("Map", vec![key, value]),
+        Saved::Arena(element) => word("Arena", vec![element]),
+        Saved::Strong(_, object) => word("Rc", vec![object]),
+        Saved::Weak(_, object) => word("Weak", vec![object]),
+        Saved::Named(Name::Adapter(name), _) if is_bridge(name()) => word(BRIDGE, Vec::new()),
+        Saved::Id(kind) => Some((Constructor::Id(kind.to_owned()), Vec::new())),
+        Saved::Array(len, element) => Some((Constructor::Array(len), vec![element])),
+        Saved::Tuple(elements) => Some((Constructor::Tuple, elements.to_vec())),
+        Saved::Derived(..) | Saved::Alias(..) | Saved::Named(..) | Saved::Rebuilt { .. } | Saved::Sections => None,
     }
 }
 
-fn is_bridge(name: &str) -> bool {
+pub(super) fn is_bridge(name: &str) -> bool {
     name.starts_with("savegame::") && short(name) == BRIDGE
 }
 
 pub(super) fn describe(roots: &Roots<'_>) -> Result<Lock, String> {
     let (mut lock, mut describer) = (Lock::default(), Describer::default());
     lock.roots.extend(roots.iter().map(|root| (root.section.map(str::to_owned), describer.spell((root.saved)()))));
-    while let Some(derived) = describer.waiting.pop() {
+    while let Some((name, derived)) = describer.waiting.pop() {
         let body = match &derived.body {
             SavedBody::Struct(record) => Body::Struct(describer.record(record)),
             SavedBody::Enum(variants) => Body::Enum(
                 variants.iter().map(|(name, record)| ((*name).to_owned(), describer.record(record))).collect(),
             ),
         };
-        lock.define((derived.rust_name)(), Definition { version: derived.version, body });
+        lock.define(&name, Definition { version: derived.version, body });
     }
     match describer.has_sections {
         true => Err("sections are registered at run time, so call `assert_locked` on the `Sections` value".to_owned()),
@@ -56,7 +52,8 @@ pub(super) fn describe(roots: &Roots<'_>) -> Result<Lock, String> {
 #[derive(Default)]
 struct Describer {
     seen: BTreeSet<TypeId>,
-    waiting: Vec<&'static SavedType>,
+    names: UniqueNames,
+    waiting: Vec<(String, &'static SavedType)>,
     /// The transparent types that are being spelt out.
     open: Vec<TypeId>,
     has_sections: bool,
@@ -69,10 +66,13 @@ impl Describer {
         }
         match saved {
             Saved::Derived(id, derived) => {
-                self.waiting.extend(self.seen.insert(id).then_some(derived));
-                Type::Derived((derived.rust_name)().to_owned())
+                let name = self.names.of(id, (derived.rust_name)());
+                self.waiting.extend(self.seen.insert(id).then(|| (name.clone(), derived)));
+                Type::Derived(name)
             }
-            Saved::Named(name, inner) => Type::Named(self.spell(inner()).into(), Label::of(name)),
+            Saved::Named(name, inner) => {
+                Label::of(name).into_iter().fold(self.spell(inner()), |inner, label| Type::Named(inner.into(), label))
+            }
             Saved::Rebuilt { inner, .. } => self.spell(inner()),
             Saved::Alias(id, inner) if !self.open.contains(&id) => {
                 self.open.push(id);

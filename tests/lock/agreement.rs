@@ -1,0 +1,273 @@
+//! The lock file fails exactly when some save would not load right.
+
+#![allow(dead_code)]
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::ffi::CString;
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use arrayvec::{ArrayString, ArrayVec};
+use savegame::{Adapter, As, Load, LoadContext, Result, Save, SaveContext, Serde, assert_locked};
+use serde::{Deserialize, Serialize};
+
+use crate::{Game, complaint, in_mode};
+
+#[derive(Save, Load)]
+struct Field<T> {
+    value: T,
+}
+
+#[derive(Save, Load)]
+#[save(transparent)]
+struct Meters(f32);
+
+/// What the lock file says of `New`, once `Old` has shipped.
+fn verdict<Old: Save + Load, New: Save + Load>() -> Option<String> {
+    let game = Game::new();
+    (0..2).for_each(|_| assert_locked::<Old>(game.path()));
+    complaint(|| assert_locked::<New>(game.path()))
+}
+
+/// `hardest` is a value that fails to load, if any does.
+#[track_caller]
+fn assert_agree<Old: Save + Load, New: Save + Load>(hardest: Old, loads: bool) {
+    let loaded = savegame::from_bytes::<New>(&savegame::to_bytes(&hardest).unwrap()).map(drop);
+    let verdict = verdict::<Old, New>();
+    assert_eq!((loaded.is_ok(), verdict.is_none()), (loads, loads), "{loaded:?}\n{verdict:?}");
+}
+
+#[test]
+fn a_type_that_holds_less_fails_and_one_that_holds_more_passes() {
+    #[derive(Save, Load)]
+    struct Adapted<const N: usize>(#[save(with = ArrayVec<As<u32>, N>)] ArrayVec<char, N>);
+    in_mode("", || {
+        let (four, text) = (ArrayVec::from([1u8; 4]), ArrayString::<4>::from("four").unwrap());
+        assert_agree::<_, ArrayVec<u8, 2>>(four.clone(), false);
+        assert_agree::<_, ArrayVec<u8, 5>>(four.clone(), true);
+        assert_agree::<_, Vec<u8>>(four.clone(), true);
+        assert_agree::<_, HashSet<u8>>(four, false);
+        assert_agree::<_, Option<ArrayVec<u8, 4>>>(Some(vec![1u8; 5]), false);
+        assert_agree::<_, ArrayString<3>>(text, false);
+        assert_agree::<_, String>(text, true);
+        assert_agree::<_, ArrayString<3>>("four".to_owned(), false);
+        assert_agree::<_, BTreeSet<u8>>(vec![1u8, 1], false);
+        assert_agree::<_, BTreeSet<u8>>(HashSet::from([1u8]), true);
+        assert_agree::<_, Vec<u8>>(HashSet::from([1u8]), true);
+        assert_agree::<_, NonZeroU32>(0u32, false);
+        assert_agree::<_, u32>(NonZeroU32::MIN, true);
+        assert_agree::<_, CString>(vec![0u8], false);
+        assert!(verdict::<Adapted<4>, Adapted<2>>().unwrap().contains("a length over 2"));
+    });
+}
+
+#[test]
+fn a_capacity_counts_from_when_it_shipped() {
+    in_mode("record", || {
+        let game = Game::new();
+        assert_locked::<ArrayVec<u8, 2>>(game.path());
+        assert_locked::<ArrayVec<u8, 4>>(game.path());
+        assert!(complaint(|| assert_locked::<ArrayVec<u8, 3>>(game.path())).is_some());
+    });
+}
+
+#[derive(Save, Load)]
+#[save(oldest = 2)]
+struct Purse {
+    coins: u32,
+}
+
+#[test]
+fn oldest_does_not_excuse_another_type() {
+    #[derive(Save, Load)]
+    struct Sword(u8);
+    in_mode("record", || {
+        let purse = || Purse { coins: 1 };
+        assert_agree::<_, (Purse, Purse)>((purse(), 2u32), false);
+        assert_agree::<_, (Purse, Purse)>((purse(), Sword(2)), false);
+        assert_agree::<_, (Purse, Vec<Purse>)>((purse(), vec![Some(2u8)]), false);
+    });
+}
+
+#[test]
+fn oldest_retires_what_the_type_itself_was() {
+    mod second {
+        #[derive(savegame::Save, savegame::Load)]
+        #[until(2, ty = u32, convert = |coins| Self { coins })]
+        pub struct Purse {
+            coins: u32,
+        }
+    }
+    in_mode("record", || {
+        let game = Game::new();
+        assert_locked::<(Vec<u32>, u32)>(game.path());
+        assert_locked::<(Vec<second::Purse>, u32)>(game.path());
+        assert!(complaint(|| assert_locked::<(Vec<Purse>, Purse)>(game.path())).is_some());
+        (0..2).for_each(|_| assert_locked::<(Vec<Purse>, u32)>(game.path()));
+    });
+}
+
+#[test]
+fn free_changes_raise_no_alarm() {
+    in_mode("", || {
+        assert_agree::<_, Field<VecDeque<Box<u8>>>>(Field { value: vec![1u8] }, true);
+        assert_agree::<_, Field<BTreeMap<u8, String>>>(Field { value: HashMap::from([(1u8, Cow::from("a"))]) }, true);
+        assert_agree::<_, Arc<u8>>(Rc::new(1u8), true);
+        assert_agree::<_, Vec<Meters>>(vec![1f32], true);
+        assert_agree::<_, Vec<f32>>(vec![Meters(1.0)], true);
+        assert_agree::<_, (Range<u8>, Result<u8, String>)>((1u8..2, Ok::<u8, String>(1)), true);
+    });
+}
+
+#[test]
+fn an_adapter_may_lend_one_type_and_load_another() {
+    #[derive(Save)]
+    struct Lent<'a>(&'a str);
+    #[derive(Load)]
+    struct Owned(String);
+    struct Lending;
+    impl Adapter<String> for Lending {
+        type Saved<'a> = Lent<'a>;
+        type Loaded = Owned;
+
+        fn save<'a>(value: &'a String, _: &mut SaveContext) -> Result<Lent<'a>> {
+            Ok(Lent(value))
+        }
+
+        fn load(loaded: Owned, _: &mut LoadContext) -> Result<String> {
+            Ok(loaded.0)
+        }
+    }
+    #[derive(Save, Load)]
+    struct Sign(#[save(with = Lending)] String);
+    in_mode("", || assert_agree::<_, Sign>(Sign("a".into()), true));
+}
+
+#[test]
+fn two_types_of_one_path_are_kept_apart() {
+    fn check<A: Save + Load, B: Save + Load>(a: A, b: B) {
+        assert_agree::<_, (A, B)>((a, b), true);
+    }
+    let number = {
+        #[derive(Save, Load)]
+        struct Twin(u8);
+        Twin(1)
+    };
+    let flag = {
+        #[derive(Save, Load)]
+        struct Twin(bool);
+        Twin(true)
+    };
+    in_mode("", || check(number, flag));
+}
+
+#[test]
+fn a_transparent_type_inside_itself_is_checked_at_every_depth() {
+    macro_rules! trees {
+        ($($module:ident: $inside:ty),*) => {$(
+            mod $module {
+                #[derive(savegame::Save, savegame::Load)]
+                #[save(transparent)]
+                pub struct Tree(pub Vec<$inside>);
+            }
+        )*};
+    }
+    trees!(shipped: Tree, unrolled: Vec<Tree>, cut: Vec<u8>);
+    in_mode("", || {
+        assert_agree::<_, unrolled::Tree>(shipped::Tree(vec![]), true);
+        assert_agree::<_, cut::Tree>(shipped::Tree(vec![]), false);
+    });
+}
+
+#[test]
+fn a_removed_field_that_is_read_again_needs_the_type_that_it_had() {
+    macro_rules! releases {
+        ($($module:ident { $(#[$removed:meta])? $($field:ident: $type:ty)? })*) => {$(
+            mod $module {
+                #[derive(savegame::Save, savegame::Load)]
+                $(#[$removed])?
+                pub struct World { $($field: $type)? }
+            }
+        )*};
+    }
+    releases! {
+        first { jumps: Vec<crate::agreement::Meters> }
+        skipped { #[removed(2, jumps)] }
+        mistyped { #[removed(2, jumps: Vec<u8>)] }
+        typed { #[removed(2, jumps: Vec<f32>)] }
+    }
+    in_mode("record", || {
+        let game = Game::new();
+        assert_locked::<first::World>(game.path());
+        assert_locked::<skipped::World>(game.path());
+        assert!(complaint(|| assert_locked::<mistyped::World>(game.path())).is_some());
+        assert_locked::<typed::World>(game.path());
+    });
+}
+
+/// One game's types, where `Weather` has these attributes.
+macro_rules! bridged {
+    ($($module:ident { $(#[$history:meta])* })*) => {$(
+        mod $module {
+            use super::*;
+
+            #[derive(Save, Load, Serialize, Deserialize)]
+            $(#[$history])*
+            pub struct Weather { pub rain: u8 }
+
+            #[derive(Save, Load, Serialize, Deserialize)]
+            pub struct Region(Option<Weather>);
+
+            #[derive(Save, Load)]
+            pub struct Whole(#[save(serde)] pub Weather);
+
+            #[derive(Save, Load)]
+            pub struct Nested(#[save(with = Vec<(Serde, _)>)] Vec<(Region, u8)>);
+
+            #[derive(Save, Load)]
+            pub struct Beside(#[save(with = Vec<(Serde, _)>)] Vec<(u8, Weather)>);
+
+            #[derive(Save, Load)]
+            pub struct InForeign(#[save(serde)] Foreign<Weather, SIZE>);
+
+            #[derive(Save, Load, Serialize, Deserialize)]
+            #[save(with = Serde)]
+            pub struct Adapted(Weather);
+
+            #[derive(Save, Load)]
+            pub struct Left(#[until(2, with = Serde)] Weather);
+        }
+    )*};
+}
+
+const SIZE: usize = 2;
+
+#[derive(Serialize, Deserialize)]
+struct Foreign<T, const N: usize>(Vec<T>);
+
+bridged! {
+    first {}
+    second { #[migrate(2, rain *= 10)] }
+}
+
+#[test]
+fn a_history_that_the_serde_bridge_passes_over_fails() {
+    in_mode("", || {
+        let bytes = savegame::to_bytes(&first::Whole(first::Weather { rain: 1 })).unwrap();
+        assert_eq!(savegame::from_bytes::<second::Whole>(&bytes).unwrap().0.rain, 1);
+        for verdict in [
+            verdict::<first::Whole, second::Whole>(),
+            verdict::<first::Nested, second::Nested>(),
+            verdict::<first::InForeign, second::InForeign>(),
+            verdict::<first::Adapted, second::Adapted>(),
+            verdict::<first::Whole, second::Left>(),
+        ] {
+            assert!(verdict.unwrap().contains("stores `Weather` through serde"));
+        }
+        assert_eq!(verdict::<first::Beside, second::Beside>(), None);
+        assert_eq!(verdict::<second::Whole, second::Whole>(), None);
+    });
+}
