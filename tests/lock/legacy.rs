@@ -4,6 +4,7 @@
 
 use savegame::{Load, Loader, Save, assert_legacy_locked};
 
+use crate::follow::follow;
 use crate::{Game, complaint, in_mode};
 
 #[derive(Save, Load)]
@@ -36,9 +37,13 @@ fn a_live_type_that_gets_a_step_fails_until_the_parser_has_a_copy() {
     }
     in_mode("", || {
         assert_eq!((gold(|| Bag { gold: 5 }), gold(|| FirstBag { gold: 5 })), (5, 500));
-        let complaint = verdict::<Bag, Bag>();
-        assert!(complaint.contains("`Bag` was at version 1, and is at 2") && complaint.contains("keep a copy"));
-        assert_eq!(verdict::<FirstBag, Bag>(), "");
+        assert!(verdict::<Bag, Bag>().contains("`Bag` was at version 1, and is at 2"));
+        let outcome = |complaint: String| if complaint.is_empty() { Ok(()) } else { Err(complaint) };
+        follow(
+            "keep a copy of each type as it was, and have the parser return those",
+            outcome(verdict::<Bag, Bag>()),
+            outcome(verdict::<FirstBag, Bag>()),
+        );
     });
 }
 

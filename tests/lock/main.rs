@@ -3,9 +3,12 @@
 //! `assert_locked` reads the environment, so each call runs in a process of its own: this test
 //! binary again, told which release of a game to be.
 
+mod advice;
 mod agreement;
 mod changes;
 mod file;
+#[path = "../advice/follow.rs"]
+mod follow;
 mod legacy;
 mod releases;
 

@@ -77,6 +77,7 @@ fn sections(release: &str) -> Sections {
     match release {
         "sections" => sections.register::<first::Player>("the hero"),
         "sections_added" => sections.register::<added::Player>("the hero"),
+        "sections_retyped" => sections.register::<u8>("the hero"),
         _ => sections.register::<first::Player>("hero"),
     }
     .unwrap();
@@ -181,6 +182,17 @@ releases! {
         pub struct Player { #[save(serde)] sky: Weather }
         #[derive(serde::Serialize, serde::Deserialize)]
         struct Weather { rain: u8, #[since(2)] #[serde(default)] wind: u8 }
+    }
+    off_the_bridge {
+        pub struct Player { #[until(2, ty = Old, with = savegame::Serde, convert = |old| Weather { rain: old.rain, wind: 0 })] sky: Weather }
+        struct Weather { rain: u8, #[since(2)] wind: u8 }
+        #[derive(serde::Serialize, serde::Deserialize)]
+        struct Old { rain: u8 }
+    }
+    rewritten_from_a_number {
+        pub struct Player { hp: u8, class: Class }
+        #[until(2, ty = u8, convert = |spell| Class { spell })]
+        struct Class { spell: u8 }
     }
     generic {
         pub struct Player {

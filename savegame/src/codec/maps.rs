@@ -99,7 +99,13 @@ pub(crate) fn load<'r, M: Table>(
 
 #[cold]
 fn duplicate_key(index: usize) -> Error {
-    Error::invalid("this key is already in the collection; if a migration, a rename or `Missing::Replace` made two keys equal, load the entries as a list and merge them").in_element(index)
+    Error::invalid(
+        "this key is already in the collection; if `Missing::Replace` made two keys equal, choose `Missing::Remove` or \
+         `Missing::Keep`; if a rename did, register both names in its place, and merge the entries in `add_migration`; if \
+         a type changed, keep a copy of the old one, and merge them in \
+         `#[until(N, ty = OldCollection, convert = |old| ...)]` on the field",
+    )
+    .in_element(index)
 }
 
 pub(crate) fn walk<M: Table>(

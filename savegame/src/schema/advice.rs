@@ -49,7 +49,7 @@ impl Advisor {
                 format!("write `#[save(helper(HelperType, since = {next}))]` for the helper that is new")
             }
             Absence::WhenLenient => {
-                format!("its `since` has a number that has shipped, so write `#[since({next})]` on it")
+                format!("write `#[since({next})]` on it, as its number has shipped")
             }
             _ if field.versions.end != u32::MAX && has_unknown => {
                 "check that its `#[until]` or `#[removed]` spells the name that was stored".to_owned()

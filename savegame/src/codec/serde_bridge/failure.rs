@@ -31,7 +31,7 @@ impl Failure {
     fn retyped(found: impl Display, expected: &dyn Expected) -> Self {
         Self::mismatch(format_args!(
             "the file has {:.128} where this build expects {expected}; keep the old type, and write \
-             `#[until(N, ty = Old, with = Serde)]` on the bridged field",
+             `#[until(N, ty = Old, with = Serde, convert = ...)]` on the bridged field",
             found.to_string()
         ))
     }
