@@ -48,7 +48,7 @@ fn a_registration_that_is_refused() {
 #[test]
 fn a_snapshot_that_cannot_be_taken() -> Result<()> {
     let (mut registry, mut world) = (Registry::new(), World::new());
-    let (live, gone) = (world.spawn((1u8,)), world.spawn(()));
+    let (gone, live) = (world.spawn(()), world.spawn((1u8,)));
     world.despawn(gone).unwrap();
     let exact = |registry: &Registry, world: &World| to_bytes(&registry.exact_snapshot(world)?);
     let unregistered = exact(&registry, &world);
@@ -61,8 +61,7 @@ fn a_snapshot_that_cannot_be_taken() -> Result<()> {
 
     follow("give `with` one of those", to_bytes(&registry.snapshot(&world).with("player", 1u8)), with("player"));
 
-    // Reserving takes the free id first.
-    world.reserve_entities(2).for_each(drop);
+    world.reserve_entity();
     let reserved = exact(&registry, &world);
     world.flush();
     follow("call `World::flush` first", reserved, exact(&registry, &world));

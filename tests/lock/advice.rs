@@ -47,7 +47,7 @@ fn a_run_in_another_mode() {
         run("first", "release"),
         run("first", "record").and_then(|_| run("first", "release")),
     );
-    follow("set it to `record`, `rename` or `release`", run("first", "yes"), run("first", "record"));
+    follow("set it to `record`, `rename`, `accept` or `release`", run("first", "yes"), run("first", "record"));
     follow("leave it unset", run("first", "yes"), game.run("first", &[]));
     follow(
         "if only the names have changed, run this test with SAVEGAME_LOCK=rename, and commit the file",

@@ -86,10 +86,19 @@ fn a_since_on_a_field_that_has_shipped_is_not_taken_for_a_removal() {
 fn what_the_file_cannot_judge_is_accepted_only_on_request() {
     for (shipped, today, problem) in [
         ("bridged", "bridged_with_a_default", "stores `Weather` through serde"),
-        ("first", "retired_and_renamed", "no longer loads the `Class`"),
+        ("first", "retyped_and_retired", "no longer loads the `u8`"),
     ] {
         let game = Game::after(&[shipped]);
-        ["", "record"].into_iter().for_each(|mode| game.fails(today, mode, &[problem, "SAVEGAME_LOCK=rename"]));
-        ["rename", "", "record", "release"].into_iter().for_each(|mode| game.passes(today, mode));
+        ["", "record", "rename"]
+            .into_iter()
+            .for_each(|mode| game.fails(today, mode, &[problem, "SAVEGAME_LOCK=accept"]));
+        ["accept", "", "record", "release"].into_iter().for_each(|mode| game.passes(today, mode));
     }
+}
+
+#[test]
+fn a_type_that_is_renamed_as_it_retires_its_past_is_a_rename() {
+    let game = Game::after(&["first"]);
+    game.fails("retired_and_renamed", "", &["was `Class`, and is `Job`", "SAVEGAME_LOCK=rename"]);
+    ["rename", "", "record", "release"].into_iter().for_each(|mode| game.passes("retired_and_renamed", mode));
 }

@@ -69,7 +69,7 @@ fn an_old_type_must_keep_its_fields_and_go_on_loading() {
 
 #[test]
 fn a_change_that_the_parser_makes_up_for_can_be_accepted() {
-    in_mode("rename", || {
+    in_mode("accept", || {
         let game = Game::after(&["first"]);
         assert_legacy_locked::<Bag, Bag>(game.path());
         assert!(game.text().contains("struct Bag, version 2"));

@@ -200,6 +200,11 @@ releases! {
         }
         struct Stat<T>(T);
     }
+    retyped_and_retired {
+        pub struct Player { hp: Health, class: Class }
+        #[save(oldest = 2)]
+        struct Health(u8);
+    }
     retired_and_renamed {
         pub struct Player { hp: u8, class: Job }
         #[save(oldest = 2)]

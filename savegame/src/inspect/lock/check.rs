@@ -244,7 +244,9 @@ impl<'a> Checker<'a> {
             is_replaced &= outcome.1;
         }
         let is_renamed = !is_replaced && !is_same(name, (today.rust_name)());
-        if is_retired && is_renamed && !site.is_announced {
+        // A type that has shipped beside this one is not this one under a new name.
+        let is_another = || self.lock.types.keys().any(|known| is_same(known, (today.rust_name)()));
+        if is_retired && is_renamed && !site.is_announced && is_another() {
             return self.retyped(shipped, expected, site);
         }
         if is_renamed {

@@ -31,7 +31,8 @@ const VARIABLE: &str = "SAVEGAME_LOCK";
 /// | `SAVEGAME_LOCK` | Besides checking |
 /// |---|---|
 /// | `record` | Adds today's shapes, and takes today's names. Do this for each release |
-/// | `rename` | Only takes today's names for types and adapters, and accepts what the file cannot judge |
+/// | `rename` | Only takes today's names for types and adapters |
+/// | `accept` | The same, and takes your word for a change that the file cannot judge |
 /// | `release` | Also fails if today's shapes are not recorded yet |
 ///
 /// ```no_run
@@ -68,7 +69,7 @@ pub fn assert_locked<T: Save + Load>(path: impl AsRef<Path>) {
 ///
 /// # Panics
 ///
-/// If `Old` would not load, or anything in it has changed shape or version. `SAVEGAME_LOCK=rename` accepts a change.
+/// If `Old` would not load, or anything in it has changed shape or version. `SAVEGAME_LOCK=accept` takes a change.
 #[track_caller]
 pub fn assert_legacy_locked<Old: Save, T: Load>(path: impl AsRef<Path>) {
     let (path, root) = (path.as_ref(), Root { section: None, saved: Old::__saved, expected: T::__expected });
@@ -89,6 +90,7 @@ enum Mode {
     Check,
     Release,
     Rename,
+    Accept,
     Record,
 }
 
@@ -108,8 +110,11 @@ fn mode() -> Result<Mode, String> {
         "" => Ok(Mode::Check),
         "release" => Ok(Mode::Release),
         "rename" => Ok(Mode::Rename),
+        "accept" => Ok(Mode::Accept),
         "record" => Ok(Mode::Record),
-        other => Err(format!("{VARIABLE} is `{other}`; set it to `record`, `rename` or `release`, or leave it unset")),
+        other => Err(format!(
+            "{VARIABLE} is `{other}`; set it to `record`, `rename`, `accept` or `release`, or leave it unset"
+        )),
     }
 }
 
@@ -123,8 +128,8 @@ fn how_to_record() -> String {
     format!("to record a release, run this test with {VARIABLE}=record, and commit the file")
 }
 
-fn how_to_accept(condition: &str) -> String {
-    format!("if {condition}, run this test with {VARIABLE}=rename, and commit the file")
+fn how_to_pass(condition: &str, mode: &str) -> String {
+    format!("if {condition}, run this test with {VARIABLE}={mode}, and commit the file")
 }
 
 /// `None` if this run is to write the first file.
@@ -143,15 +148,19 @@ fn run_legacy(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> 
     problems.extend(doubts);
     problems.extend(retired.iter().map(|(name, version)| format!("`oldest` refuses version {version} of `{name}`")));
     let changes = recorded.as_ref().map(|recorded| legacy::changes(recorded, &today)).unwrap_or_default();
-    if mode != Mode::Rename && !changes.is_empty() {
+    if mode != Mode::Accept && !changes.is_empty() {
         problems.extend(changes);
         problems.push("keep a copy of each type as it was, and have the parser return those".to_owned());
-        problems.push(how_to_accept("the parser makes up for the change"));
+        problems.push(how_to_pass("the parser makes up for the change", "accept"));
     }
     if !problems.is_empty() {
         return Err(format!("the game's legacy files would not load right:\n- {}", problems.join("\n- ")));
     }
-    if recorded.is_none() || matches!(mode, Mode::Record | Mode::Rename) { write(path, &today) } else { Ok(()) }
+    if recorded.is_none() || matches!(mode, Mode::Record | Mode::Rename | Mode::Accept) {
+        write(path, &today)
+    } else {
+        Ok(())
+    }
 }
 
 fn run(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> {
@@ -162,13 +171,13 @@ fn run(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> {
 
     let verdict = check::against(&shipped, roots);
     let mut problems = if verdict.breaks.is_empty() { own_breaks } else { verdict.breaks };
-    if mode != Mode::Rename && !verdict.doubts.is_empty() {
+    if mode != Mode::Accept && !verdict.doubts.is_empty() {
         problems.extend(verdict.doubts);
-        problems.push(how_to_accept("you have retired those saves, or serde's own attributes load them right"));
+        problems.push(how_to_pass("you have retired those saves, or serde's own attributes load them right", "accept"));
     }
     if matches!(mode, Mode::Check | Mode::Release) && !verdict.renames.is_empty() {
         problems.extend(verdict.renames);
-        problems.push(how_to_accept("only the names have changed"));
+        problems.push(how_to_pass("only the names have changed", "rename"));
     }
     if !problems.is_empty() {
         let problems = problems.join("\n- ");
@@ -178,7 +187,7 @@ fn run(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> {
     }
 
     let mut lock = verdict.renamed;
-    if mode == Mode::Rename {
+    if matches!(mode, Mode::Rename | Mode::Accept) {
         return write(path, &lock);
     }
     match (lock.absorb(today), mode) {
