@@ -36,7 +36,8 @@ pub enum ErrorKind {
     InvalidValue,
     /// A value cannot be saved in its present state, such as a lock that is held.
     Unsavable,
-    /// A region of objects is older or newer than their ledger expects.
+    /// A file is not the copy that was expected, such as a region of objects that is older or newer than
+    /// their ledger, or a slot's file that is older than its backup.
     Stale,
     /// The save is over one of the [`Limits`](crate::Limits).
     LimitExceeded,

@@ -141,6 +141,41 @@ fn quitting_waits_for_a_save_in_flight() {
     assert_eq!(turn_in(&mut open(&disk.after_power_loss(0)), "hero"), Some(1));
 }
 
+#[test]
+fn an_autosave_to_quit_is_never_skipped() {
+    let mut slots = open(&SimulatedDisk::new());
+    let (release, _load) = hold_the_worker(&mut slots);
+    (0..100).for_each(|turn| drop(slots.start_autosave(&world(turn), details()).unwrap()));
+    drop(release);
+    slots.autosave(&world(100), details()).unwrap();
+    let latest = slots.latest().unwrap().unwrap();
+    assert_eq!(turn_in(&mut slots, latest.name()), Some(100));
+}
+
+#[test]
+fn a_value_that_panics_when_the_worker_drops_it_stops_no_later_task() {
+    #[derive(savegame::Load)]
+    #[save(transparent)]
+    struct Texture(u32);
+
+    impl Drop for Texture {
+        fn drop(&mut self) {
+            panic!("texture {} belongs to the main thread", self.0);
+        }
+    }
+
+    let mut slots = open(&SimulatedDisk::new());
+    slots.save("texture", &1u32, details()).unwrap();
+    let (release, _load) = hold_the_worker(&mut slots);
+    drop(slots.start_load::<Texture>("texture"));
+    let mut save = slots.start_save("hero", &world(1), details()).unwrap();
+    drop(release);
+    slots.flush().unwrap();
+    assert!(save.poll().unwrap().is_ok());
+    assert_eq!(turn_in(&mut slots, "hero"), Some(1));
+    assert!(slots.start_autosave(&world(2), details()).unwrap().is_some());
+}
+
 fn start_a_failing_save(disk: &SimulatedDisk, slots: &mut Slots) -> Task<Saved> {
     disk.fail_at(0, Fault::Full);
     let task = slots.start_save("hero", &world(1), details()).unwrap();

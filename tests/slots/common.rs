@@ -95,6 +95,11 @@ pub fn file_names(disk: &SimulatedDisk) -> Vec<String> {
     files(disk).into_iter().map(|(name, _)| name).collect()
 }
 
+/// The turn in each file that loads.
+pub fn turns_on(disk: &SimulatedDisk) -> Vec<u32> {
+    file_names(disk).iter().filter_map(|name| turn_at(disk, Path::new(FOLDER).join(name))).collect()
+}
+
 pub fn holds(disk: &SimulatedDisk, bytes: &[u8]) -> bool {
     files(disk).iter().any(|(_, found)| found == bytes)
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use savegame::Result;
 use savegame::slots::{SlotStatus, Slots};
-use savegame::storage::{Fault, SimulatedDisk};
+use savegame::storage::{Fault, Open, SimulatedDisk, Storage};
 
 use crate::common::*;
 use crate::sweep::{Scenario, Tally, Verdict, contents, require};
@@ -30,7 +30,11 @@ fn works_again(slots: &mut Slots, disk: &SimulatedDisk, name: &str) -> Verdict {
 pub fn three_saves() -> Scenario<'static> {
     fn check(disk: &SimulatedDisk, done: u32) -> Verdict {
         let mut slots = open(disk);
+        let statuses: Vec<_> = slots.list().unwrap().iter().map(|slot| slot.status()).collect();
         let turn = turn_in(&mut slots, "My hero").unwrap_or(0);
+        // Only a file that the disk would not give has to be moved, and that is set aside.
+        let was_moved = file_names(disk).iter().any(|name| name.ends_with(".kept"));
+        require!(was_moved || !statuses.contains(&SlotStatus::Missing), "the slot's file is gone");
         require!(turn == done || turn == done + 1, "the slot holds turn {turn}");
         require!(names(&slots) == ["My hero"][..usize::from(turn > 0)], "the list is {:?}", names(&slots));
         let backups = backup_turns(&slots, disk, "My hero");
@@ -44,6 +48,43 @@ pub fn three_saves() -> Scenario<'static> {
 #[test]
 fn a_slot_is_wholly_old_or_wholly_new_and_has_its_backup() {
     three_saves().survives_every_fault("saves");
+}
+
+#[test]
+fn the_same_holds_under_windowss_rules_and_without_locks() {
+    let start = SimulatedDisk::new().like_windows().without_locks();
+    Scenario { start, ..three_saves() }.survives_every_fault("saves on Windows");
+}
+
+#[test]
+fn a_slot_whose_file_another_program_has_open_is_wholly_old_or_wholly_new() {
+    let run = &|disk: &SimulatedDisk| {
+        let _scanner = disk.open("saves/hero.sav".as_ref(), Open::Read);
+        acknowledged(disk, 1, |slots, _| save(slots, "hero", 3))
+    };
+    let check = &|disk: &SimulatedDisk, done| {
+        let mut slots = open(disk);
+        let turn = turn_in(&mut slots, "hero");
+        require!(turn == Some(3) || turn == Some(2) && done == 0, "the slot holds {turn:?}");
+        require!(turn == Some(2) || backup_turns(&slots, disk, "hero").first() == Some(&2), "the backup is gone");
+        works_again(&mut slots, disk, "hero")
+    };
+    Scenario { start: disk_with("hero", [1, 2]).like_windows(), run, check }.survives_every_fault("open files");
+}
+
+#[test]
+fn a_backup_that_is_newer_than_its_slot_outlives_any_fault() {
+    let start = disk_with("hero", [1]);
+    let stale = start.read("saves/hero.sav").unwrap();
+    save_turns(&mut open(&start), "hero", [2, 3]);
+    start.write("saves/hero.sav", stale).unwrap();
+    let run = &|disk: &SimulatedDisk| acknowledged(disk, 1, |slots, _| save(slots, "hero", 4));
+    let check = &|disk: &SimulatedDisk, _| {
+        save_turns(&mut open(disk), "hero", 5..8);
+        require!(turns_on(disk).contains(&2), "the newer backup is gone");
+        Ok(())
+    };
+    Scenario { start, run, check }.survives_every_fault("older copies");
 }
 
 #[test]

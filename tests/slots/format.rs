@@ -34,8 +34,9 @@ fn label_of_a_save() -> Vec<u8> {
 fn a_label_has_these_bytes() {
     let empty_header = 8 + 1 + 1 + 8;
     let body_size = savegame::to_bytes(&1u8).unwrap().len() as u8 - empty_header;
-    let numbers = [1, 3, 1, body_size, 5, 6, 0xac, 0x02, 7];
-    assert_eq!(label_of_a_save(), [&numbers[..], b"\x0aautosave-1\x01d\x03Inn\x01\x09"].concat());
+    let numbers = [body_size, 5, 6, 0xac, 0x02, 7];
+    let start = [1, 3, 0xc0, 0x96, 0xb1, 0x02]; // The counter is the time: 5,000,000 microseconds.
+    assert_eq!(label_of_a_save(), [&start[..], &numbers, b"\x0aautosave-1\x01d\x03Inn\x01\x09"].concat());
 }
 
 #[test]
@@ -69,7 +70,7 @@ fn a_malformed_label_is_listed_as_damaged_and_loses_nothing() {
         let times = [varint(seconds), varint(nanos)].concat();
         [&[1, 3][..], &varint(u64::MAX), &varint(u64::MAX), &times, &times, &[0; 4]].concat()
     };
-    let bad_text = [&good[..9], &sized(b"\xff"), &[0; 3]].concat();
+    let bad_text = [&good[..12], &sized(b"\xff"), &[0; 3]].concat();
     let cuts = (0..good.len()).map(|len| good[..len].to_vec());
     for label in cuts.chain([with_times(u64::MAX, 999_999_999), with_times(u64::MAX, 1 << 31), bad_text, vec![0]]) {
         let disk = disk_with_label(&label);

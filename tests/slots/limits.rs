@@ -2,6 +2,7 @@
 
 use savegame::storage::SimulatedDisk;
 use savegame::{ErrorKind, Limits, Load, Loader, Save};
+use savegame_test_support::assert_mentions;
 
 use crate::common::*;
 
@@ -27,7 +28,9 @@ fn a_save_over_any_of_the_loaders_limits_is_refused_until_that_is_raised() {
         let _running = slots.start_load::<Nest>("hero");
         let in_background = slots.start_save("hero", &nest(20), large.clone()).and_then(|task| task.wait());
         for refused in [in_background, slots.autosave(&nest(20), large.clone())] {
-            assert_eq!(refused.unwrap_err().kind(), ErrorKind::LimitExceeded, "{tight:?}");
+            let error = refused.unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::LimitExceeded, "{tight:?}");
+            assert_mentions(&error, &["both the saver and the loader"]);
         }
         assert_eq!(files(&disk), before);
 

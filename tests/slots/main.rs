@@ -2,6 +2,8 @@
 
 mod background;
 mod common;
+mod continuing;
+mod costs;
 mod crashes;
 mod failures;
 mod format;
@@ -11,12 +13,16 @@ mod limits;
 mod listing;
 mod managing;
 mod meddling;
+mod model;
 mod names;
 mod plain;
 mod records;
 mod recovery;
+mod released;
+mod replaced;
 mod simulated;
 mod sweep;
+mod windows;
 
 #[global_allocator]
 static ALLOCATOR: savegame_test_support::counting::Counting = savegame_test_support::counting::Counting;

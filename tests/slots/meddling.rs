@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use savegame::Saver;
-use savegame::slots::Slots;
+use savegame::slots::{SlotStatus, Slots};
 use savegame::storage::{Memory, Open, Storage, StorageFile};
 use savegame_test_support::assert_mentions;
 
@@ -85,6 +85,42 @@ fn slots_work_where_files_cannot_be_locked() {
     save_turns(&mut slots, "hero", 1..4);
     slots.copy("hero", "Twin").unwrap();
     assert_eq!((turn_in(&mut slots, "hero"), turn_in(&mut slots, "Twin")), (Some(3), Some(3)));
+}
+
+#[test]
+fn a_slots_file_is_there_at_every_moment_of_a_save() {
+    let (memory, absences) = (Memory::new(), Arc::new(AtomicI64::new(0)));
+    memory.write("saves/hero.sav", from_another_device("hero", 1)).unwrap();
+    let (watched, count) = (memory.clone(), Arc::clone(&absences));
+    let watch = move || _ = count.fetch_add(watched.read("saves/hero.sav").is_err().into(), Ordering::Relaxed);
+    let mut slots = Slots::open_in(Arc::new(Shared(memory.clone(), watch)), FOLDER).unwrap();
+    save_turns(&mut slots, "hero", 2..5);
+    for replacement in [from_another_device("hero", 50), b"damaged".to_vec()] {
+        memory.write("saves/hero.sav", replacement).unwrap();
+        save_turns(&mut slots, "hero", [5]);
+    }
+    assert_eq!(absences.load(Ordering::Relaxed), 0);
+}
+
+#[test]
+fn a_read_only_handle_lists_and_loads_whenever_the_game_saves() {
+    for (moment, moves) in (0..12).flat_map(|moment| [(moment, false), (moment, true)]) {
+        let (memory, countdown) = (Memory::new(), AtomicI64::new(moment));
+        save_turns(&mut Slots::open_in(Arc::new(memory.clone()), FOLDER).unwrap(), "hero", [1, 2]);
+        let games = memory.clone();
+        let game = move || match (countdown.fetch_sub(1, Ordering::Relaxed), moves) {
+            // As a game does whose file is open, and as one built on 0.1.0 always does.
+            (0, true) => games.rename("saves/hero.sav".as_ref(), "saves/hero.2.bak".as_ref()).unwrap(),
+            (0, false) => {
+                let mut slots = Slots::open_in(Arc::new(games.clone()), FOLDER).unwrap();
+                slots.save("hero", &world_of_size(3, 900), details()).unwrap();
+            }
+            _ => {}
+        };
+        let mut tool = Slots::open_read_only(Arc::new(Shared(memory, game)), FOLDER).unwrap();
+        assert!(moves || listed(&tool, "hero").status() == SlotStatus::Ready, "moment {moment}");
+        assert!(matches!(turn_in(&mut tool, "hero"), Some(2 | 3)), "moment {moment}");
+    }
 }
 
 /// A slot that holds turn 1, and that a cloud client replaces whenever the countdown is in `moments`.

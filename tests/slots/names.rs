@@ -1,8 +1,10 @@
 //! Whatever a player types is a slot of its own.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use savegame::ErrorKind;
+use savegame::regions::{Options, Xy};
 use savegame::slots::{Slots, platform_folder};
 use savegame::storage::SimulatedDisk;
 use savegame_test_support::assert_mentions;
@@ -96,6 +98,50 @@ fn a_file_put_there_by_hand_is_not_shadowed_where_case_is_ignored() {
     save_turns(&mut slots, "save", [2]);
     assert!(!file_names(&disk).contains(&"save.sav".to_owned()));
     assert_eq!((turn_in(&mut slots, "Save"), turn_in(&mut slots, "save")), (Some(1), Some(2)));
+}
+
+#[test]
+fn files_that_would_list_under_one_name_each_get_their_own() {
+    let disk = disk_with("My hero", [1]);
+    for (file, turn) in [("My hero.sav", 2), ("My hero (2).sav", 3), ("hero.sav", 4), ("hero.SAV", 5)] {
+        disk.write(format!("saves/{file}"), from_another_device("My hero", turn)).unwrap();
+    }
+    let expected = [("My hero", 1), ("My hero (3)", 2), ("My hero (2)", 3), ("hero", 4), ("hero.SAV", 5)];
+    for (name, turn) in expected {
+        let disk = disk.after_kill();
+        let mut slots = open(&disk);
+        assert_eq!((turn_at(&disk, listed(&slots, name).path()), turn_in(&mut slots, name)), (Some(turn), Some(turn)));
+        slots.rename(name, "Renamed").unwrap();
+        assert_eq!(turn_in(&mut slots, "Renamed"), Some(turn));
+        slots.delete("Renamed").unwrap();
+        let left: BTreeSet<_> = turns_on(&disk).into_iter().collect();
+        assert_eq!(left, (1..=5).filter(|&other| other != turn).collect());
+    }
+}
+
+#[test]
+fn a_stores_archive_in_the_same_folder_is_no_slot_even_with_a_bit_flipped() {
+    let start = SimulatedDisk::new();
+    let store = Options::new().storage(Arc::new(start.clone())).open(FOLDER, Xy::new()).unwrap();
+    store.save((0, 0), 1, "a castle").unwrap();
+    store.close().unwrap();
+    let (file, archive) = files(&start).into_iter().find(|(name, _)| name.ends_with(".sav")).unwrap();
+    let (name, path) = (file.trim_end_matches(".sav"), format!("saves/{file}"));
+    for bit in (0..64).map(Some).chain([None]) {
+        let (disk, mut archive) = (start.after_kill(), archive.clone());
+        if let Some(bit) = bit {
+            archive[bit / 8] ^= 1 << (bit % 8);
+        }
+        disk.write(&path, archive.clone()).unwrap();
+        let mut slots = open(&disk);
+        assert!(names(&slots).is_empty());
+        for refused in [slots.delete(name), slots.rename(name, "a"), slots.load::<World>(name).map(drop)] {
+            assert_eq!(refused.unwrap_err().kind(), ErrorKind::NotFound);
+        }
+        save_turns(&mut slots, name, [1, 2]);
+        assert_eq!((names(&slots), turn_in(&mut slots, name)), (vec![name.to_owned()], Some(2)));
+        assert_eq!(disk.read(&path).unwrap(), archive);
+    }
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::content::StoredContent;
 use crate::context::Version;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::storage::{Open, Storage};
+use crate::storage::{Open, Storage, StorageFile};
 use crate::wire::{Input, put_sized, put_varint};
 
 /// As PNG's does, it shows a transfer that rewrote line ends or dropped the eighth bit.
@@ -107,7 +107,36 @@ impl Header {
     pub(super) fn read(storage: &dyn Storage, path: &Path, limits: &Limits) -> Result<Self> {
         let failed = |error| Error::io("read the save", error);
         let file = storage.open(path, Open::Read).map_err(failed)?;
-        let size = file.size().map_err(failed)?;
+        Self::read_from(&*file, file.size().map_err(failed)?, limits)
+    }
+
+    /// Fills `start` from where the slot label starts, and skips all other sections. No checksum is checked.
+    #[cfg(feature = "slots")]
+    pub(crate) fn peek_label(file: &dyn StorageFile, start: &mut [u8]) -> Option<()> {
+        let mut preamble_bytes = [0; MOST_FRAMING - 8];
+        file.read_at(0, &mut preamble_bytes).ok()?;
+        let mut input = Input(&preamble_bytes);
+        let (_, len) = preamble(&mut input).ok()?;
+        let mut offset = (preamble_bytes.len() - input.0.len()) as u64;
+        let end = offset.checked_add(len)?;
+        // Tags rise, which bounds how many sections come before the label.
+        for _ in 0..=SLOT {
+            let mut tag_and_len = [0; 8];
+            (offset < end).then(|| file.read_at(offset, &mut tag_and_len))?.ok()?;
+            let mut input = Input(&tag_and_len);
+            let (tag, len) = (input.varint().ok()?, input.varint().ok()?);
+            offset += (tag_and_len.len() - input.0.len()) as u64;
+            if tag == SLOT {
+                return file.read_at(offset, start).ok();
+            }
+            offset += len;
+        }
+        None
+    }
+
+    /// Does [`read`](Self::read) on an open file of this size.
+    pub(crate) fn read_from(file: &dyn StorageFile, size: u64, limits: &Limits) -> Result<Self> {
+        let failed = |error| Error::io("read the save", error);
         let mut bytes = vec![0; size.min(MOST_FRAMING as u64) as usize];
         file.read_at(0, &mut bytes).map_err(failed)?;
         let (_, len) = preamble(&mut Input(&bytes))?;

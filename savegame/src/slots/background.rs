@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use super::commit::Target;
+use super::manager::naming_both_limits;
 use super::task::catching_panics;
 use super::{Details, Loaded, Saved, Slots, Task};
 use crate::codec::{Load, Save};
@@ -27,15 +28,22 @@ impl Slots {
     /// If an earlier save failed after its task was dropped, this starts the autosave all the same,
     /// and returns that error.
     ///
+    /// To quit, call [`autosave`](Self::autosave), which waits its turn and is never skipped.
+    ///
     /// ```
     /// # use savegame::slots::{Details, Slots};
     /// # let folder = tempfile::tempdir()?;
     /// let mut slots = Slots::open(folder.path())?;
-    /// for turn in 0..100u32 {
-    ///     slots.start_autosave(&turn, Details::new())?;
+    /// let mut turn = 0u32;
+    /// while turn < 100 {
+    ///     turn += 1;
+    ///     slots.start_autosave(&turn, Details::new())?; // most of these are skipped
     /// }
+    ///
+    /// // The player quits.
+    /// let saved = slots.autosave(&turn, Details::new())?;
     /// slots.flush()?;
-    /// assert!(slots.list()?[0].is_autosave());
+    /// assert_eq!(slots.load::<u32>(&saved.name)?.value, 100);
     /// # Ok::<(), savegame::Error>(())
     /// ```
     pub fn start_autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Option<Task<Saved>>> {
@@ -83,7 +91,7 @@ impl Slots {
     }
 
     /// Waits for every task. It fails if a background save has failed and the game has not yet been
-    /// told. Call it before quitting.
+    /// told. Call it before quitting, after a last [`autosave`](Self::autosave): it saves nothing itself.
     pub fn flush(&mut self) -> Result<()> {
         self.worker.finish();
         self.take_failures(false).map_or(Ok(()), Err)
@@ -92,7 +100,7 @@ impl Slots {
     fn start<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Task<Saved>> {
         let mut capture = std::mem::take(&mut *lock(&self.spare_capture));
         let saver = self.limited_saver();
-        catching_panics(|| saver.capture(value, &mut capture))?;
+        catching_panics(|| saver.capture(value, &mut capture)).map_err(naming_both_limits)?;
         let (writer, details) = (saver.for_captures(), details.stamped());
         let (folder, spare_capture) = (Arc::clone(&self.folder), Arc::clone(&self.spare_capture));
         let (task, job) = Task::new(move |signals| {

@@ -4,11 +4,13 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Header;
+use crate::storage::StorageFile;
 use crate::wire::{Input, put_sized, put_varint};
 
 const VERSION: u8 = 1;
 const AUTOSAVE: u8 = 1;
 const HAS_TIME: u8 = 2;
+const LONGEST_VARINT: usize = 10;
 const NANOS_PER_SECOND: u32 = 1_000_000_000;
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +47,14 @@ impl Label {
     /// `None` for a save that was not written as a slot.
     pub(crate) fn of(header: &Header) -> Result<Option<Self>> {
         header.slot.as_ref().map(|(bytes, _)| Self::decode(Input(bytes))).transpose()
+    }
+
+    /// The counter of a file's label, unchecked, for a few dozen bytes of reading.
+    pub(super) fn peek_counter(file: &dyn StorageFile) -> Option<u64> {
+        let mut start = [0; 2 + LONGEST_VARINT];
+        Header::peek_label(file, &mut start)?;
+        let [VERSION, _flags, counter @ ..] = start else { return None };
+        Input(&counter).varint().ok()
     }
 
     /// Unknown flags and bytes after the last field are ignored, so that the label can grow.

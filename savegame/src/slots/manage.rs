@@ -5,11 +5,11 @@ use std::path::Path;
 use super::commit::Target;
 use super::folder::{Fingerprint, Folder};
 use super::label::Label;
-use super::names::{Index, Place};
+use super::marks::Mark;
+use super::names::{Files, Index, Place};
 use super::{Details, Saved};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Sealed;
-use crate::storage::Replacement;
 
 /// The save's bytes under another name, which is no longer that of an autosave.
 pub(super) fn renamed<'a>(save: &'a mut Sealed, name: &str) -> Result<&'a [u8]> {
@@ -21,77 +21,84 @@ pub(super) fn renamed<'a>(save: &'a mut Sealed, name: &str) -> Result<&'a [u8]> 
 
 impl Folder {
     pub(super) fn copy(&mut self, from: &str, to: &str) -> Result<()> {
-        self.check_writable()?;
-        let index = self.index()?;
-        let (stem, files) = self.find(&index, from)?;
-        let new_stem = self.unused_stem(&index, to)?;
-        let (mut save, _) = self.read_sealed(&self.path_of(&stem, files.saves[0]))?;
-        self.write_new(&new_stem, Place::Current, renamed(&mut save, to)?)
+        let index = self.prepare()?;
+        let files = self.find(&index, from)?;
+        let new_files = self.unused_files(&index, to)?;
+        let path = self.path_of(files, files.saves[0]);
+        self.write_new(&new_files, Place::Current, renamed(&mut self.read_sealed(&path)?, to)?)?;
+        (self.copy_permissions)(&path, &self.path_of(&new_files, Place::Current));
+        Ok(())
     }
 
     /// The name is in each file's header, so this is a copy of them all, and then a deletion.
     pub(super) fn rename(&mut self, from: &str, to: &str) -> Result<()> {
-        self.check_writable()?;
-        let index = self.index()?;
-        let (stem, files) = self.find(&index, from)?;
+        let index = self.prepare()?;
+        let files = self.find(&index, from)?;
         if from == to {
             return Ok(());
         }
-        let new_stem = self.unused_stem(&index, to)?;
-        files.marks.iter().try_for_each(|&mark| self.write_mark(&new_stem, mark))?;
+        let new_files = self.unused_files(&index, to)?;
+        // Another slot's save that has strayed among these keeps its name, by which it is protected.
+        let names: Vec<_> = files.saves.iter().map(|&place| self.read_header(files, place).label.name).collect();
+        let own_name = if names.iter().any(|name| name == from) { from } else { &names[0] };
         // Newest first, so that the new slot never stands for an older save.
-        for &place in &files.saves {
-            let bytes = self.read(&self.path_of(&stem, place))?;
-            match Sealed::check(bytes.clone(), self.loader.current_limits()) {
-                Ok(mut save) if Label::of(&save.header).is_ok() => {
-                    self.write_new(&new_stem, place, renamed(&mut save, to)?)?;
-                }
-                _ => self.write_new(&new_stem, place, &bytes)?,
+        for (&place, name) in files.saves.iter().zip(&names) {
+            let path = self.path_of(files, place);
+            let old_bytes = self.read(&path)?;
+            let sealed = Sealed::check(old_bytes.clone(), self.loader.current_limits()).ok();
+            let mut own =
+                sealed.filter(|save| Label::of(&save.header).is_ok() && (name.is_empty() || name == own_name));
+            let bytes = own.as_mut().map_or(Ok(&old_bytes[..]), |save| renamed(save, to))?;
+            if let Some(failure) = self.failure_of(files, place) {
+                self.write_mark(&new_files, Mark::about(failure, bytes))?;
             }
+            self.write_new(&new_files, place, bytes)?;
+            (self.copy_permissions)(&path, &self.path_of(&new_files, place));
         }
-        self.delete(from)
+        self.remove(files)
     }
 
     pub(super) fn delete(&mut self, name: &str) -> Result<()> {
         self.check_writable()?;
-        let (stem, files) = self.find(&self.index()?, name)?;
+        self.remove(self.find(&self.index()?, name)?)
+    }
+
+    fn remove(&mut self, files: &Files) -> Result<()> {
         // The head goes last, so that no crash brings an older save back in its place.
         let (head, backups) = files.saves.split_at(1);
         for places in [backups, head].into_iter().filter(|places| !places.is_empty()) {
-            let removed = places.iter().try_for_each(|&place| self.storage.remove(&self.path_of(&stem, place)));
+            let removed = places.iter().try_for_each(|&place| self.storage.remove(&self.path_of(files, place)));
             removed.map_err(self.failure("delete the slot"))?;
             self.sync()?;
         }
-        self.seen.remove(&stem);
-        self.conflicts.remove(&stem);
-        self.unmark(&stem, &files)
+        self.seen.remove(&files.stem);
+        self.conflicts.remove(&files.stem);
+        self.unmark(files, None)
     }
 
     pub(super) fn restore(&mut self, path: &Path, name: &str) -> Result<Saved> {
-        let (save, _) = self.read_sealed(path)?;
+        let save = self.read_sealed(path)?;
         let label = Label::of(&save.header).map_err(|error| error.in_file(path))?.unwrap_or_default();
+        // The save keeps its time, but it is now the game that was played last.
+        self.keep_up_with(Details::new().stamped().label.time);
         self.commit(Target::Named(name.to_owned()), save, Details { label, metadata: None }, &|| Ok(()))
     }
 
-    fn unused_stem(&mut self, index: &Index, name: &str) -> Result<String> {
-        if self.look_up(index, name).is_some() {
+    fn unused_files(&mut self, index: &Index, name: &str) -> Result<Files> {
+        let files = self.files_for(index, name)?;
+        if files.head().is_some() || !self.is_vacant(&files, Place::Current)? {
             let message = format!("there is already a slot named `{name}`; delete it or choose another name");
             return Err(Error::new(ErrorKind::AlreadyExists, message).in_file(&self.path));
         }
-        let stem = self.stem_for(index, name)?;
         // An interrupted deletion can leave its marks behind.
-        index.get(&stem).map_or(Ok(()), |files| self.unmark(&stem, files))?;
-        Ok(stem)
+        self.unmark(&files, None)?;
+        self.seen.remove(&files.stem);
+        Ok(files)
     }
 
-    /// Writes a file, durably, where there is none.
-    pub(super) fn write_new(&mut self, stem: &str, place: Place, bytes: &[u8]) -> Result<()> {
-        self.seen.entry(stem.to_owned()).or_default().push(Fingerprint::of(bytes));
-        let path = self.path_of(stem, place);
-        let written = Replacement::begin_at(&*self.storage, path.clone()).and_then(|mut file| {
-            file.write(bytes)?;
-            file.commit()
-        });
-        written.map_err(|error| error.in_file(&path))
+    /// Writes one of a new slot's files.
+    pub(super) fn write_new(&mut self, files: &Files, place: Place, bytes: &[u8]) -> Result<()> {
+        self.seen_mut(files).heads.push(Fingerprint::of(bytes));
+        self.write(&self.path_of(files, place), bytes)
     }
 }

@@ -1,14 +1,14 @@
 //! The game's handle on its save folder.
 
-use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, fs};
 
 use super::commit::Target;
 use super::folder::Folder;
 use super::task::{Outcome, catching_panics};
 use super::worker::Worker;
-use super::{Details, Loaded, Saved, Slot};
+use super::{Details, Loaded, Saved, Slot, SlotStatus};
 use crate::codec::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Capture, Loader, Saver, Sealed};
@@ -32,6 +32,14 @@ pub fn platform_folder(game: &str) -> Result<PathBuf> {
     }
     let missing = || Error::new(ErrorKind::NotFound, "this platform has no folder for saves; give `Slots::open` one");
     Ok(dirs::data_dir().ok_or_else(missing)?.join(game).join("saves"))
+}
+
+/// Raising the saver's limit alone would not help.
+pub(super) fn naming_both_limits(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::LimitExceeded => error.followed_by("a slot has to fit the limits of both the saver and the loader"),
+        _ => error,
+    }
 }
 
 /// A folder of named saves, which keeps backups and never writes over a file that failed to load.
@@ -75,7 +83,12 @@ impl Slots {
     /// Opens a folder on the disk, and creates it if need be. Until this is dropped or its process
     /// ends, opening the folder again fails with [`ErrorKind::Locked`].
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        Self::open_in(Arc::new(Disk), folder)
+        let mut slots = Self::open_in(Arc::new(Disk), folder)?;
+        // As `Disk` does for a file that it replaces, where the file system allows.
+        slots.idle().copy_permissions = |from, to| {
+            let _ = fs::metadata(from).and_then(|original| fs::set_permissions(to, original.permissions()));
+        };
+        Ok(slots)
     }
 
     /// Does [`open`](Self::open) in another storage.
@@ -163,6 +176,12 @@ impl Slots {
     /// Saves to a slot, durably, and keeps what was there as a backup.
     ///
     /// A name is any text of 1 to 255 characters. Names that differ only in case are different slots.
+    ///
+    /// # Errors
+    ///
+    /// A save that this folder's loader would refuse is not written. It fails with
+    /// [`ErrorKind::LimitExceeded`] if it is over the saver's limits or the loader's, and with
+    /// [`ErrorKind::Unsavable`] if its game or version is wrong.
     pub fn save<T: Save + ?Sized>(&mut self, name: &str, value: &T, details: Details) -> Result<Saved> {
         self.save_to(Target::Named(name.to_owned()), value, details)
     }
@@ -173,7 +192,7 @@ impl Slots {
     }
 
     /// Saves to `autosave-1`, `autosave-2` and so on, and then over the oldest of them. It passes
-    /// over any whose file is not [`Ready`](super::SlotStatus::Ready), or that the player saved by name.
+    /// over any whose file is not [`Ready`](SlotStatus::Ready), or that the player saved by name.
     pub fn autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Saved> {
         self.save_to(Target::NextAutosave, value, details)
     }
@@ -191,22 +210,31 @@ impl Slots {
         self.load(Self::QUICKSAVE)
     }
 
-    /// Every slot, newest first. It reads only headers, and waits for a task that is using the disk.
+    /// Every slot, newest first, and then those that another program has deleted but for their backups.
+    ///
+    /// It reads only headers, except of a file in which a load has found damage. It waits for a task
+    /// that is using the disk.
     pub fn list(&self) -> Result<Vec<Slot>> {
         let folder = lock(&self.folder);
         Ok(folder.list(&folder.index()?))
     }
 
+    /// The game that was played last, on any device, for "Continue" to load.
+    ///
+    /// It is the first of the [`list`](Self::list) that has not been deleted, and is not another game's.
+    pub fn latest(&self) -> Result<Option<Slot>> {
+        Ok(self.list()?.into_iter().find(|slot| !slot.is_deleted && slot.status != SlotStatus::WrongGame))
+    }
+
     /// A slot's earlier saves, newest first: its backups, and the files that were set aside.
     pub fn backups(&self, name: &str) -> Result<Vec<Slot>> {
         let folder = lock(&self.folder);
-        let (stem, files) = folder.find(&folder.index()?, name)?;
-        Ok(folder.describe(&stem, &files).split_off(1))
+        Ok(folder.describe_backups(folder.find(&folder.index()?, name)?, name))
     }
 
     /// Reads the whole file of a slot or a backup, and checks every checksum. It needs no types.
     ///
-    /// A [`Missing`](super::SlotStatus::Missing) slot fails with [`ErrorKind::NotFound`].
+    /// A [`Missing`](SlotStatus::Missing) slot fails with [`ErrorKind::NotFound`].
     pub fn verify(&self, slot: &Slot) -> Result<()> {
         lock(&self.folder).read_sealed(slot.path())?;
         slot.check_present().map_err(|error| error.in_file(slot.path()))
@@ -236,7 +264,10 @@ impl Slots {
 
     fn save_to<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Saved> {
         let saver = self.limited_saver();
-        let save = Sealed::check(catching_panics(|| saver.to_bytes(value))?, saver.current_limits())?;
+        let save = Sealed::check(
+            catching_panics(|| saver.to_bytes(value)).map_err(naming_both_limits)?,
+            saver.current_limits(),
+        )?;
         self.idle().save(target, save, details.stamped(), &|| Ok(()))
     }
 

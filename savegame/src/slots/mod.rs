@@ -4,13 +4,18 @@
 //! levels.
 
 mod background;
+mod backups;
 mod commit;
+mod conflicts;
+mod counter;
 mod details;
 mod fixed;
 mod folder;
 mod label;
+mod listing;
 mod manage;
 mod manager;
+mod marks;
 mod names;
 mod records;
 mod recover;

@@ -1,11 +1,14 @@
 //! What a slot's files are called.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
 use twox_hash::XxHash3_64;
 
+use super::marks::Mark;
 use crate::error::{Error, Result};
+use crate::storage::Replacement;
 
 pub(super) const LONGEST_NAME: usize = 255;
 const LONGEST_PLAIN_NAME: usize = 64;
@@ -54,79 +57,125 @@ impl Place {
             Self::Backup(number) | Self::Kept(number) => Some(number),
         }
     }
-
-    pub(super) fn file_name(self, stem: &str) -> String {
-        match self {
-            Self::Current => format!("{stem}.sav"),
-            Self::Backup(number) => format!("{stem}.{number}.bak"),
-            Self::Kept(number) => format!("{stem}.{number}.kept"),
-        }
-    }
-}
-
-/// An empty file whose name tells later runs that the slot's newest save failed to load.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
-    Damaged,
-    Failed,
-}
-
-impl Mark {
-    pub(super) fn file_name(self, stem: &str) -> String {
-        match self {
-            Self::Damaged => format!("{stem}.sav.damaged"),
-            Self::Failed => format!("{stem}.sav.failed"),
-        }
-    }
 }
 
 /// All that a folder holds of one slot.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Files {
-    /// Newest first. The first is the slot's head, which is `Current` unless a save was interrupted.
+    /// What their names start with.
+    pub(super) stem: String,
+    /// The name of the `.sav` file, whose extension another program may have put in capitals.
+    current: String,
+    /// Newest first. The first is the slot's head, which is `Current` unless that file is gone.
     pub(super) saves: Vec<Place>,
     pub(super) marks: Vec<Mark>,
+    /// Whether the `.sav` file is gone because a save stopped halfway, and not because it was deleted.
+    pub(super) is_interrupted: bool,
 }
 
 impl Files {
+    pub(super) fn new(stem: &str) -> Self {
+        Self {
+            stem: stem.to_owned(),
+            current: format!("{stem}.sav"),
+            saves: Vec::new(),
+            marks: Vec::new(),
+            is_interrupted: false,
+        }
+    }
+
     pub(super) fn head(&self) -> Option<Place> {
         self.saves.first().copied()
     }
 
-    pub(super) fn next_number(&self) -> Result<u32> {
+    pub(super) fn file_name(&self, place: Place) -> String {
+        match place {
+            Place::Current => self.current.clone(),
+            Place::Backup(number) => format!("{}.{number}.bak", self.stem),
+            Place::Kept(number) => format!("{}.{number}.kept", self.stem),
+        }
+    }
+
+    fn sort(&mut self) {
+        self.saves.sort_by_key(|place| (place.number().map(Reverse), matches!(place, Place::Kept(_))));
+    }
+
+    /// The numbers above those in use.
+    pub(super) fn next_numbers(&self) -> impl Iterator<Item = u32> {
         let highest = self.saves.iter().filter_map(|place| place.number()).max().unwrap_or(0);
-        highest.checked_add(1).ok_or_else(|| Error::invalid("this slot has run out of backup numbers; use another"))
+        (highest..=u32::MAX).skip(1)
     }
 }
 
-/// A folder's slots, by the stem that their file names share.
+/// A folder's slots, by their stems.
 pub(super) type Index = BTreeMap<String, Files>;
 
+pub(super) fn files_of<'a>(index: &'a mut Index, stem: &str) -> &'a mut Files {
+    index.entry(stem.to_owned()).or_insert_with(|| Files::new(stem))
+}
+
 pub(super) fn index(file_names: &[OsString]) -> Index {
-    let mut index = Index::new();
+    let (mut index, mut in_capitals) = (Index::new(), BTreeMap::new());
     // Hidden files are the lock, temporary files and other programs' own.
     for name in file_names.iter().filter_map(|name| name.to_str()).filter(|name| !name.starts_with('.')) {
-        if let Some((stem, place)) = parse_save(name) {
-            index.entry(stem.to_owned()).or_default().saves.push(place);
+        let Some((rest, extension)) = name.rsplit_once('.') else { continue };
+        if extension == "sav" {
+            files_of(&mut index, rest).saves.push(Place::Current);
+        } else if extension.eq_ignore_ascii_case("sav") {
+            in_capitals.insert(name, rest);
+        } else if let Some((stem, place)) = parse_backup(rest, extension) {
+            files_of(&mut index, stem).saves.push(place);
+        } else if let Some((stem, mark)) = Mark::parse(name) {
+            files_of(&mut index, stem).marks.push(mark);
         }
-        for mark in [Mark::Damaged, Mark::Failed] {
-            if let Some(stem) = name.strip_suffix(&mark.file_name("")) {
-                index.entry(stem.to_owned()).or_default().marks.push(mark);
-            }
+    }
+    for (name, stem) in in_capitals {
+        // Where case matters, `hero.SAV` can lie beside `hero.sav`. Its whole name is then its stem.
+        let is_free = |stem: &&str| index.get(*stem).is_none_or(|files| !files.saves.contains(&Place::Current));
+        if let Some(stem) = [stem, name].into_iter().find(is_free) {
+            let files = files_of(&mut index, stem);
+            files.saves.push(Place::Current);
+            files.current = name.to_owned();
         }
     }
     for files in index.values_mut() {
-        files.saves.sort_by_key(|place| place.number().map(std::cmp::Reverse));
+        files.sort();
+        files.is_interrupted =
+            files.head() != Some(Place::Current) && Replacement::is_pending(&files.current, file_names);
     }
     index
 }
 
-fn parse_save(name: &str) -> Option<(&str, Place)> {
-    if let Some(stem) = name.strip_suffix(".sav") {
-        return Some((stem, Place::Current));
+/// Pairs of stems that differ only in case, of which the first has a `.sav` file and the second has none.
+pub(super) fn split_by_case(index: &Index) -> Vec<[String; 2]> {
+    let (with, without): (Vec<_>, Vec<_>) = index.values().partition(|files| files.head() == Some(Place::Current));
+    let pairs = without.into_iter().filter_map(|rest| {
+        let twin = with.iter().find(|files| files.stem.eq_ignore_ascii_case(&rest.stem))?;
+        Some([twin.stem.clone(), rest.stem.clone()])
+    });
+    pairs.collect()
+}
+
+/// Joins such a pair, under the stem in lower case if there is one, since that is how slots are written.
+pub(super) fn merge(index: &mut Index, [with, without]: [String; 2]) {
+    let Some(mut files) = index.remove(&with) else { return };
+    if let Some(rest) = index.remove(&without) {
+        files.saves.extend(rest.saves);
+        files.marks.extend(rest.marks);
+        files.sort();
     }
-    let (stem, number) = name.rsplit_once('.')?.0.rsplit_once('.')?;
-    let number = number.parse().ok()?;
-    let place = [Place::Backup(number), Place::Kept(number)].into_iter().find(|place| place.file_name(stem) == name)?;
-    Some((stem, place))
+    if without == without.to_ascii_lowercase() {
+        files.stem = without;
+    }
+    index.insert(files.stem.clone(), files);
+}
+
+fn parse_backup<'a>(rest: &'a str, extension: &str) -> Option<(&'a str, Place)> {
+    let (stem, digits) = rest.rsplit_once('.')?;
+    let number = digits.parse().ok().filter(|number: &u32| number.to_string() == digits)?;
+    match extension {
+        "bak" => Some((stem, Place::Backup(number))),
+        "kept" => Some((stem, Place::Kept(number))),
+        _ => None,
+    }
 }

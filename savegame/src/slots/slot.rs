@@ -18,7 +18,8 @@ pub enum SlotStatus {
     Ready,
     /// The file is damaged. Loading falls back to a backup, if there is one.
     Damaged,
-    /// Its `.sav` file is gone, as after an interrupted save. It stands for its newest backup.
+    /// Its `.sav` file is gone, as after a deletion on another device or an interrupted save. It stands
+    /// for its newest backup.
     Missing,
     /// A later version of the game or of this library wrote it.
     TooNew,
@@ -73,6 +74,8 @@ pub struct Slot {
     pub(super) status: SlotStatus,
     pub(super) label: Label,
     pub(super) header: Option<Header>,
+    /// Whether another program has deleted its `.sav` file.
+    pub(super) is_deleted: bool,
     size: u64,
 }
 
@@ -80,7 +83,8 @@ impl Slot {
     /// The slot has no name yet.
     pub(super) fn new(path: PathBuf, size: u64, header: Result<Header>, loader: &Loader) -> Self {
         let (label, header) = (Label::default(), header.map_err(|error| SlotStatus::of(&error)));
-        let mut slot = Self { name: String::new(), path, status: SlotStatus::Ready, label, header: None, size };
+        let mut slot =
+            Self { name: String::new(), path, status: SlotStatus::Ready, label, header: None, is_deleted: false, size };
         match header {
             Ok(header) => {
                 slot.status =
@@ -103,12 +107,18 @@ impl Slot {
         }
     }
 
+    /// Whether its label names another slot than this one.
+    pub(super) fn is_stray_in(&self, name: &str) -> bool {
+        !self.label.name.is_empty() && self.label.name != name
+    }
+
     pub(crate) fn check_present(&self) -> Result<()> {
-        let problem = "the slot's `.sav` file is missing, as after an interrupted save; it loads from this backup";
+        let problem = "the slot's `.sav` file is missing; it loads from this backup";
         if self.status == SlotStatus::Missing { Err(Error::new(ErrorKind::NotFound, problem)) } else { Ok(()) }
     }
 
-    /// The name as it was typed. A file that was put in the folder by hand goes by its own name.
+    /// The name as it was typed. A file that was put in the folder by hand goes by its own name, with
+    /// ` (2)` after it if another slot has that.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -129,6 +139,8 @@ impl Slot {
     }
 
     /// Its place among the folder's saves: a later one has a higher number, whatever the clock says.
+    ///
+    /// It is at least the save's [`time`](Self::time) in microseconds, so saves from two devices compare too.
     pub fn counter(&self) -> u64 {
         self.label.counter
     }

@@ -1,5 +1,6 @@
 //! The thread that runs a folder's background jobs, in order.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{SendError, SyncSender, sync_channel};
 use std::thread::{Builder, JoinHandle};
 
@@ -20,7 +21,10 @@ impl Worker {
         if self.0.is_none() {
             let (sender, jobs) = sync_channel::<Job>(MOST_WAITING);
             let thread = Builder::new().name("savegame slots".into()).stack_size(STACK_SIZE);
-            self.0 = thread.spawn(move || jobs.into_iter().for_each(|job| job())).ok().map(|thread| (sender, thread));
+            // A job gives its task any panic of its work. It can still panic afterwards, in dropping
+            // a loaded value that nobody wants, and the jobs behind it must run all the same.
+            let run_all = move || jobs.into_iter().for_each(|job| _ = catch_unwind(AssertUnwindSafe(job)));
+            self.0 = thread.spawn(run_all).ok().map(|thread| (sender, thread));
         }
         let refused = match &self.0 {
             Some((sender, _)) => sender.send(job),
@@ -39,7 +43,6 @@ impl Worker {
     pub(super) fn finish(&mut self) {
         if let Some((sender, thread)) = self.0.take() {
             drop(sender);
-            // Jobs catch their own panics.
             let _ = thread.join();
         }
     }

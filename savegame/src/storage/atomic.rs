@@ -1,5 +1,6 @@
 //! Replacing a file so that a crash leaves it wholly old or wholly new.
 
+use std::ffi::OsStr;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,11 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
         Some(folder) if !folder.as_os_str().is_empty() => folder,
         _ => Path::new("."),
     }
+}
+
+/// How a target's temporary files start. A hash keeps that short enough, however long its name is.
+fn prefix_for(target_name: &OsStr) -> String {
+    format!("{PREFIX}{:016x}-", XxHash3_64::oneshot(target_name.as_encoded_bytes()))
 }
 
 /// A temporary file that takes the target's place on `commit`, and is removed otherwise.
@@ -41,13 +47,18 @@ impl<'a> Replacement<'a> {
         let Some(name) = target.file_name() else {
             return Err(Error::io("save", io::Error::other("the path names no file")));
         };
-        // A hash keeps the name short enough, however long the target's is.
-        let prefix = format!("{PREFIX}{:016x}-", XxHash3_64::oneshot(name.as_encoded_bytes()));
-        let folder = folder_of(&target);
+        let (prefix, folder) = (prefix_for(name), folder_of(&target));
         remove_abandoned(storage, folder, &prefix);
         let (temporary, file) = create_locked(storage, folder, &prefix)
             .map_err(|error| Error::io("create a file in the save's folder", error))?;
         Ok(Self { storage, target, temporary, file, written: 0, renamed: false })
+    }
+
+    /// Whether a folder's list of names shows a replacement of this file that has not finished.
+    #[cfg(feature = "slots")]
+    pub(crate) fn is_pending(target_name: &str, names: &[std::ffi::OsString]) -> bool {
+        let prefix = prefix_for(target_name.as_ref());
+        names.iter().any(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {

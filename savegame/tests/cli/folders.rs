@@ -36,7 +36,7 @@ fn a_folder_of_slots_is_listed_while_its_game_runs() {
     assert_has(&desk.ok("info saves"), &["keep ready 1970-01-02T00:00:00Z 1:02:05", "Über ready"]);
     let info = desk.json("info saves --json");
     assert_eq!((&info["slots"][0]["name"], &info["slots"][1]["backups"]), (&json!("Über"), &json!(["keep.1.bak"])));
-    assert_has(&desk.ok("info saves --slot keep"), &["slot keep", "area Crypt", "counter 2"]);
+    assert_has(&desk.ok("info saves --slot keep"), &["slot keep", "area Crypt", "counter 86,400,000,001"]);
 }
 
 #[test]

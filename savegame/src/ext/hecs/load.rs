@@ -74,9 +74,9 @@ impl Registry {
         name: &str,
     ) -> Result<Loaded<Spawned>> {
         self.catalog.prepare(slots.loader_mut(), allocator(world, mode));
-        let Loaded { value, report, slot, recovered } = slots.load(name)?;
+        let Loaded { value, report, slot, recovered, conflict } = slots.load(name)?;
         let value = self.apply(world, mode, value, report)?;
-        Ok(Loaded { report: value.report.clone(), value, slot, recovered })
+        Ok(Loaded { report: value.report.clone(), value, slot, recovered, conflict })
     }
 
     fn apply(

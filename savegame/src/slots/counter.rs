@@ -1,0 +1,49 @@
+//! The number that orders a folder's saves.
+//!
+//! A new save's counter is above every other slot's, so a clock that goes backwards does not matter. It
+//! is also at least the time, so saves from devices that have not seen each other's files compare too.
+
+use std::cmp::Reverse;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use super::folder::Folder;
+use super::label::Label;
+use super::names::{Files, Index};
+use crate::storage::Open;
+
+/// However wrong a clock is, it leaves room to count on.
+const LATEST_TIME: u64 = u64::MAX / 2;
+
+impl Folder {
+    pub(super) fn next_counter(&mut self, index: &Index, target: &Files, time: Option<SystemTime>) -> u64 {
+        self.keep_up_with(time);
+        self.catch_up(index, Some(target));
+        self.counter = self.counter.saturating_add(1);
+        self.counter
+    }
+
+    /// Makes the next counter at least this time.
+    pub(super) fn keep_up_with(&mut self, time: Option<SystemTime>) {
+        let micros = time.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default().as_micros();
+        self.counter = self.counter.max((micros.min(LATEST_TIME.into()) as u64).saturating_sub(1));
+    }
+
+    /// Raises the counter to that of every slot, any of which may have just come from another device,
+    /// and to those of the target's backups.
+    pub(super) fn catch_up(&mut self, index: &Index, target: Option<&Files>) {
+        let heads = index.values().filter_map(|files| Some((files, files.head()?)));
+        let backups = target.into_iter().flat_map(|files| files.saves.iter().skip(1).map(move |&place| (files, place)));
+        let claims = heads.chain(backups).filter_map(|(files, place)| {
+            let file = self.storage.open(&self.path_of(files, place), Open::Read).ok()?;
+            Some((Label::peek_counter(&*file).filter(|&claimed| claimed > self.counter)?, files, place))
+        });
+        let mut claims: Vec<_> = claims.collect();
+        claims.sort_by_key(|&(claimed, ..)| Reverse(claimed));
+        // A flipped bit can claim anything, so the claim that wins is checked against its header's checksum.
+        for (claimed, files, place) in claims {
+            if claimed > self.counter {
+                self.counter = self.counter.max(self.read_header(files, place).counter());
+            }
+        }
+    }
+}
