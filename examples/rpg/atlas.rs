@@ -36,7 +36,9 @@ pub struct Object {
 
 pub struct Level {
     pub name: String,
-    /// Where its corner is in the world. Levels that touch at one depth are joined.
+    /// Each world has coordinates of its own, so only a teleport leads to another.
+    pub world: usize,
+    /// Where its corner is in its world. Levels that touch at one depth are joined.
     pub origin: Cell,
     pub depth: i32,
     pub rows: Vec<Vec<Tile>>,
@@ -55,6 +57,11 @@ pub struct Atlas {
 }
 
 impl Level {
+    /// Its columns and rows.
+    pub fn size(&self) -> Cell {
+        (self.rows.first().map_or(0, Vec::len) as i32, self.rows.len() as i32)
+    }
+
     pub fn tile(&self, (x, y): Cell) -> Option<Tile> {
         self.rows.get(usize::try_from(y).ok()?)?.get(usize::try_from(x).ok()?).copied()
     }
@@ -75,7 +82,8 @@ impl Atlas {
     pub fn step(&self, from: Spot, (dx, dy): Cell) -> Option<Spot> {
         let here = &self.levels[from.level];
         let (x, y) = (here.origin.0 + from.cell.0 + dx, here.origin.1 + from.cell.1 + dy);
-        let at_this_depth = (0..self.levels.len()).filter(|&level| self.levels[level].depth == here.depth);
+        let at_this_depth = (0..self.levels.len())
+            .filter(|&level| (self.levels[level].world, self.levels[level].depth) == (here.world, here.depth));
         let next = [from.level]
             .into_iter()
             .chain(at_this_depth)

@@ -31,7 +31,7 @@ pub fn atlas() -> Atlas {
 }
 
 fn level(name: &str, origin: Cell, drawing: &str) -> Level {
-    let mut level = Level { name: name.to_owned(), origin, depth: 0, rows: Vec::new(), objects: Vec::new() };
+    let mut level = Level { name: name.to_owned(), world: 0, origin, depth: 0, rows: Vec::new(), objects: Vec::new() };
     for (line, y) in drawing.trim().lines().zip(0..) {
         level.rows.push(line.chars().map(tile).collect());
         for (symbol, x) in line.chars().zip(0..) {

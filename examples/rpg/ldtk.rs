@@ -1,4 +1,5 @@
-//! Reading a world from the LDtk level editor, from its version 0.6 on, as a map seen from above.
+//! Reading a project of one or more worlds from the LDtk level editor, from its version 0.6 on,
+//! as a map seen from above.
 
 use std::path::Path;
 
@@ -10,9 +11,20 @@ use crate::atlas::{Atlas, Cell, Level, Object, Spot, Thing, Tile};
 
 const MOST_CELLS: usize = 1 << 22;
 
+/// A project is one world itself, unless it has a list of them.
 #[derive(Deserialize)]
 struct Project {
+    #[serde(flatten)]
+    own: World,
+    #[serde(default)]
+    worlds: Vec<World>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct World {
     levels: Vec<LdtkLevel>,
+    world_layout: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -63,30 +75,58 @@ struct Entity {
 }
 
 pub fn read(path: &Path) -> Result<Atlas> {
-    let project: Project =
-        serde_json::from_slice(&std::fs::read(path)?).map_err(|error| format!("this is not an LDtk world: {error}"))?;
-    let (mut levels, mut start) = (Vec::new(), Spot { level: 0, cell: (8, 8) });
-    for authored in project.levels {
-        let layers = authored.layer_instances.ok_or("its levels are in separate files; save it as one file")?;
+    let text = std::fs::read(path)?;
+    let project: Project = serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))
+        .map_err(|error| format!("this is not an LDtk world: {error}"))?;
+    let (mut levels, mut player) = (Vec::<Level>::new(), None);
+    let worlds = if project.worlds.is_empty() { vec![project.own] } else { project.worlds };
+    for (world, World { levels: authored, world_layout }) in worlds.into_iter().enumerate() {
+        // In a linear layout, levels have no position and follow each other.
+        let mut next: Cell = (0, 0);
+        for authored in authored {
+            let (mut level, start) = authored.build(world)?;
+            match world_layout.as_deref() {
+                Some("LinearHorizontal") => (level.origin, next.0) = (next, next.0.saturating_add(level.size().0)),
+                Some("LinearVertical") => (level.origin, next.1) = (next, next.1.saturating_add(level.size().1)),
+                _ => {}
+            }
+            // A save knows a level by its name.
+            if levels.iter().any(|other| other.name == level.name) {
+                return Err(format!("two levels are named {}; rename one", level.name).into());
+            }
+            // The game starts in the first world that has a player.
+            if player.is_none_or(|spot: Spot| levels[spot.level].world == world) {
+                player = start.map(|cell| Spot { level: levels.len(), cell }).or(player);
+            }
+            levels.push(level);
+        }
+    }
+    let mut start = player.unwrap_or(Spot { level: 0, cell: (8, 8) });
+    let cell = levels.get(start.level).and_then(|level| level.nearest_open(start.cell));
+    start.cell = cell.ok_or("there is no level with room for the player")?;
+    Ok(Atlas { levels, start })
+}
+
+impl LdtkLevel {
+    /// The level, and the player's cell if it has one.
+    fn build(self, world: usize) -> Result<(Level, Option<Cell>)> {
+        let layers = self.layer_instances.ok_or("its levels are in separate files; save it as one file")?;
         let grid = layers.iter().find(|layer| layer.kind == "IntGrid" && layer.width > 0 && layer.cell_size > 1);
-        let grid = grid.ok_or_else(|| format!("the level {} has no IntGrid layer of walls", authored.identifier))?;
-        let origin = (authored.world_x / i32::from(grid.cell_size), authored.world_y / i32::from(grid.cell_size));
-        let (name, depth) = (authored.identifier, authored.world_depth);
-        let mut level = Level { name, origin, depth, rows: grid.rows()?, objects: Vec::new() };
+        let grid = grid.ok_or_else(|| format!("the level {} has no IntGrid layer of walls", self.identifier))?;
+        let origin = (self.world_x / i32::from(grid.cell_size), self.world_y / i32::from(grid.cell_size));
+        let (name, depth, mut player) = (self.identifier, self.world_depth, None);
+        let mut level = Level { name, world, origin, depth, rows: grid.rows()?, objects: Vec::new() };
 
         for entity in layers.iter().flat_map(|layer| &layer.entity_instances) {
             // An entity that stands on the ground has its anchor in the ground's own cell.
             let Some(cell) = level.nearest_open((entity.cell.0, entity.cell.1.saturating_sub(1))) else { continue };
             if entity.kind == "Player" {
-                start = Spot { level: levels.len(), cell };
+                player = Some(cell);
             }
             level.objects.extend(entity.thing().map(|thing| Object { id: entity.id(), cell, thing }));
         }
-        levels.push(level);
+        Ok((level, player))
     }
-    let cell = levels.get(start.level).and_then(|level| level.nearest_open(start.cell));
-    start.cell = cell.ok_or("there is no level with room for the player")?;
-    Ok(Atlas { levels, start })
 }
 
 impl Layer {

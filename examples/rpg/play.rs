@@ -57,7 +57,12 @@ impl<'a> Session<'a, '_> {
     }
 
     fn continue_the_newest(&mut self) -> Result<()> {
-        for slot in self.slots.list()?.iter().filter(|slot| slot.status() != SlotStatus::WrongGame) {
+        let Some(latest) = self.slots.latest()? else { return self.look() };
+        // If that does not load, the next best will do, but not one that was deleted on another device.
+        let others = self.slots.list()?.into_iter().filter(|slot| {
+            slot.name() != latest.name() && !matches!(slot.status(), SlotStatus::WrongGame | SlotStatus::Missing)
+        });
+        for slot in [latest.clone()].into_iter().chain(others) {
             match self.load(slot.name()) {
                 Ok(()) => return Ok(()),
                 Err(error) => self.terminal.say(format_args!("`{}` does not load: {error}", slot.name()))?,
@@ -139,7 +144,8 @@ impl<'a> Session<'a, '_> {
     fn announce(&mut self, saved: &Saved) -> Result<()> {
         self.terminal.say(format_args!("Saved as `{}`.", saved.name))?;
         if let Some(conflict) = &saved.conflict {
-            self.terminal.say(format_args!("Another program had replaced that slot. Its save is now `{conflict}`."))?;
+            self.terminal
+                .say(format_args!("Another program had replaced that slot. The other save is now `{conflict}`."))?;
         }
         if let Some(path) = &saved.set_aside {
             self.terminal
@@ -153,6 +159,9 @@ impl<'a> Session<'a, '_> {
         match &loaded.recovered {
             Some(problem) => self.terminal.say(format_args!("Loaded the backup of `{name}`, since {problem}."))?,
             None => self.terminal.say(format_args!("Loaded `{name}`."))?,
+        }
+        if let Some(conflict) = &loaded.conflict {
+            self.terminal.say(format_args!("This may not be your latest game: {conflict}."))?;
         }
         self.switch_to(Game::resume(self.atlas, loaded.value), loaded.slot.play_time())
     }

@@ -159,6 +159,55 @@ fn a_level_can_lose_an_object_and_get_it_back_and_other_worlds_leave_its_saves_a
     player.play("", &["...@$#"]);
 }
 
+/// A level of one open row, with these entities from its left end. Each is at the same position.
+fn room(name: &str, entities: &[(&str, &str)]) -> serde_json::Value {
+    let entities = entities.iter().zip(0..).map(|(&(kind, to), x)| {
+        let destination = serde_json::json!({"__identifier": "destination", "__value": {"entityIid": to}});
+        let iid = format!("{name} {kind}");
+        serde_json::json!({"__identifier": kind, "__grid": [x, 1], "iid": iid, "fieldInstances": [destination]})
+    });
+    let layer = serde_json::json!({
+        "__type": "IntGrid", "__cWid": 3, "__cHei": 1, "__gridSize": 16,
+        "intGridCsv": [0, 0, 0], "entityInstances": entities.collect::<Vec<_>>(),
+    });
+    serde_json::json!({"identifier": name, "worldX": -1, "worldY": -1, "layerInstances": [layer]})
+}
+
+fn project_file(project: &serde_json::Value) -> tempfile::TempPath {
+    let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    std::fs::write(&path, project.to_string()).unwrap();
+    path
+}
+
+#[test]
+fn each_world_of_a_project_has_its_own_layout_and_only_a_teleport_joins_them() {
+    let (yard, gate) = (room("Yard", &[("Player", "")]), room("Gate", &[("Item", ""), ("Teleport", "Cave Teleport")]));
+    let (cave, pit) = (room("Cave", &[("Teleport", "Gate Teleport"), ("Player", "")]), room("Pit", &[("Item", "")]));
+    let file = project_file(&serde_json::json!({"levels": [], "worldLayout": null, "worlds": [
+        {"worldLayout": "LinearHorizontal", "levels": [yard, gate]},
+        {"worldLayout": "LinearVertical", "levels": [cave, pit]},
+    ]}));
+    let atlas = ldtk::read(&file).unwrap();
+    assert_eq!(atlas.start, Spot { level: 0, cell: (0, 0) });
+    assert_eq!(atlas.step(atlas.start, (0, 1)), None, "the pit is below the cave, and not below the yard");
+    assert_eq!(atlas.step(Spot { level: 2, cell: (2, 0) }, (1, 0)), None);
+
+    let player = Player::new(Some(file.to_path_buf()));
+    player.play("4d\ns\n", &["-- Yard --", "You enter Gate.", "You enter Cave.", "You enter Pit.", "You find"]);
+    player.play("bag\n", &["-- Pit --", "You carry 2 Trinket."]);
+}
+
+#[test]
+fn a_project_of_one_world_can_be_linear_too_and_its_levels_need_names_of_their_own() {
+    let read = |second| {
+        let levels = [room("Yard", &[("Player", "")]), room(second, &[])];
+        ldtk::read(&project_file(&serde_json::json!({"worldLayout": "LinearVertical", "levels": levels, "worlds": []})))
+    };
+    let atlas = read("Cellar").unwrap();
+    assert_eq!(atlas.step(atlas.start, (0, 1)), Some(Spot { level: 1, cell: (0, 0) }));
+    assert!(read("Yard").err().unwrap().to_string().contains("two levels are named Yard"));
+}
+
 /// The shortest walk to a spot that `is_goal` accepts.
 fn route(atlas: &Atlas, from: Spot, is_goal: impl Fn(Spot) -> bool) -> Option<(String, Spot)> {
     let (mut queue, mut seen) = (VecDeque::from([(String::new(), from)]), HashSet::from([from]));

@@ -6,23 +6,26 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Connector::{self, *};
+use super::offsets::snapped;
 use super::{Entity, Object, Position, Schedule, Wire, each, object, optional, properties, within};
 
 /// The game writes entity numbers. Tools that keep blueprints under version control write offsets.
 enum Reference {
     Number(u64),
-    Offset(Position),
+    /// With the target's hash, if there is one.
+    Offset(Position, Option<String>),
 }
 
 impl Reference {
     fn read(json: &Value) -> Result<Self, String> {
         let offset = |text: &str| {
-            let (x, y) = text.split_once(',')?;
-            Some(Position::of_tiles(x.trim().parse().ok()?, y.trim().parse().ok()?))
+            let mut parts = text.splitn(3, ',').map(str::trim);
+            let offset = Position::of_tiles(parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+            Some(offset.map(|offset| Self::Offset(offset, parts.next().map(str::to_owned))))
         };
         match (json.as_u64(), json.as_str().and_then(offset)) {
             (Some(number), _) => Ok(Self::Number(number)),
-            (_, Some(offset)) => offset.map(Self::Offset),
+            (_, Some(offset)) => offset,
             _ => Err(format!("{:.40} is neither an entity number nor an offset like \"2,-0.5\"", json.to_string())),
         }
     }
@@ -73,23 +76,23 @@ fn read_connections(mut json: Object) -> Result<Vec<(Connector, Reference, Conne
 #[derive(Default)]
 struct Directory {
     by_number: HashMap<u64, usize>,
-    by_position: HashMap<Position, usize>,
+    /// Rails share positions with trains, and nothing refers to a rail, so they are listed apart.
+    by_position: HashMap<(Position, bool), Vec<usize>>,
+    hashes: HashMap<usize, String>,
 }
 
 impl Directory {
-    fn new(entities: &[Entity], unresolved: &[Unresolved]) -> Result<Self, String> {
-        let mut directory = Self::default();
+    fn new(entities: &[Entity], unresolved: &[Unresolved], hashes: HashMap<usize, String>) -> Result<Self, String> {
+        let mut directory = Self { hashes, ..Self::default() };
         for (index, (entity, Unresolved { number, .. })) in entities.iter().zip(unresolved).enumerate() {
             if let Some(number) = *number
                 && let Some(first) = directory.by_number.insert(number, index)
             {
                 return Err(format!("entities[{first}] and entities[{index}] both have the number {number}"));
             }
-            // Rails share positions with each other and with trains, and nothing refers to a rail.
-            let holder = directory.by_position.entry(entity.position).or_insert(index);
-            if entities[*holder].name.contains("rail") && !entities[*holder].name.contains("signal") {
-                *holder = index;
-            }
+            let is_rail =
+                entity.name.contains("rail") && !entity.name.contains("signal") && !entity.name.contains("railgun");
+            directory.by_position.entry((snapped(entity.position), is_rail)).or_default().push(index);
         }
         Ok(directory)
     }
@@ -100,11 +103,26 @@ impl Directory {
                 let found = self.by_number.get(&number).copied();
                 found.ok_or_else(|| format!("it refers to entity number {number}, which the blueprint lacks"))
             }
-            Reference::Offset(offset) => {
-                let at = Position { x: origin.x + offset.x, y: origin.y + offset.y };
-                let [x, y] = [at.x, at.y].map(|fixed| f64::from(fixed) / f64::from(Position::PER_TILE));
-                let found = self.by_position.get(&at).copied();
-                found.ok_or_else(|| format!("it refers to an entity at ({x}, {y}), where there is none"))
+            Reference::Offset(offset, ref hash) => {
+                let from = |origin: Position| snapped(Position { x: origin.x + offset.x, y: origin.y + offset.y });
+                // The tool rounds both ends first. An offset that was typed can be exact.
+                let places = [false, true]
+                    .into_iter()
+                    .flat_map(|is_rail| [snapped(origin), origin].map(|it| (from(it), is_rail)));
+                let found =
+                    places.filter_map(|place| self.by_position.get(&place)).next().map_or(&[][..], Vec::as_slice);
+                let [x, y] =
+                    [from(origin).x, from(origin).y].map(|fixed| f64::from(fixed) / f64::from(Position::PER_TILE));
+                match (found, hash) {
+                    ([], _) => Err(format!("it refers to an entity at ({x}, {y}), where there is none")),
+                    (&[only], _) | (&[only, ..], None) => Ok(only),
+                    (several, Some(hash)) => {
+                        let meant = several.iter().find(|index| self.hashes.get(index) == Some(hash));
+                        meant
+                            .copied()
+                            .ok_or_else(|| format!("none of the entities at ({x}, {y}) has the hash `{hash:.40}`"))
+                    }
+                }
             }
         }
     }
@@ -114,9 +132,10 @@ impl Directory {
 pub(super) fn resolve(
     entities: &mut [Entity],
     unresolved: Vec<Unresolved>,
+    hashes: HashMap<usize, String>,
     blueprint: &mut Object,
 ) -> Result<Vec<Schedule>, String> {
-    let directory = Directory::new(entities, &unresolved)?;
+    let directory = Directory::new(entities, &unresolved, hashes)?;
     for (index, (entity, listed)) in entities.iter_mut().zip(unresolved).enumerate() {
         for (from, reference, to) in listed.wires {
             let target = directory.find(&reference, entity.position);

@@ -6,6 +6,7 @@
 mod circuit;
 mod entity;
 mod links;
+mod offsets;
 
 use std::io::Read;
 
@@ -107,9 +108,10 @@ fn collect(json: Value, blueprints: &mut Vec<Blueprint>) -> Result<(), String> {
 fn read(mut json: Object) -> Result<Blueprint, String> {
     // The major version is in the top 16 bits. Version 2 went from 8 directions to 16.
     let has_16_directions = json.get("version").and_then(Value::as_u64).is_some_and(|version| version >> 48 >= 2);
+    let hashes = offsets::hashes(json.get("entities").and_then(Value::as_array).map_or(&[], Vec::as_slice));
     let entities = each(&mut json, "entities", |entity| entity::read(object(entity)?, has_16_directions))?;
     let (mut entities, unresolved): (Vec<_>, Vec<_>) = entities.into_iter().unzip();
-    let schedules = links::resolve(&mut entities, unresolved, &mut json)?;
+    let schedules = links::resolve(&mut entities, unresolved, hashes, &mut json)?;
     let tiles = each(&mut json, "tiles", |tile| {
         let mut tile = object(tile)?;
         Ok(Tile { name: require(&mut tile, "name")?, position: Position::require(&mut tile)? })

@@ -76,6 +76,39 @@ fn a_schedule_finds_the_locomotive_and_not_the_rail_under_it() {
 }
 
 #[test]
+fn an_offset_finds_a_train_that_stands_between_sixteenths_of_a_tile() {
+    // Halves round to the even sixteenth, and the corner is rounded by itself.
+    for (corner, train, offset) in [
+        (0.0, 6.03125, "6,0"),
+        (0.0, 6.09375, "6.125,0"),
+        (-3.97265625, 2.0390625, "6.0625,0"),
+        (-3.96484375, 2.02734375, "5.9375,0"),
+        (0.03125, 6.0625, "6.03125,0"),
+        (0.0, 6.0, "6,0,f00d"),
+    ] {
+        let entities = [("cargo-wagon", corner), ("straight-rail", 6.0), ("locomotive", train)];
+        let entities = entities.map(|(name, x)| entity(name, x, json!({})));
+        let json = json!({"blueprint": {"entities": entities, "schedules": [{"locomotives": [offset]}]}});
+        assert_eq!(blueprint::parse(&json.to_string()).unwrap()[0].schedules[0].locomotives, [2], "{offset}");
+    }
+}
+
+#[test]
+fn a_hash_chooses_among_the_entities_at_one_place() {
+    let target = |reference: &str| {
+        let loader = |x| {
+            let rest = json!({"drop_position": {"x": x, "y": 0}, "filter_mode": "blacklist", "neighbours": ["-2,0"]});
+            entity("loader", 2.5, rest)
+        };
+        let pole = entity("pole", 0.5, json!({"connections": {"1": {"red": [{"entity_rel": reference}]}}}));
+        let json = json!({"blueprint": {"entities": [pole, loader(-0.25), loader(0.25)]}});
+        blueprint::parse(&json.to_string()).map(|blueprints| blueprints[0].entities[0].wires[0].target)
+    };
+    assert_eq!((target("2,0,09c9"), target("2,0,d473")), (Ok(1), Ok(2)));
+    assert!(target("2,0,0000").unwrap_err().contains("none of the entities at (2.5, 0.5) has the hash `0000`"));
+}
+
+#[test]
 fn both_formats_of_a_combinator_import_alike() {
     let signal = json!({"type": "virtual", "name": "signal-A"});
     let old = json!({"first_signal": signal, "constant": 7, "output_signal": signal});
