@@ -123,13 +123,14 @@ pub mod __private {
     pub use typeid::of as type_id;
 
     pub use crate::codec::adapter::{Adapter, LoadAs, Marked, Same, SaveAs, Unmarked};
+    pub use crate::codec::batch::{BatchLayout, RowMut, Unbatched, without_batching};
     pub use crate::codec::checks::*;
     pub use crate::codec::derived::*;
+    pub use crate::codec::derived_batching::{Derived, DerivedLoad, DerivedSave};
     pub use crate::codec::helpers::*;
     pub use crate::codec::probe::{NotLoaded, Probe};
+    pub use crate::codec::read_from::{NextField, ReadFrom};
     pub use crate::codec::serde_bridge::{DeserializeOwned, Serde, Serialize};
-    pub use crate::codec::source::Source;
-    pub use crate::codec::staging::{Row, RowMut, Staging, without_batching};
     pub use crate::codec::upgrade::Upgrade;
     pub use crate::codec::walk::{Skipped, Unwalkable};
     pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};

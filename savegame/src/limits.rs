@@ -145,8 +145,8 @@ fn exceeded(what: &str, limit: u64, setter: &str) -> Error {
     )
 }
 
-/// The memory that windows may take while this many bytes of values are saved or loaded.
-pub(crate) fn window_allowance(raw_size: u64) -> usize {
+/// The memory that batches may take while this many bytes of values are saved or loaded.
+pub(crate) fn batch_allowance(raw_size: u64) -> usize {
     raw_size.saturating_mul(8).min(2 * MIB) as usize
 }
 
@@ -160,7 +160,7 @@ struct Blocks {
 impl Blocks {
     /// Every value may be held at once, and twice over: in its column, and as a loaded string.
     fn cost(self, limits: &Limits) -> u64 {
-        let scratch = self.largest.saturating_mul(SCRATCH_PER_BYTE).saturating_add(window_allowance(self.total) as u64);
+        let scratch = self.largest.saturating_mul(SCRATCH_PER_BYTE).saturating_add(batch_allowance(self.total) as u64);
         self.total.saturating_mul(2).saturating_add(scratch).saturating_add(self.read_ahead(limits))
     }
 

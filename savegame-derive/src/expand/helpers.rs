@@ -59,13 +59,13 @@ pub(super) fn expected(model: &Container) -> Vec<TokenStream> {
     stretches(model).into_iter().map(field).collect()
 }
 
-/// Reads the helpers, which follow the other fields, and adds their stagings to `parts`.
+/// Reads the helpers, which follow the other fields, and adds their layouts to `parts`.
 pub(super) fn reads(model: &Container, parts: &mut Vec<TokenStream>) -> TokenStream {
     let reads = stretches(model).into_iter().map(|Stretch { index, helper, name, .. }| {
         let (stored, variable) = (helper.ty.as_ref().map(Stored::plain), variable(index));
         let value = super::replay::read_field(model, stored.as_ref(), &name, true);
         parts.push(
-            stored.as_ref().map_or(quote!(__savegame::Staging::SKIPPED), |stored| stored.staging(Direction::Load)),
+            stored.as_ref().map_or(quote!(__savegame::BatchLayout::SKIPPED), |stored| stored.layout(Direction::Load)),
         );
         match stored {
             Some(_) => {

@@ -8,7 +8,8 @@ use syn::{Type, parse_quote};
 use super::replay::{self, Replay};
 use super::stored::Stored;
 use super::{
-    Direction, attempt, constructors, describe, enum_staging, expression, helpers, inlining, pattern, variable, walk,
+    Direction, Items, attempt, constructors, describe, enum_layout, expression, helpers, inlining, pattern, variable,
+    walk,
 };
 use crate::model::{Body, Container, Record, Variant};
 
@@ -16,17 +17,17 @@ use crate::model::{Body, Container, Record, Variant};
 struct Reading {
     version: TokenStream,
     expected: TokenStream,
-    /// `None` if it has no lanes.
-    staging: Option<TokenStream>,
+    /// `None` if it is all out of line.
+    layout: Option<TokenStream>,
     /// An expression that reads the value from `__at`.
     value: TokenStream,
 }
 
-pub(super) fn items(model: &Container) -> TokenStream {
-    let Reading { version, expected, staging, value } = stored(model);
+pub(super) fn items(model: &Container) -> Items {
+    let Reading { version, expected, layout, value } = stored(model);
     let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
-    let size = quote!(<Self as __savegame::Load>::__STAGING.size());
-    let enter = attempt(&quote!(__savegame::Source::enter(__at, __reader, #size)));
+    let size = if layout.is_some() { quote!(<Self as __savegame::DerivedLoad>::__LAYOUT.size()) } else { quote!(0) };
+    let enter = attempt(&quote!(__savegame::ReadFrom::enter(__at, __reader, #size)));
     let hook = on_load(model);
     let read = quote! {
         let __at = #enter;
@@ -34,19 +35,18 @@ pub(super) fn items(model: &Container) -> TokenStream {
         let mut __value: Self = #value;
         #run_helpers
         #hook
-        __savegame::Source::leave(__at, __reader);
+        __savegame::ReadFrom::leave(__at, __reader);
         __savegame::Ok(__value)
     };
-    let (staged, load) = match staging {
-        Some(staging) => {
-            (staged_items(model, &staging, &read), quote!(<Self as __savegame::Load>::__read(__reader, __at)))
-        }
-        None => (TokenStream::new(), read),
+    let (batched, load) = match layout {
+        Some(layout) => (
+            Some(batched_items(model, &layout, &read)),
+            quote!(<Self as __savegame::DerivedLoad>::__read(__reader, __at)),
+        ),
+        None => (None, read),
     };
-    quote! {
+    let own = quote! {
         const __VERSION: __savegame::u32 = #version;
-
-        #staged
 
         fn __expected() -> __savegame::Expected {
             #expected
@@ -58,19 +58,20 @@ pub(super) fn items(model: &Container) -> TokenStream {
         }
 
         #walks
-    }
+    };
+    Items { own, batched }
 }
 
-/// The items of a type that can be built from a window. `read` serves with one and without.
-fn staged_items(model: &Container, staging: &TokenStream, read: &TokenStream) -> TokenStream {
-    let (inline, with_rest) = (inlining(), takes_context(model).then(|| quote!(.with_rest())));
+/// The items of a type that can be built from a batch. `read` serves with one and without.
+fn batched_items(model: &Container, layout: &TokenStream, read: &TokenStream) -> TokenStream {
+    let (inline, always_out_of_line) = (inlining(), takes_context(model).then(|| quote!(.always_out_of_line())));
     quote! {
-        const __STAGING: __savegame::Staging = #staging #with_rest;
+        const __LAYOUT: __savegame::BatchLayout = #layout #always_out_of_line;
 
         #inline
-        fn __read<__Source: __savegame::Source>(
+        fn __read<__From: __savegame::ReadFrom>(
             __reader: &mut __savegame::Reader<'_>,
-            __at: __Source,
+            __at: __From,
         ) -> __savegame::Result<Self> {
             #read
         }
@@ -112,67 +113,69 @@ fn stored(model: &Container) -> Reading {
         let version = if stored.adapter.is_some() { quote!(1) } else { quote!(<#ty as __savegame::Load>::__VERSION) };
         (version, describe::alias(&quote!(Expected), &expected), transparent(stored))
     };
-    let derived = |(staging, value)| {
+    let derived = |(layout, value)| {
         let version = model.version();
-        let read =
-            if model.replaced.is_empty() { (Some(staging), value) } else { (None, replaced(model, &own, value)) };
+        let read = if model.replaced.is_empty() { (Some(layout), value) } else { (None, replaced(model, &own, value)) };
         (quote!(#version), describe::expected(model), read)
     };
-    let (version, expected, (staging, value)) = match (&model.adapter, &model.body) {
+    let (version, expected, (layout, value)) = match (&model.adapter, &model.body) {
         (Some(adapter), _) => alias(&Stored { ty: &own, adapter: Some(adapter), marked: false }),
         (None, Body::Struct(record)) if model.transparent.is_some() => {
             let (index, field) = record.saved().next().expect("a transparent struct has one stored field");
-            let (version, expected, (staging, inner)) = alias(&Stored::today(field));
+            let (version, expected, (layout, inner)) = alias(&Stored::today(field));
             let (variable, built) = (variable(index, 0), replay::construction(&quote!(Self), record));
-            (version, expected, (staging, quote!({ let #variable = #inner; #built })))
+            (version, expected, (layout, quote!({ let #variable = #inner; #built })))
         }
         (None, Body::Struct(record)) => {
             let (parts, value) = Replay::new(model, record, None).read();
             derived((
-                quote!(__savegame::Staging::of_struct(&[#(#parts),*])),
-                quote!({ let (__version, mut __fields) = __savegame::Source::fields(__at, __reader); #value }),
+                quote!(__savegame::BatchLayout::of_struct(&[#(#parts),*])),
+                quote!({ let (__version, mut __fields) = __savegame::ReadFrom::fields(__at, __reader); #value }),
             ))
         }
         (None, Body::Enum(variants)) => derived(enumeration(model, variants)),
     };
-    Reading { version, expected, staging, value }
+    Reading { version, expected, layout, value }
 }
 
-/// The staging of a type that is stored as `stored`, unless it has no lanes, and the stored value.
+/// The layout of a type that is stored as `stored`, unless it is all out of line, and the stored value.
 fn transparent(stored: &Stored<'_>) -> (Option<TokenStream>, TokenStream) {
-    let (staging, is_plain) = (stored.staging(Direction::Load), stored.adapter.is_none());
+    let (layout, is_plain) = (stored.layout(Direction::Load), stored.adapter.is_none());
     let load = stored.loading(if is_plain { "transparent" } else { "load" });
-    (is_plain.then(|| quote!(__savegame::Staging::transparent(&#staging))), quote!(#load(__reader, __at)?))
+    (is_plain.then(|| quote!(__savegame::BatchLayout::transparent(&#layout))), quote!(#load(__reader, __at)?))
 }
 
-/// An enum's staging, and the value at `__at`.
+/// An enum's layout, and the value at `__at`.
 fn enumeration(model: &Container, variants: &[Variant]) -> (TokenStream, TokenStream) {
     let (name, version) = (model.ident.unraw().to_string(), model.version());
     let is_bare = |variant: &Variant| {
         let Variant { record, removal, .. } = variant;
         record.fields.is_empty() && record.migrations.is_empty() && removal.is_none() && model.helpers.is_empty()
     };
-    let found = attempt(&quote!(__savegame::Source::variant(__at, __reader, #name, #version)));
+    let found = attempt(&quote!(__savegame::ReadFrom::variant(__at, __reader, #name, #version)));
     let found = quote!(let (__version, __variant, __at) = #found;);
-    let (stagings, values): (Vec<_>, Vec<_>) =
+    let (layouts, values): (Vec<_>, Vec<_>) =
         variants.iter().map(|variant| Replay::new(model, &variant.record, Some(variant)).read()).unzip();
     if let Some((last, others)) = variants.split_last().filter(|_| variants.iter().all(is_bare)) {
         // With no `Result` in it and no way to fail, the match compiles to nothing.
         let (last, idents, numbers) =
             (&last.ident, others.iter().map(|variant| &variant.ident), 0..others.len() as u32);
         let value = quote!({ #found match __variant { #(#numbers => Self::#idents {},)* _ => Self::#last {} } });
-        let staging = enum_staging(&stagings);
-        return (quote!(#staging.inert()), value);
+        let layout = enum_layout(&layouts);
+        return (quote!(#layout.infallible()), value);
     }
     let inline = inlining();
-    let arms = variants.iter().zip(values).zip(&stagings).zip(0u32..).map(|(((variant, value), parts), number)| {
+    let arms = variants.iter().zip(values).zip(&layouts).zip(0u32..).map(|(((variant, value), parts), number)| {
         let (ident, name, position) = (&variant.ident, &variant.name.text, number as usize);
         if is_bare(variant) {
             return quote!(#number => __savegame::Ok(Self::#ident {}),);
         }
-        let start = quote!(const { <Self as __savegame::Load>::__STAGING.variant_start(#position) });
+        let start = match model.replaced.is_empty() {
+            true => quote!(const { <Self as __savegame::DerivedLoad>::__LAYOUT.variant_start(#position) }),
+            false => quote!(0),
+        };
         let fields =
-            (!parts.is_empty()).then(|| quote!(let mut __fields = __savegame::Source::variant_fields(__at, #start);));
+            (!parts.is_empty()).then(|| quote!(let mut __fields = __savegame::ReadFrom::variant_fields(__at, #start);));
         quote!(#number => __savegame::in_variant(#name, #inline || { #fields __savegame::Ok({ #value }) }),)
     });
     let loaded = attempt(&quote!(__loaded));
@@ -181,7 +184,7 @@ fn enumeration(model: &Container, variants: &[Variant]) -> (TokenStream, TokenSt
         let __loaded: __savegame::Result<Self> = match __variant { #(#arms)* _ => __savegame::unreachable() };
         #loaded
     });
-    (enum_staging(&stagings), value)
+    (enum_layout(&layouts), value)
 }
 
 /// Loads the type that the whole value was stored as, if the file is that old, or else `current`.
@@ -208,7 +211,7 @@ fn replaced(model: &Container, own: &Type, current: TokenStream) -> TokenStream 
         Some(quote!(#pattern => #steps,))
     });
     quote!({
-        let &[__version] = __reader.entry::<1>(__at);
+        let __version = __reader.stored_version(__at);
         if __version < #last {
             let __converted: Self = #converted;
             match __converted { #(#later_steps)* __unchanged => __unchanged }

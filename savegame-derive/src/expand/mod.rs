@@ -33,6 +33,14 @@ impl Direction {
     }
 }
 
+/// The items of a type's impls.
+struct Items {
+    /// Those of `Save` or `Load`.
+    own: TokenStream,
+    /// Those of `DerivedSave` or `DerivedLoad`, unless the type is all out of line.
+    batched: Option<TokenStream>,
+}
+
 pub fn implementation(model: &Container, direction: Direction) -> TokenStream {
     let items = match direction {
         Direction::Save => save::items(model),
@@ -43,7 +51,7 @@ pub fn implementation(model: &Container, direction: Direction) -> TokenStream {
 
 /// An impl beside the errors, so that one mistake is not followed by one for each user of the type.
 pub fn stub(model: &Container, direction: Direction, errors: &TokenStream) -> TokenStream {
-    let items = match direction {
+    let own = match direction {
         Direction::Save => quote! {
             fn __saved() -> __savegame::Saved { __savegame::unreachable() }
             fn __save(&self, _: &mut __savegame::Writer<'_>, _: __savegame::Handle) -> __savegame::Result<()> { __savegame::unreachable() }
@@ -53,14 +61,14 @@ pub fn stub(model: &Container, direction: Direction, errors: &TokenStream) -> To
             fn __load(_: &mut __savegame::Reader<'_>, _: __savegame::Handle) -> __savegame::Result<Self> { __savegame::unreachable() }
         },
     };
-    wrap(model, direction, &model.generics, &items, errors)
+    wrap(model, direction, &model.generics, &Items { own, batched: None }, errors)
 }
 
 fn wrap(
     model: &Container,
     direction: Direction,
     generics: &syn::Generics,
-    items: &TokenStream,
+    Items { own, batched }: &Items,
     beside: &TokenStream,
 ) -> TokenStream {
     let (ident, runtime, trait_path) = (&model.ident, &model.runtime, direction.trait_path());
@@ -69,6 +77,17 @@ fn wrap(
         generics.make_where_clause().predicates.push(syn::parse_quote!(Self: 'static));
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let (batching, batched_trait) = match (batched, direction) {
+        (None, _) => (quote!(Unbatched), None),
+        (Some(_), Direction::Save) => (quote!(Derived), Some(quote!(DerivedSave))),
+        (Some(_), Direction::Load) => (quote!(Derived), Some(quote!(DerivedLoad))),
+    };
+    let batched = batched_trait.map(|batched_trait| {
+        quote! {
+            #[automatically_derived]
+            impl #impl_generics __savegame::#batched_trait for #ident #type_generics #where_clause { #batched }
+        }
+    });
     quote! {
         #[allow(deprecated)]
         const _: () = {
@@ -77,21 +96,24 @@ fn wrap(
             #[automatically_derived]
             impl #impl_generics #trait_path for #ident #type_generics #where_clause {
                 const __REFS: __savegame::Refs = __savegame::Refs::Derived;
-                #items
+                type __Batching = __savegame::#batching;
+                #own
             }
+
+            #batched
 
             #beside
         };
     }
 }
 
-/// For code that reads or writes lanes. Outside its loop, its offsets would not be constants, and its
+/// For code that reads or writes a batch's rows. Outside its loop, its offsets would not be constants, and its
 /// value would pass through the stack.
 fn inlining() -> TokenStream {
     quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
-/// Whether a type's fields are worth inlining where it has no window: it names itself, so it never has
+/// Whether a type's fields are worth inlining where it has no batch: it names itself, so it never has
 /// one, or it is a few numbers, as is common inside such a type.
 fn inlines_fields(model: &Container) -> bool {
     let records = model.records();
@@ -114,12 +136,12 @@ fn attempt(expression: &TokenStream) -> TokenStream {
     })
 }
 
-/// The `Staging` of an enum, from the parts of each variant.
-fn enum_staging(variants: &[Vec<TokenStream>]) -> TokenStream {
+/// The `BatchLayout` of an enum, from the parts of each variant.
+fn enum_layout(variants: &[Vec<TokenStream>]) -> TokenStream {
     let (count, is_bare) = (variants.len(), variants.iter().all(Vec::is_empty));
     let listed =
-        variants.iter().filter(|_| !is_bare).map(|parts| quote!(__savegame::Staging::of_variant(&[#(#parts),*])));
-    quote!(__savegame::Staging::of_enum(#count, &[#(#listed),*]))
+        variants.iter().filter(|_| !is_bare).map(|parts| quote!(__savegame::BatchLayout::of_variant(&[#(#parts),*])));
+    quote!(__savegame::BatchLayout::of_enum(#count, &[#(#listed),*]))
 }
 
 /// The variable that holds a field's value, `age` changes of type before its last.

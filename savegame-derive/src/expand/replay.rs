@@ -36,7 +36,7 @@ impl<'a> Replay<'a> {
         Self { model, record, variant, uses }
     }
 
-    /// The staging of each field that the record has ever stored, and statements that read those from
+    /// The layout of each field that the record has ever stored, and statements that read those from
     /// `__fields` and yield today's value.
     pub(super) fn read(&self) -> (Vec<TokenStream>, TokenStream) {
         let (mut parts, mut reads) = (Vec::new(), TokenStream::new());
@@ -47,8 +47,8 @@ impl<'a> Replay<'a> {
                 let (name, variable) = (&field.name.text, variable(index, stage.age));
                 let value = read_field(self.model, stored.as_ref(), name, self.moves(index));
                 parts.push(match &stored {
-                    None => quote!(__savegame::Staging::SKIPPED),
-                    Some(stored) => stored.staging(Direction::Load),
+                    None => quote!(__savegame::BatchLayout::SKIPPED),
+                    Some(stored) => stored.layout(Direction::Load),
                 });
                 reads.extend(match (stored, self.moves(index)) {
                     (None, _) => quote!(#value;),
@@ -235,7 +235,7 @@ pub(super) fn read_field(
     name: &str,
     may_be_absent: bool,
 ) -> TokenStream {
-    let handle = quote!(__savegame::Source::whole(&mut __fields, __reader));
+    let handle = quote!(__savegame::NextField::handle(&mut __fields, __reader));
     let Some(stored) = stored else { return handle };
     if stored.adapter.is_none() {
         let read = stored.loading(if may_be_absent { "optional" } else { "field" });

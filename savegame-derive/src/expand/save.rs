@@ -6,22 +6,23 @@ use syn::parse_quote;
 
 use super::stored::Stored;
 use super::{
-    Direction, attempt, describe, enum_staging, helpers, inlines_fields, inlining, pattern, variable, variant_path,
+    Direction, Items, attempt, describe, enum_layout, helpers, inlines_fields, inlining, pattern, variable,
+    variant_path,
 };
 use crate::model::{Body, Container, Record, Variant};
 
-/// What a type does with a window and without.
+/// What a type does with a batch and without.
 struct Code {
-    staging: TokenStream,
-    /// Fills the lanes of `__row`, and yields whether anything is left.
+    layout: TokenStream,
+    /// Fills `__row`, and yields whether anything is left.
     put: TokenStream,
-    /// Saves the value at `__at`, or if it is `STAGED` what is left, and leaves it.
+    /// Saves the value at `__at`, or if it is `BATCHED` what is left, and leaves it.
     write: TokenStream,
 }
 
-pub(super) fn items(model: &Container) -> TokenStream {
+pub(super) fn items(model: &Container) -> Items {
     let alias = |stored: &Stored<'_>| describe::alias(&quote!(Saved), &stored.saving("saved"));
-    let (saved, Code { staging, put, write }) = match (&model.adapter, &model.body) {
+    let (saved, Code { layout, put, write }) = match (&model.adapter, &model.body) {
         (Some(adapter), _) => {
             let stored = Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false };
             (alias(&stored), transparent(&stored, &quote!(self)))
@@ -35,17 +36,18 @@ pub(super) fn items(model: &Container) -> TokenStream {
     };
     let saved = note_rebuilding(model, saved);
     let (inline, enter) = (inlining(), attempt(&quote!(__writer.enter())));
-    quote! {
-        const __STAGING: __savegame::Staging = #staging;
-
+    let own = quote! {
         fn __saved() -> __savegame::Saved {
             #saved
         }
 
         #[inline]
         fn __save(&self, __writer: &mut __savegame::Writer<'_>, __at: __savegame::Handle) -> __savegame::Result<()> {
-            <Self as __savegame::Save>::__write::<false>(self, __writer, __at)
+            <Self as __savegame::DerivedSave>::__write::<false>(self, __writer, __at)
         }
+    };
+    let batched = quote! {
+        const __LAYOUT: __savegame::BatchLayout = #layout;
 
         #inline
         fn __put(&self, __row: __savegame::RowMut<'_>) -> __savegame::bool {
@@ -53,7 +55,7 @@ pub(super) fn items(model: &Container) -> TokenStream {
         }
 
         #[inline]
-        fn __write<const __STAGED: __savegame::bool>(
+        fn __write<const __BATCHED: __savegame::bool>(
             &self,
             __writer: &mut __savegame::Writer<'_>,
             __at: __savegame::Handle,
@@ -61,7 +63,8 @@ pub(super) fn items(model: &Container) -> TokenStream {
             #enter;
             #write
         }
-    }
+    };
+    Items { own, batched: Some(batched) }
 }
 
 /// Tells a map whether two keys of this type can be saved alike, and whether a load may still tell them apart.
@@ -81,36 +84,36 @@ fn borrow(model: &Container, member: &Option<syn::Member>) -> TokenStream {
     if model.packed { quote!(&{ self.#member }) } else { quote!(&self.#member) }
 }
 
-fn own_staging() -> TokenStream {
-    quote!(<Self as __savegame::Save>::__STAGING)
+fn own_layout() -> TokenStream {
+    quote!(<Self as __savegame::DerivedSave>::__LAYOUT)
 }
 
 fn transparent(stored: &Stored<'_>, value: &TokenStream) -> Code {
     if stored.adapter.is_some() {
         let save = stored.saving("save");
         let write = quote!(#save(#value, __writer, __at)?; __writer.leave());
-        return Code { staging: stored.staging(Direction::Save), put: quote!(true), write };
+        return Code { layout: stored.layout(Direction::Save), put: quote!(true), write };
     }
-    let (own, staging) = (own_staging(), stored.staging(Direction::Save));
+    let (own, layout) = (own_layout(), stored.layout(Direction::Save));
     let (put, save) = (stored.saving("put"), stored.saving("transparent"));
     Code {
-        staging: quote!(__savegame::Staging::transparent(&#staging)),
+        layout: quote!(__savegame::BatchLayout::transparent(&#layout)),
         put: quote!(#put(#value, &mut __row.fields(#own.size()))),
-        write: quote!(#save::<__STAGED>(#value, __writer, __at)?; __writer.leave()),
+        write: quote!(#save::<__BATCHED>(#value, __writer, __at)?; __writer.leave()),
     }
 }
 
 fn structure(model: &Container, record: &Record) -> Code {
     let (parts, put, write) = fields(model, record, |index| borrow(model, &record.fields[index].member));
-    let own = own_staging();
+    let own = own_layout();
     Code {
-        staging: quote!(__savegame::Staging::of_struct(&[#(#parts),*])),
+        layout: quote!(__savegame::BatchLayout::of_struct(&[#(#parts),*])),
         put: quote!(let __fields = &mut __row.fields(#own.size()); #put),
         write: quote!(#write __writer.leave()),
     }
 }
 
-/// The staging of each field, an expression that puts them into `__fields`, and statements that write them.
+/// The layout of each field, an expression that puts them into `__fields`, and statements that write them.
 fn fields(
     model: &Container,
     record: &Record,
@@ -131,19 +134,19 @@ fn fields(
         )
     });
     for ((stored, whole, value, name), position) in own.chain(hidden).zip(0u32..) {
-        let position = quote!(__at + #position);
+        let position = quote!(__at.field(#position));
         write.extend(if let Some(save) = whole {
-            parts.push(quote!(__savegame::Staging::WHOLE));
-            put.extend(quote!(| __fields.whole()));
-            quote!(__writer.whole(#save, #value, #position, #name);)
+            parts.push(quote!(__savegame::BatchLayout::OUT_OF_LINE));
+            put.extend(quote!(| __fields.out_of_line()));
+            quote!(__writer.field_with(#save, #value, #position, #name);)
         } else {
             let (put_field, save) = (stored.saving("put"), stored.saving("field"));
-            parts.push(stored.staging(Direction::Save));
+            parts.push(stored.layout(Direction::Save));
             put.extend(quote!(| #put_field(#value, __fields)));
-            let shared = quote!(#save::<__STAGED>(#value, __writer, #position, #name););
+            let shared = quote!(#save::<__BATCHED>(#value, __writer, #position, #name););
             let own = stored.saving("save");
             match inlines_fields(model) {
-                true => quote!(if __STAGED { #shared } else { __writer.whole(|__value, __writer, __at| #own(__value, __writer, __at), #value, #position, #name); }),
+                true => quote!(if __BATCHED { #shared } else { __writer.field_with(|__value, __writer, __at| #own(__value, __writer, __at), #value, #position, #name); }),
                 false => shared,
             }
         });
@@ -153,8 +156,8 @@ fn fields(
 
 /// The tag is found in a match of its own, which compiles to reading the discriminant.
 fn enumeration(model: &Container, variants: &[Variant]) -> Code {
-    let (own, live) = (own_staging(), || variants.iter().filter(|variant| variant.removal.is_none()));
-    let (mut stagings, mut puts, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+    let (own, live) = (own_layout(), || variants.iter().filter(|variant| variant.removal.is_none()));
+    let (mut layouts, mut puts, mut writes) = (Vec::new(), Vec::new(), Vec::new());
     for (number, Variant { ident, name, record, .. }) in live().enumerate() {
         let (pattern, name) = (pattern(&variant_path(ident), &quote!(ref), record.saved()), &name.text);
         let (parts, put, write) = fields(model, record, |index| variable(index, 0).into_token_stream());
@@ -168,21 +171,21 @@ fn enumeration(model: &Container, variants: &[Variant]) -> Code {
             }));
             writes.push(quote!(#pattern => { #write #name }));
         }
-        stagings.push(parts);
+        layouts.push(parts);
     }
-    let (count, paths, tags) = (stagings.len(), live().map(|variant| variant_path(&variant.ident)), 0u32..);
+    let (count, paths, tags) = (layouts.len(), live().map(|variant| variant_path(&variant.ident)), 0u32..);
     let arms = paths.zip(tags).map(|(path, tag)| quote!(#path { .. } => #tag,));
     // An empty match would make the rest warn that it is unreachable.
     let uninhabited = (count == 0).then(|| quote!(_ => 0));
     let tag = quote!(match *self { #(#arms)* #uninhabited });
     Code {
-        staging: enum_staging(&stagings),
+        layout: enum_layout(&layouts),
         put: quote! {
             let __row = __row.tagged(#own.size(), #tag);
             match *self { #(#puts)* _ => false }
         },
         write: quote! {
-            let __at = __writer.variant::<#count, __STAGED>(__at, #tag);
+            let __at = __writer.variant::<#count, __BATCHED>(__at, #tag);
             let __name = match *self { #(#writes)* _ => "" };
             __writer.leave_variant(__name)
         },

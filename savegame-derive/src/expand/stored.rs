@@ -46,12 +46,12 @@ impl<'a> Stored<'a> {
         self.item(item, &quote!(Loadable), &quote!(LoadingAdapter), &mark)
     }
 
-    /// How it lies in a window. What goes through an adapter has no lanes.
-    pub(super) fn staging(&self, direction: Direction) -> TokenStream {
+    /// How it lies in a batch. What goes through an adapter is all out of line.
+    pub(super) fn layout(&self, direction: Direction) -> TokenStream {
         match (self.adapter, direction) {
-            (Some(_), _) => quote!(__savegame::Staging::WHOLE),
-            (None, Direction::Save) => self.saving("STAGING"),
-            (None, Direction::Load) => self.loading("STAGING"),
+            (Some(_), _) => quote!(__savegame::BatchLayout::OUT_OF_LINE),
+            (None, Direction::Save) => self.saving("LAYOUT"),
+            (None, Direction::Load) => self.loading("LAYOUT"),
         }
     }
 

@@ -8,9 +8,8 @@ use std::any::type_name;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use super::derived::never;
-use super::staging::{Row, RowMut, Staging};
-use super::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use super::batch::{BatchLayout, Row, RowMut};
+use super::{Load, LoadBatching, OnStack, Reader, Refs, Save, SaveBatching, Walker, Writer};
 use crate::context::{LoadContext, SaveContext};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Name, Saved};
@@ -164,25 +163,17 @@ impl<T, Mark: Copy> Loading<T, Mark> {
 #[allow(missing_docs)]
 pub trait SaveAs<T, Kind, By> {
     const REFS: Refs;
-    const STAGING: Staging = Staging::WHOLE;
+    type Batching: SaveBatching<T>;
     const ITEMS: Saving<T, By> = Saving { refs: Self::REFS, saved: Self::saved, save: Self::save, by: PhantomData };
 
     fn saved() -> Saved;
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
-
-    fn put(_value: &T, _row: RowMut<'_>) -> bool {
-        never()
-    }
-
-    fn save_rest(_value: &T, _writer: &mut Writer<'_>, _at: Handle) -> Result<()> {
-        never()
-    }
 }
 
 #[allow(missing_docs)]
 pub trait LoadAs<T, Kind, Mark> {
     const REFS: Refs;
-    const STAGING: Staging = Staging::WHOLE;
+    type Batching: LoadBatching<T>;
     const ITEMS: Loading<T, Mark> = Loading {
         refs: Self::REFS,
         expected: Self::expected,
@@ -194,57 +185,69 @@ pub trait LoadAs<T, Kind, Mark> {
 
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T>;
-
-    fn build<const REST: bool>(_reader: &mut Reader<'_>, _row: Row<'_>) -> Result<T> {
-        never()
-    }
-
     fn walk(value: &mut T, walker: &mut Walker<'_>);
     fn walk_shared(_value: &T, _walker: &mut Walker<'_>) {}
 }
 
+/// The batching of what is stored through an adapter, which is all out of line.
+pub struct Adapted<A, Kind, Choice>(PhantomData<(A, Kind, Choice)>);
+
+impl<T, A: SaveAs<T, Kind, By>, Kind, By> SaveBatching<T> for Adapted<A, Kind, By> {
+    const LAYOUT: BatchLayout = BatchLayout::OUT_OF_LINE;
+
+    #[inline(always)]
+    fn put(_: &T, _: RowMut<'_>) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn save<const BATCHED: bool>(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        A::save(value, writer, at)
+    }
+}
+
+impl<T, A: LoadAs<T, Kind, Mark>, Kind, Mark> LoadBatching<T> for Adapted<A, Kind, Mark> {
+    const LAYOUT: BatchLayout = BatchLayout::OUT_OF_LINE;
+
+    #[inline(always)]
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
+        A::load(reader, at)
+    }
+
+    #[inline(always)]
+    fn build<const FULL: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<T> {
+        A::load(reader, row.handle())
+    }
+}
+
 impl<T: Save, By> SaveAs<T, Same, By> for Same {
     const REFS: Refs = T::__REFS;
-    const STAGING: Staging = T::__STAGING;
+    type Batching = T::__Batching;
 
     fn saved() -> Saved {
         T::__saved()
     }
 
-    #[inline]
+    #[inline(always)]
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.one(value, at)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn put(value: &T, row: RowMut<'_>) -> bool {
-        value.__put(row)
-    }
-
-    #[inline]
-    fn save_rest(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        value.__save_rest(writer, at)
+        value.__save(writer, at)
     }
 }
 
 impl<T: Load, Mark> LoadAs<T, Same, Mark> for Same {
     const REFS: Refs = T::__REFS;
-    const STAGING: Staging = T::__STAGING.for_loading::<T>();
+    type Batching = T::__Batching;
 
     fn expected() -> Expected {
         T::__expected()
     }
 
-    #[inline]
+    #[inline(always)]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-        reader.one(at)
+        T::__load(reader, at)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<T> {
-        T::__build::<REST>(reader, row)
-    }
-
+    #[inline]
     fn walk(value: &mut T, walker: &mut Walker<'_>) {
         value.__walk(walker);
     }
@@ -261,6 +264,7 @@ const fn facts<'a, T: 'a, A: Adapter<T>>() -> (Refs, fn() -> Saved) {
 
 impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
     const REFS: Refs = facts::<T, A>().0.behind_proxy();
+    type Batching = Adapted<Self, Custom, By>;
 
     fn saved() -> Saved {
         Saved::Named(Name::Adapter(type_name::<A>), facts::<T, A>().1)
@@ -270,13 +274,16 @@ impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         writer.with_stack_for::<A::Saved<'_>, _>(|writer| {
             let proxy = <A as Adapter<T>>::save(value, &mut writer.context)?;
-            writer.behind_proxy(facts::<T, A>().0, |writer| writer.one(&proxy, at))
+            writer.behind_proxy(facts::<T, A>().0, |writer| {
+                writer.one::<_, <A::Saved<'_> as Save>::__Batching>(&proxy, at)
+            })
         })
     }
 }
 
 impl<T, A: Adapter<T>, Mark> LoadAs<T, Custom, Mark> for A {
     const REFS: Refs = <A::Loaded>::__REFS.behind_proxy();
+    type Batching = Adapted<Self, Custom, Mark>;
 
     fn expected() -> Expected {
         Expected::Named(Name::Adapter(type_name::<A>), <A::Loaded>::__expected)
@@ -285,7 +292,7 @@ impl<T, A: Adapter<T>, Mark> LoadAs<T, Custom, Mark> for A {
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         reader.with_stack_for::<A::Loaded, _>(|reader| {
-            let loaded = reader.one::<A::Loaded>(at)?;
+            let loaded = reader.one::<_, <A::Loaded as Load>::__Batching>(at)?;
             <A as Adapter<T>>::load(loaded, &mut reader.context)
         })
     }
@@ -342,6 +349,7 @@ pub fn convert<Old: TryInto<New, Error: Debug>, New>(old: Old) -> Result<New> {
 
 impl<T: ToProxy<P, By>, P: Save, By> SaveAs<T, As<()>, By> for As<P> {
     const REFS: Refs = P::__REFS.behind_proxy();
+    type Batching = Adapted<Self, As<()>, By>;
 
     fn saved() -> Saved {
         Saved::Named(Name::Type(type_name::<T>), || Saved::Named(Name::Adapter(type_name::<Self>), P::__saved))
@@ -358,6 +366,7 @@ impl<T: ToProxy<P, By>, P: Save, By> SaveAs<T, As<()>, By> for As<P> {
 
 impl<T, P: Load + TryInto<T, Error: Debug>, Mark: WalkProxy<T, P>> LoadAs<T, As<()>, Mark> for As<P> {
     const REFS: Refs = P::__REFS.behind_proxy();
+    type Batching = Adapted<Self, As<()>, Mark>;
 
     fn expected() -> Expected {
         let adapted = || Expected::Named(Name::Adapter(type_name::<Self>), P::__expected);
@@ -395,49 +404,3 @@ impl<T: ToProxy<P, By>, P: Load + TryInto<T>, By> WalkProxy<T, P> for Marked<By>
         }
     }
 }
-
-/// Implements `Save` and `Load` for a container by way of its adapter with `_` for every part.
-macro_rules! through_adapter {
-    ([$($T:ident),*] [$($S:ident)?] $type:ty as $adapter:ty, $kind:ty, $($load_bound:tt)*) => {
-        impl<$($T: Save),* $(, $S)?> Save for $type {
-            const __REFS: Refs = <$adapter as SaveAs<Self, $kind, ()>>::REFS;
-
-            fn __saved() -> Saved {
-                <$adapter as SaveAs<Self, $kind, ()>>::saved()
-            }
-
-            #[inline]
-            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                <$adapter as SaveAs<Self, $kind, ()>>::save(self, writer, at)
-            }
-        }
-
-        impl<$($T: Load),* $(, $S)?> Load for $type
-        where
-            Self: 'static + $($load_bound)*,
-        {
-            const __REFS: Refs = <$adapter as LoadAs<Self, $kind, ()>>::REFS;
-
-            fn __expected() -> Expected {
-                <$adapter as LoadAs<Self, $kind, ()>>::expected()
-            }
-
-            #[inline]
-            fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                <$adapter as LoadAs<Self, $kind, ()>>::load(reader, at)
-            }
-
-            #[inline]
-            fn __walk(&mut self, walker: &mut Walker<'_>) {
-                <$adapter as LoadAs<Self, $kind, ()>>::walk(self, walker);
-            }
-
-            #[inline]
-            fn __walk_shared(&self, walker: &mut Walker<'_>) {
-                <$adapter as LoadAs<Self, $kind, ()>>::walk_shared(self, walker);
-            }
-        }
-    };
-}
-
-pub(crate) use through_adapter;

@@ -1,85 +1,77 @@
 //! Arrays. All the elements share one set of columns.
 
-use super::staging::{Row, RowMut, Staging};
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::adapter::Same;
+use super::batch::{BatchLayout, Row, RowMut, load_array_with};
+use super::containers::{nest_adapter, through_adapter};
+use super::{Load, LoadBatching, Reader, Save, SaveBatching, Writer};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::entries::ArrayEntry;
+use crate::schema::{Description, Handle};
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn load_each<'r, T, const N: usize>(
-    reader: &mut Reader<'r>,
-    mut load: impl FnMut(&mut Reader<'r>) -> Result<T>,
-) -> Result<[T; N]> {
-    let mut values = [const { None }; N];
-    for (index, value) in values.iter_mut().enumerate() {
-        *value = Some(load(reader).map_err(|error| error.in_element(index))?);
+#[inline]
+fn save<T, B: SaveBatching<T>, const N: usize>(values: &[T; N], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+    if u32::try_from(N).is_err() {
+        return Err(Error::new(ErrorKind::LimitExceeded, "an array is longer than 2^32 - 1; split it"));
     }
-    Ok(std::array::from_fn(|index| values[index].take().expect("every element was loaded")))
+    let ArrayEntry { element } = writer.entry(at);
+    // Plain numbers are copied whole. Others would open a batch on the column that is inline in the array's parent.
+    if const { BatchLayout::array(&B::LAYOUT, N).is_inline() && !B::LAYOUT.is_infallible() } {
+        writer.each(values, |value, writer| B::save::<false>(value, writer, element))
+    } else {
+        B::save_slice(values, writer, element)
+    }
 }
 
-impl<T: Save, const N: usize> Save for [T; N] {
-    const __REFS: Refs = T::__REFS;
-    const __STAGING: Staging = Staging::array(&T::__STAGING, N);
+nest_adapter!(
+    @generics[const N: usize] [T; N] as [A; N],
+    shape: |element| Description::Array(N, element),
+    save: |values, writer, at| save::<T, A::Batching, N>(values, writer, at),
+    load: |reader, at| <A::Batching>::load_array(reader, reader.entry::<ArrayEntry>(at).element),
+    parts: |values| values.iter_mut(), values.iter(),
+);
 
-    fn __saved() -> Saved {
-        Saved::Array(N, T::__saved)
-    }
+through_adapter!(save [T] [const N: usize] [T; N] as [Same; N], [Same; 1], Array);
+through_adapter!(load [T] [const N: usize] [T; N] as [Same; N], [Same; 1], Array);
 
-    #[inline]
-    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        if u32::try_from(N).is_err() {
-            return Err(Error::new(ErrorKind::LimitExceeded, "an array is longer than 2^32 - 1; split it"));
-        }
-        let &[element] = writer.entry(at);
-        // Plain numbers are copied whole. Others would open a window on the column that the array's own lane fills.
-        if const { !Self::__STAGING.is_whole() && !T::__STAGING.is_inert() } {
-            return writer.one_by_one(self, 0, element);
-        }
-        T::__save_slice(self, writer, element)
-    }
+/// The batching of an array, which is inline if it is a few numbers.
+pub struct Array;
+
+impl<T: Save, const N: usize> SaveBatching<[T; N]> for Array {
+    const LAYOUT: BatchLayout = BatchLayout::array(&<T::__Batching>::LAYOUT, N);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __put(&self, mut row: RowMut<'_>) -> bool {
-        for (index, element) in self.iter().enumerate() {
-            element.__put(row.element(index, N));
+    fn put(values: &[T; N], mut row: RowMut<'_>) -> bool {
+        for (index, value) in values.iter().enumerate() {
+            <T::__Batching>::put(value, row.element(index, N));
         }
         false
     }
+
+    #[inline]
+    fn save<const BATCHED: bool>(values: &[T; N], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if BATCHED { Ok(()) } else { values.__save(writer, at) }
+    }
 }
 
-impl<T: Load, const N: usize> Load for [T; N] {
-    const __REFS: Refs = T::__REFS;
-    const __STAGING: Staging = Staging::array(&T::__STAGING, N);
+impl<T: Load, const N: usize> LoadBatching<[T; N]> for Array {
+    const LAYOUT: BatchLayout = BatchLayout::array(&<T::__Batching>::LAYOUT, N);
 
-    fn __expected() -> Expected {
-        Expected::Array(N, T::__expected)
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<[T; N]> {
+        Load::__load(reader, at)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        let &[element] = reader.entry(at);
-        T::__load_array(reader, element)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
+    fn build<const FULL: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<[T; N]> {
         let mut indices = 0..;
-        load_each(reader, |reader| T::__build::<false>(reader, row.element(indices.next().unwrap_or(0), N)))
+        load_array_with(reader, |reader| {
+            <T::__Batching>::build::<false>(reader, row.element(indices.next().unwrap_or(0), N))
+        })
     }
 
-    fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {
-        let &[element] = reader.entry(at);
-        let values = T::__load_vec(reader, element, N)?.into_boxed_slice();
+    fn load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<[T; N]>> {
+        let ArrayEntry { element } = reader.entry(at);
+        let values = <T::__Batching>::load_vec(reader, element, N)?.into_boxed_slice();
         Ok(values.try_into().ok().expect("exactly N elements were loaded"))
-    }
-
-    #[inline]
-    fn __walk(&mut self, walker: &mut Walker<'_>) {
-        super::sequences::walk_each(self, walker);
-    }
-
-    #[inline]
-    fn __walk_shared(&self, walker: &mut Walker<'_>) {
-        super::sequences::walk_each_shared(self, walker);
     }
 }

@@ -3,8 +3,11 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock, TryLockError};
 
-use super::adapter::{LoadAs, Same, SaveAs, through_adapter};
-use super::{Load, Reader, Refs, Save, Walker, Writer, options, sequences};
+use super::adapter::{LoadAs, Same, SaveAs};
+use super::containers::through_adapter;
+use super::{Load, Reader, Refs, Save, Walker, Writer, options};
+use crate::codec::Unbatched;
+use crate::codec::adapter::Adapted;
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
 
@@ -33,6 +36,7 @@ macro_rules! cells {
     ($($Cell:ident: |$cell:ident| read: $read:expr, own: $own:expr, write: $write:expr;)*) => {$(
         impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<$Cell<T>, [K; 1], By> for $Cell<A> {
             const REFS: Refs = A::REFS;
+            type Batching = Adapted<Self, [K; 1], By>;
 
             fn saved() -> Saved {
                 A::saved()
@@ -41,12 +45,13 @@ macro_rules! cells {
             #[inline]
             fn save($cell: &$Cell<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 let value = $read?;
-                writer.in_cell(A::REFS, |writer| A::save(&value, writer, at))
+                writer.in_cell(A::REFS, |writer| writer.one::<T, A::Batching>(&value, at))
             }
         }
 
         impl<T, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<$Cell<T>, [K; 1], Mark> for $Cell<A> {
             const REFS: Refs = A::REFS;
+            type Batching = Adapted<Self, [K; 1], Mark>;
 
             fn expected() -> Expected {
                 A::expected()
@@ -54,7 +59,7 @@ macro_rules! cells {
 
             #[inline]
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Cell<T>> {
-                A::load(reader, at).map($Cell::new)
+                reader.one::<T, A::Batching>(at).map($Cell::new)
             }
 
             fn walk($cell: &mut $Cell<T>, walker: &mut Walker<'_>) {
@@ -83,6 +88,7 @@ cells! {
 
 impl<T: Save + Copy> Save for Cell<T> {
     const __REFS: Refs = T::__REFS;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         T::__saved()
@@ -96,6 +102,7 @@ impl<T: Save + Copy> Save for Cell<T> {
 
 impl<T: Load + Copy> Load for Cell<T> {
     const __REFS: Refs = T::__REFS;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         T::__expected()
@@ -122,6 +129,7 @@ macro_rules! once_cells {
     ($($Cell:ident),*) => {$(
         impl<T: Save> Save for $Cell<T> {
             const __REFS: Refs = T::__REFS;
+            type __Batching = Unbatched;
 
             fn __saved() -> Saved {
                 Saved::Option(T::__saved)
@@ -134,6 +142,7 @@ macro_rules! once_cells {
 
         impl<T: Load> Load for $Cell<T> {
             const __REFS: Refs = T::__REFS;
+            type __Batching = Unbatched;
 
             fn __expected() -> Expected {
                 Expected::Option(T::__expected)
@@ -144,11 +153,11 @@ macro_rules! once_cells {
             }
 
             fn __walk(&mut self, walker: &mut Walker<'_>) {
-                sequences::walk_each(self.get_mut(), walker);
+                self.get_mut().into_iter().for_each(|value| value.__walk(walker));
             }
 
             fn __walk_shared(&self, walker: &mut Walker<'_>) {
-                sequences::walk_each_shared(self.get(), walker);
+                self.get().into_iter().for_each(|value| value.__walk_shared(walker));
             }
         }
     )*};

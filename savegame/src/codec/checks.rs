@@ -3,11 +3,11 @@
 use std::marker::PhantomData;
 
 use super::adapter::{LoadAs, Loading, SaveAs, Saving};
-use super::source::Source;
-use super::staging::{RowMut, Staging};
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::batch::{BatchLayout, RowMut};
+use super::read_from::{NextField, ReadFrom};
+use super::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Walker, Writer};
 use crate::error::Result;
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{Expected, Field, Handle, Saved};
 
 /// The derive reaches a field's impl through this, since a missing `Save` would be reported with a
 /// list of unrelated types that have it.
@@ -19,18 +19,18 @@ use crate::schema::{Expected, Handle, Saved};
 )]
 #[allow(missing_docs)]
 pub trait Savable {
-    const STAGING: Staging;
+    const LAYOUT: BatchLayout;
 
     fn saved() -> Saved;
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
-    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str);
-    fn transparent<const STAGED: bool>(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+    fn field<const BATCHED: bool>(&self, writer: &mut Writer<'_>, field: Field, name: &'static str);
+    fn transparent<const BATCHED: bool>(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
     fn put(&self, fields: &mut RowMut<'_>) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Save + ?Sized> Savable for T {
-    const STAGING: Staging = T::__STAGING;
+    const LAYOUT: BatchLayout = <T::__Batching>::LAYOUT;
 
     fn saved() -> Saved {
         T::__saved()
@@ -42,13 +42,13 @@ impl<T: Save + ?Sized> Savable for T {
     }
 
     #[inline(always)]
-    fn field<const STAGED: bool>(&self, writer: &mut Writer<'_>, position: u32, name: &'static str) {
-        writer.part::<T, STAGED>(self, position, name);
+    fn field<const BATCHED: bool>(&self, writer: &mut Writer<'_>, field: Field, name: &'static str) {
+        writer.field::<T, BATCHED>(self, field, name);
     }
 
     #[inline(always)]
-    fn transparent<const STAGED: bool>(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        if STAGED { writer.rest(self, at) } else { self.__save(writer, at) }
+    fn transparent<const BATCHED: bool>(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if BATCHED { writer.out_of_line(self, at) } else { self.__save(writer, at) }
     }
 
     #[inline(always)]
@@ -66,21 +66,24 @@ impl<T: Save + ?Sized> Savable for T {
 )]
 #[allow(missing_docs)]
 pub trait Loadable: Sized {
-    const STAGING: Staging;
+    const LAYOUT: BatchLayout;
 
     fn expected() -> Expected;
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
-    fn field<const INLINE: bool>(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str)
-    -> Result<Self>;
-    fn optional(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Option<Self>>;
-    fn transparent(reader: &mut Reader<'_>, source: impl Source) -> Result<Self>;
+    fn field<const INLINE: bool>(
+        reader: &mut Reader<'_>,
+        fields: &mut impl NextField,
+        name: &'static str,
+    ) -> Result<Self>;
+    fn optional(reader: &mut Reader<'_>, fields: &mut impl NextField, name: &'static str) -> Result<Option<Self>>;
+    fn transparent(reader: &mut Reader<'_>, from: impl ReadFrom) -> Result<Self>;
     fn walk(&mut self, walker: &mut Walker<'_>);
     fn walk_shared(&self, walker: &mut Walker<'_>);
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Load> Loadable for T {
-    const STAGING: Staging = T::__STAGING;
+    const LAYOUT: BatchLayout = <T::__Batching>::LAYOUT;
 
     fn expected() -> Expected {
         T::__expected()
@@ -92,18 +95,22 @@ impl<T: Load> Loadable for T {
     }
 
     #[inline(always)]
-    fn field<const INLINE: bool>(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<T> {
+    fn field<const INLINE: bool>(
+        reader: &mut Reader<'_>,
+        fields: &mut impl NextField,
+        name: &'static str,
+    ) -> Result<T> {
         fields.field::<T, INLINE>(reader, name)
     }
 
     #[inline(always)]
-    fn optional(reader: &mut Reader<'_>, fields: &mut impl Source, name: &'static str) -> Result<Option<T>> {
+    fn optional(reader: &mut Reader<'_>, fields: &mut impl NextField, name: &'static str) -> Result<Option<T>> {
         fields.optional(reader, name)
     }
 
     #[inline(always)]
-    fn transparent(reader: &mut Reader<'_>, source: impl Source) -> Result<T> {
-        source.transparent(reader)
+    fn transparent(reader: &mut Reader<'_>, from: impl ReadFrom) -> Result<T> {
+        from.transparent(reader)
     }
 
     #[inline(always)]

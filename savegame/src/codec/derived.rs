@@ -1,9 +1,10 @@
 //! What derived code calls, so that an expansion holds no logic of its own.
 
-use super::{Reader, Save, Writer};
+use super::{Reader, Save, SaveBatching, Writer};
 use crate::context::LoadContext;
 use crate::error::{Error, ErrorKind, GameError, Result};
-use crate::schema::Handle;
+use crate::schema::entries::{EnumEntry, RecordEntry, ReplacedEntry, VariantEntry};
+use crate::schema::{Field, Handle};
 
 #[allow(missing_docs)]
 impl Writer<'_> {
@@ -46,72 +47,61 @@ impl Writer<'_> {
 
     /// Saves a field with this function, unless an earlier one has failed.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn whole<T: ?Sized>(
+    pub fn field_with<T: ?Sized>(
         &mut self,
         save: impl FnOnce(&T, &mut Self, Handle) -> Result<()>,
         value: &T,
-        position: u32,
+        field: Field,
         name: &'static str,
     ) {
         if self.failure.is_none()
-            && let Err(error) = save(value, self, self.handle(position))
+            && let Err(error) = save(value, self, self.entries.handle(field))
         {
             self.fail(error, name);
         }
     }
 
+    /// Writes the tag of one of `COUNT` variants, unless it is `BATCHED`, and returns that variant's handle.
     #[inline]
-    pub fn field<T: ?Sized>(
-        &mut self,
-        save: impl FnOnce(&T, &mut Self, Handle) -> Result<()>,
-        value: &T,
-        at: Handle,
-        name: &'static str,
-    ) -> Result<()> {
-        save(value, self, at).map_err(|error| error.in_field(name))
-    }
-
-    /// Writes the tag of one of `COUNT` variants, unless it is `STAGED`, and returns that variant's handle.
-    #[inline]
-    pub fn variant<const COUNT: usize, const STAGED: bool>(&mut self, at: Handle, tag: u32) -> Handle {
-        match (STAGED, COUNT <= 256) {
+    pub fn variant<const COUNT: usize, const BATCHED: bool>(&mut self, at: Handle, tag: u32) -> Handle {
+        match (BATCHED, COUNT <= 256) {
             (true, _) => {}
-            (false, true) => self.put(self.table[at as usize], [tag as u8]),
-            (false, false) => self.put(self.table[at as usize], tag.to_le_bytes()),
+            (false, true) => self.put(self.entry::<EnumEntry>(at).tags, [tag as u8]),
+            (false, false) => self.put(self.entry::<EnumEntry>(at).tags, tag.to_le_bytes()),
         }
-        self.handle(at + 1 + tag)
+        self.entry::<VariantEntry>(at.variant(tag)).record
     }
 
-    /// The handle at this position of the plan's table.
-    #[inline]
-    pub fn handle(&self, position: u32) -> Handle {
-        self.table[position as usize]
-    }
-
-    /// Saves what putting the value into a window has left.
+    /// Saves what putting the value into a batch has left.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn rest<T: Save + ?Sized>(&mut self, value: &T, at: Handle) -> Result<()> {
-        if const { T::__STAGING.is_whole() } { value.__save(self, at) } else { value.__save_rest(self, at) }
+    pub(crate) fn out_of_line<T: Save + ?Sized>(&mut self, value: &T, at: Handle) -> Result<()> {
+        if const { <T::__Batching>::LAYOUT.is_inline() } {
+            <T::__Batching>::save::<true>(value, self, at)
+        } else {
+            value.__save(self, at)
+        }
     }
 
-    /// Saves a field, or if it is `STAGED` the rest of it.
+    /// Saves a field, or if it is `BATCHED` what is out of line in it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn part<T: Save + ?Sized, const STAGED: bool>(&mut self, value: &T, position: u32, name: &'static str) {
-        if const { !STAGED || T::__STAGING.is_whole() } {
-            self.save_field::<T, false>(value, position, name);
-        } else if const { T::__STAGING.has_rest() } && value.__has_rest() {
-            self.save_field::<T, true>(value, position, name);
+    pub(crate) fn field<T: Save + ?Sized, const BATCHED: bool>(&mut self, value: &T, field: Field, name: &'static str) {
+        if const { !BATCHED || !<T::__Batching>::LAYOUT.is_inline() } {
+            self.save_field::<T, false>(value, field, name);
+        } else if const { <T::__Batching>::LAYOUT.has_out_of_line() } && <T::__Batching>::has_out_of_line(value) {
+            self.save_field::<T, true>(value, field, name);
         }
     }
 
     /// All fields of one type share this, which keeps derived code small and quick to compile.
     #[inline(never)]
-    fn save_field<T: Save + ?Sized, const STAGED: bool>(&mut self, value: &T, position: u32, name: &'static str) {
+    fn save_field<T: Save + ?Sized, const BATCHED: bool>(&mut self, value: &T, field: Field, name: &'static str) {
         if self.failure.is_some() {
             return;
         }
-        let at = self.handle(position);
-        if let Err(error) = if STAGED { value.__save_rest(self, at) } else { value.__save(self, at) } {
+        let at = self.entries.handle(field);
+        if let Err(error) =
+            if BATCHED { <T::__Batching>::save::<true>(value, self, at) } else { value.__save(self, at) }
+        {
             self.fail(error, name);
         }
     }
@@ -130,21 +120,17 @@ impl Reader<'_> {
         self.budget.leave();
     }
 
+    /// The version at which the derived value that has this handle is stored.
     #[inline]
-    pub fn field<T>(
-        &mut self,
-        load: impl FnOnce(&mut Self, Handle) -> Result<T>,
-        at: Handle,
-        name: &'static str,
-    ) -> Result<T> {
-        load(self, at).map_err(|error| error.in_field(name))
+    pub fn stored_version(&self, at: Handle) -> u32 {
+        self.entry::<RecordEntry>(at).version
     }
 
     /// Loads the older type that a whole value is stored as. If that is derived too, it counts
     /// towards the depth in this one's stead, as it did when it was saved.
     pub fn older<T>(&mut self, load: impl FnOnce(&mut Self, Handle) -> Result<T>, at: Handle) -> Result<T> {
-        let &[_, older, is_derived] = self.entry(at);
-        if is_derived == 0 {
+        let ReplacedEntry { older, is_older_derived, .. } = self.entry(at);
+        if !is_older_derived {
             return load(self, older);
         }
         self.leave();
@@ -173,12 +159,6 @@ pub fn in_variant<T>(name: &'static str, body: impl FnOnce() -> Result<T>) -> Re
 /// Stands where the plan, or a compile error, lets no call arrive.
 #[cold]
 pub fn unreachable<T>() -> T {
-    never()
-}
-
-/// The same, where the code after it can be reached in other ways.
-#[cold]
-pub fn never() -> ! {
     unreachable!("derived code was called with a plan that is not its own")
 }
 

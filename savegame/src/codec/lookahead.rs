@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::error::Result;
-use crate::limits::window_allowance;
+use crate::limits::batch_allowance;
 
 impl Reader<'_> {
     /// The rows that have arrived, and are yet to be taken.
@@ -39,13 +39,13 @@ impl Reader<'_> {
         Ok(counts)
     }
 
-    /// Runs `read`, and then puts back the rows and the budget that it took. No window may be open yet.
+    /// Runs `read`, and then puts back the rows and the budget that it took. No batch may be open yet.
     pub(super) fn and_rewind(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.receive_all()?;
         let (open, early, budget) = (self.open.to_vec(), self.early.clone(), self.budget.clone());
-        self.windows.reset(self.table.len(), 0);
+        self.batches.reset(self.plan.table.len(), 0);
         let result = read(self);
-        self.windows.reset(self.table.len(), window_allowance(self.raw_total));
+        self.batches.reset(self.plan.table.len(), batch_allowance(self.raw_total));
         self.open.iter_mut().zip(open).for_each(|(stream, before)| *stream = before);
         (*self.early, self.budget) = (early, budget);
         result

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 
-use super::adapter::{LoadAs, Same, SaveAs};
 use super::graph::Sameness;
-use super::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use super::{OnStack, Reader, Walker, Writer};
 use crate::error::{Error, Result};
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::Saved;
 
 /// A map, or a set as a map to `()`, as saving sees it.
 pub trait Entries {
@@ -36,11 +35,11 @@ pub trait Table: Entries + Sized {
 
 type Entry<M> = (<M as Entries>::Key, <M as Entries>::Value);
 
-/// Keys have the shape `key_type`, and write to the columns from `first` to `end`.
+/// Keys have the shape `key_type`.
 pub(crate) fn save<'w, M: Entries>(
     map: &M,
     writer: &mut Writer<'w>,
-    [lengths, first, end]: [u32; 3],
+    lengths: u32,
     key_type: fn() -> Saved,
     save_key: impl Fn(&M::Key, &mut Writer<'w>) -> Result<()>,
     save_value: impl Fn(&M::Value, &mut Writer<'w>) -> Result<()>,
@@ -55,14 +54,10 @@ pub(crate) fn save<'w, M: Entries>(
     let entries: Vec<_> = if is_checked || is_sorted { map.entries().collect() } else { Vec::new() };
     let key = |entry: usize, writer: &mut Writer<'w>| save_key(entries[entry].0, writer);
     if is_checked {
-        writer.check_distinct(&mut (0..len), first..end, Sameness::Value, &key)?;
+        writer.check_distinct(&mut (0..len), lengths, Sameness::Value, &key)?;
     }
     if is_sorted {
-        return writer.save_sorted(
-            len,
-            (lengths, first..end),
-            [&key, &|entry, writer| save_value(entries[entry].1, writer)],
-        );
+        return writer.save_sorted(len, lengths, [&key, &|entry, writer| save_value(entries[entry].1, writer)]);
     }
     writer.each(map.entries(), |(key, value), writer| {
         save_key(key, writer)?;
@@ -137,20 +132,21 @@ macro_rules! map_codec {
             VA: SaveAs<V, VK, By>,
         {
             const REFS: Refs = KA::REFS.and(VA::REFS);
+            type Batching = Adapted<Self, (KK, VK), By>;
 
             fn saved() -> Saved {
                 Saved::Map(KA::saved, VA::saved)
             }
 
             fn save(map: &$Map<K, V $(, $S)?>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                let &[lengths, keys, values, first, end] = writer.entry(at);
+                let MapEntry { lengths, key: keys, value: values } = writer.entry(at);
                 $crate::codec::maps::save(
                     map,
                     writer,
-                    [lengths, first, end],
+                    lengths,
                     KA::saved,
-                    |key, writer| KA::save(key, writer, keys).map_err(|error| error.in_field("key")),
-                    |value, writer| VA::save(value, writer, values),
+                    |key, writer| writer.one::<K, KA::Batching>(key, keys).map_err(|error| error.in_field("key")),
+                    |value, writer| writer.one::<V, VA::Batching>(value, values),
                 )
             }
         }
@@ -162,18 +158,19 @@ macro_rules! map_codec {
             VA: LoadAs<V, VK, Mark>,
         {
             const REFS: Refs = KA::REFS.and(VA::REFS);
+            type Batching = Adapted<Self, (KK, VK), Mark>;
 
             fn expected() -> Expected {
                 Expected::Map(KA::expected, VA::expected)
             }
 
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Map<K, V $(, $S)?>> {
-                let &[lengths, keys, values] = reader.entry(at);
+                let MapEntry { lengths, key: keys, value: values } = reader.entry(at);
                 $crate::codec::maps::load(
                     reader,
                     lengths,
-                    |reader| KA::load(reader, keys).map_err(|error| error.in_field("key")),
-                    |reader| VA::load(reader, values),
+                    |reader| reader.one::<K, KA::Batching>(keys).map_err(|error| error.in_field("key")),
+                    |reader| reader.one::<V, VA::Batching>(values),
                 )
             }
 
@@ -189,7 +186,7 @@ macro_rules! map_codec {
             }
         }
 
-        $crate::codec::adapter::through_adapter!([K, V] [$($S)?] $Map<K, V $(, $S)?> as $Map<Same, Same>, (Same, Same), Table<Key = K, Value = V>);
+        $crate::codec::containers::through_adapter!([K, V] [$($S)?] $Map<K, V $(, $S)?> as $Map<Same, Same>, (Same, Same), Table<Key = K, Value = V>);
     };
 }
 
@@ -198,14 +195,15 @@ macro_rules! set_codec {
     ($Set:ident $(, $S:ident)?) => {
         impl<T, A: SaveAs<T, K, By>, K, By $(, $S)?> SaveAs<$Set<T $(, $S)?>, [K; 1], By> for $Set<A> {
             const REFS: Refs = A::REFS;
+            type Batching = Adapted<Self, [K; 1], By>;
 
             fn saved() -> Saved {
                 Saved::Seq(A::saved)
             }
 
             fn save(set: &$Set<T $(, $S)?>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                let &[lengths, keys, first, end] = writer.entry(at);
-                $crate::codec::maps::save(set, writer, [lengths, first, end], A::saved, |key, writer| A::save(key, writer, keys), |(), _| Ok(()))
+                let SequenceEntry { lengths, element: keys } = writer.entry(at);
+                $crate::codec::maps::save(set, writer, lengths, A::saved, |key, writer| writer.one::<T, A::Batching>(key, keys), |(), _| Ok(()))
             }
         }
 
@@ -214,14 +212,15 @@ macro_rules! set_codec {
             $Set<T $(, $S)?>: Table<Key = T, Value = ()>,
         {
             const REFS: Refs = A::REFS;
+            type Batching = Adapted<Self, [K; 1], Mark>;
 
             fn expected() -> Expected {
                 Expected::Named($crate::schema::Name::Limit($crate::schema::Limit::Distinct), || Expected::Seq(A::expected))
             }
 
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Set<T $(, $S)?>> {
-                let &[lengths, keys] = reader.entry(at);
-                $crate::codec::maps::load(reader, lengths, |reader| A::load(reader, keys), |_| Ok(()))
+                let SequenceEntry { lengths, element: keys } = reader.entry(at);
+                $crate::codec::maps::load(reader, lengths, |reader| reader.one::<T, A::Batching>(keys), |_| Ok(()))
             }
 
             fn walk(set: &mut $Set<T $(, $S)?>, walker: &mut Walker<'_>) {
@@ -233,7 +232,7 @@ macro_rules! set_codec {
             }
         }
 
-        $crate::codec::adapter::through_adapter!([T] [$($S)?] $Set<T $(, $S)?> as $Set<Same>, [Same; 1], Table<Key = T, Value = ()>);
+        $crate::codec::containers::through_adapter!([T] [$($S)?] $Set<T $(, $S)?> as $Set<Same>, [Same; 1], Table<Key = T, Value = ()>);
     };
 }
 
@@ -300,8 +299,16 @@ macro_rules! map_and_set {
             fn each_value(&mut self, _visit: impl FnMut(&mut ())) {}
         }
 
-        $crate::codec::maps::map_codec!($Map $(, $S)?);
-        $crate::codec::maps::set_codec!($Set $(, $S)?);
+        const _: () = {
+            use $crate::codec::adapter::{Adapted, LoadAs, Same, SaveAs};
+            use $crate::codec::{Reader, Refs, Walker, Writer};
+            use $crate::error::Result;
+            use $crate::schema::entries::{MapEntry, SequenceEntry};
+            use $crate::schema::{Expected, Handle, Saved};
+
+            $crate::codec::maps::map_codec!($Map $(, $S)?);
+            $crate::codec::maps::set_codec!($Set $(, $S)?);
+        };
     };
 }
 

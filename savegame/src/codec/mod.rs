@@ -2,29 +2,30 @@
 
 pub(crate) mod adapter;
 mod arrays;
+pub(crate) mod batch;
 mod cells;
 pub(crate) mod checks;
+pub(crate) mod containers;
 pub(crate) mod derived;
+pub(crate) mod derived_batching;
 pub(crate) mod graph;
 mod headroom;
 pub(crate) mod helpers;
 mod keys;
 mod lookahead;
 pub(crate) mod maps;
-pub(crate) mod nested_adapters;
-mod numbers;
+pub(crate) mod numbers;
 mod options;
 mod pointers;
 pub(crate) mod probe;
 pub(crate) mod proxies;
+pub(crate) mod read_from;
 mod reader;
 mod rearrange;
 pub(crate) mod sequences;
 #[cfg_attr(not(feature = "serde"), path = "serde_bridge/absent.rs")]
 pub(crate) mod serde_bridge;
-pub(crate) mod source;
 mod stack;
-pub(crate) mod staging;
 mod std_types;
 mod streams;
 mod text;
@@ -42,8 +43,7 @@ pub use walk::{Refs, Walker};
 pub use writer::Writer;
 pub(crate) use writer::{BlockSink, Columns};
 
-use source::{Lanes, Source};
-use staging::{Row, RowMut, Staging};
+pub use batch::{LoadBatching, SaveBatching, Unbatched};
 
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
@@ -69,7 +69,7 @@ pub trait Save {
     const __REFS: Refs;
 
     #[doc(hidden)]
-    const __STAGING: Staging = Staging::WHOLE;
+    type __Batching: SaveBatching<Self>;
 
     #[doc(hidden)]
     fn __saved() -> Saved;
@@ -77,52 +77,10 @@ pub trait Save {
     #[doc(hidden)]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
 
-    /// Fills the value's lanes, and returns whether anything is left for `__save_rest`.
-    #[doc(hidden)]
-    fn __put(&self, _row: RowMut<'_>) -> bool {
-        derived::never()
-    }
-
-    /// In place of `__put`, for a type that has no lanes.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn __prefetch(&self) {}
-
-    /// Whether `__put` may have left something, as far as that is quick to tell.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn __has_rest(&self) -> bool {
-        true
-    }
-
-    /// Saves what has no lane.
-    #[doc(hidden)]
-    #[inline]
-    fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        self.__write::<true>(writer, at)
-    }
-
-    /// The one body of a derived type's `__save` and, if `STAGED`, of its `__save_rest`.
-    #[doc(hidden)]
-    #[inline]
-    fn __write<const STAGED: bool>(&self, _writer: &mut Writer<'_>, _at: Handle) -> Result<()> {
-        Ok(())
-    }
-
     /// Calls `visit` if the value's shape is known only at run time.
     #[doc(hidden)]
     #[inline]
     fn __runtime(&self, _visit: &mut dyn FnMut(&dyn RuntimeRoot)) {}
-
-    /// Numbers override this with a bulk copy.
-    #[doc(hidden)]
-    #[inline]
-    fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()>
-    where
-        Self: Sized,
-    {
-        writer.slice(values, at)
-    }
 }
 
 /// A type that can be loaded. Derive it: its items are hidden, and change between releases.
@@ -140,26 +98,13 @@ pub trait Load: Sized + 'static {
     const __VERSION: u32 = 1;
 
     #[doc(hidden)]
-    const __STAGING: Staging = Staging::WHOLE;
+    type __Batching: LoadBatching<Self>;
 
     #[doc(hidden)]
     fn __expected() -> Expected;
 
     #[doc(hidden)]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self>;
-
-    /// Builds a value from its row in a window. Unless `REST`, it has no rest, and is within the depth limit.
-    #[doc(hidden)]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-        Self::__read(reader, Lanes::<REST>(row))
-    }
-
-    /// The one body of a derived type's `__load` and `__build`.
-    #[doc(hidden)]
-    fn __read<S: Source>(_reader: &mut Reader<'_>, _source: S) -> Result<Self> {
-        derived::never()
-    }
 
     /// Visits every reference inside the value.
     #[doc(hidden)]
@@ -170,25 +115,4 @@ pub trait Load: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __walk_shared(&self, _walker: &mut Walker<'_>) {}
-
-    /// Numbers override this with a bulk copy. The caller has charged `len` to the budget.
-    #[doc(hidden)]
-    #[inline]
-    fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
-        reader.with_stack_for::<Self, _>(|reader| sequences::load_vec(reader, at, len))
-    }
-
-    /// Numbers override this with a bulk copy.
-    #[doc(hidden)]
-    #[inline]
-    fn __load_array<const N: usize>(reader: &mut Reader<'_>, at: Handle) -> Result<[Self; N]> {
-        arrays::load_each(reader, |reader| reader.one(at))
-    }
-
-    /// Arrays override this to stay off the stack.
-    #[doc(hidden)]
-    #[inline]
-    fn __load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<Self>> {
-        reader.with_stack_for::<Self, _>(|reader| reader.one(at).map(Box::new))
-    }
 }

@@ -1,21 +1,17 @@
 //! Numbers, `bool` and `char`.
 
-use super::staging::{Row, RowMut, Staging};
-use super::{Load, Reader, Refs, Save, Writer};
+use super::batch::{BatchLayout, Row, RowMut};
+use super::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
+use crate::context::LoadContext;
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Saved};
 
-/// Implements both traits for a leaf of one column, from its conversions and any overrides.
-macro_rules! leaf {
-    (
-        $type:ty, $leaf:ident, $staging:expr,
-        |$value:ident| $to_row:expr,
-        |$row:ident| $from_row:expr
-        $(, { $($save_items:tt)* } { $($load_items:tt)* })?
-    ) => {
+/// Implements both traits for leaves, by way of their batching.
+macro_rules! leaves {
+    ($($type:ty => $leaf:ident by $batching:ty),* $(,)?) => {$(
         impl Save for $type {
             const __REFS: Refs = Refs::None;
-            const __STAGING: Staging = $staging;
+            type __Batching = $batching;
 
             fn __saved() -> Saved {
                 Saved::Leaf(Leaf::$leaf)
@@ -23,24 +19,13 @@ macro_rules! leaf {
 
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                let $value = *self;
-                writer.put(at, $to_row);
-                Ok(())
+                <$batching>::save::<false>(self, writer, at)
             }
-
-            #[inline(always)]
-            fn __put(&self, mut row: RowMut<'_>) -> bool {
-                let $value = *self;
-                row.set(0, $to_row);
-                false
-            }
-
-            $($($save_items)*)?
         }
 
         impl Load for $type {
             const __REFS: Refs = Refs::None;
-            const __STAGING: Staging = $staging;
+            type __Batching = $batching;
 
             fn __expected() -> Expected {
                 Expected::Leaf(Leaf::$leaf)
@@ -48,52 +33,72 @@ macro_rules! leaf {
 
             #[inline]
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                let $row = reader.take(at)?;
-                $from_row
+                <$batching>::load(reader, at)
             }
-
-            #[inline(always)]
-            fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-                let $row = row.get(0);
-                $from_row
-            }
-
-            $($($load_items)*)?
         }
-    };
+    )*};
 }
+
+/// The batching of numbers whose bytes are their rows, so that many are copied at once.
+pub struct Plain;
 
 macro_rules! plain_numbers {
     ($($type:ty => $leaf:ident),*) => {$(
-        leaf!(
-            $type, $leaf, Staging::numbers(size_of::<Self>(), 1).inert(),
-            |value| value.to_le_bytes(),
-            |row| Ok(Self::from_le_bytes(row)),
-            {
-                #[cfg(target_endian = "little")]
-                #[inline]
-                fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                    writer.put_rows(at, bytemuck::cast_slice(values))
-                }
-            }
-            {
-                fn __load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<Self>> {
-                    let mut values = reader.vec_for(len);
-                    reader.take_rows(at, len, |rows| values.extend(rows.iter().map(|&row| Self::from_le_bytes(row))))?;
-                    Ok(values)
-                }
+        leaves!($type => $leaf by Plain);
 
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                fn __load_array<const N: usize>(reader: &mut Reader<'_>, at: Handle) -> Result<[Self; N]> {
-                    let mut values = [Self::default(); N];
-                    if let Some(rows) = reader.take_ready::<N, _>(at) {
-                        values.iter_mut().zip(rows).for_each(|(value, &row)| *value = Self::from_le_bytes(row));
-                        return Ok(values);
-                    }
-                    take_across_blocks(reader, at, &mut values, Self::from_le_bytes).map(|()| values)
-                }
+        impl SaveBatching<$type> for Plain {
+            const LAYOUT: BatchLayout = BatchLayout::numbers(size_of::<$type>(), 1).infallible();
+
+            #[inline(always)]
+            fn put(value: &$type, mut row: RowMut<'_>) -> bool {
+                row.set(0, value.to_le_bytes());
+                false
             }
-        );
+
+            #[inline(always)]
+            fn save<const BATCHED: bool>(value: &$type, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                if !BATCHED {
+                    writer.put(at.column(), value.to_le_bytes());
+                }
+                Ok(())
+            }
+
+            #[cfg(target_endian = "little")]
+            #[inline]
+            fn save_slice(values: &[$type], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                writer.put_rows(at.column(), bytemuck::cast_slice(values))
+            }
+        }
+
+        impl LoadBatching<$type> for Plain {
+            const LAYOUT: BatchLayout = <Self as SaveBatching<$type>>::LAYOUT;
+
+            #[inline(always)]
+            fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$type> {
+                Ok(<$type>::from_le_bytes(reader.take(at.column())?))
+            }
+
+            #[inline(always)]
+            fn build<const FULL: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<$type> {
+                Ok(<$type>::from_le_bytes(row.get(0)))
+            }
+
+            fn load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<$type>> {
+                let mut values = reader.vec_for(len);
+                reader.take_rows(at.column(), len, |rows| values.extend(rows.iter().map(|&row| <$type>::from_le_bytes(row))))?;
+                Ok(values)
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn load_array<const N: usize>(reader: &mut Reader<'_>, at: Handle) -> Result<[$type; N]> {
+                let mut values = [Default::default(); N];
+                if let Some(rows) = reader.take_ready::<N, _>(at.column()) {
+                    values.iter_mut().zip(rows).for_each(|(value, &row)| *value = <$type>::from_le_bytes(row));
+                    return Ok(values);
+                }
+                take_across_blocks(reader, at.column(), &mut values, <$type>::from_le_bytes).map(|()| values)
+            }
+        }
     )*};
 }
 
@@ -107,12 +112,131 @@ plain_numbers!(
 #[inline(never)]
 fn take_across_blocks<T, const WIDTH: usize>(
     reader: &mut Reader<'_>,
-    at: Handle,
+    column: u32,
     values: &mut [T],
     read: fn([u8; WIDTH]) -> T,
 ) -> Result<()> {
     let (len, mut values) = (values.len(), values.iter_mut());
-    reader.take_rows(at, len, |rows| rows.iter().zip(&mut values).for_each(|(&row, value)| *value = read(row)))
+    reader.take_rows(column, len, |rows| rows.iter().zip(&mut values).for_each(|(&row, value)| *value = read(row)))
+}
+
+leaves!(bool => Bool by Plain);
+
+impl SaveBatching<bool> for Plain {
+    const LAYOUT: BatchLayout = BatchLayout::FLAG;
+
+    #[inline(always)]
+    fn put(value: &bool, row: RowMut<'_>) -> bool {
+        Self::put(&u8::from(*value), row)
+    }
+
+    #[inline(always)]
+    fn save<const BATCHED: bool>(value: &bool, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        Self::save::<BATCHED>(&u8::from(*value), writer, at)
+    }
+
+    #[inline]
+    fn save_slice(values: &[bool], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        writer.put_rows(at.column(), bytemuck::cast_slice(values))
+    }
+}
+
+impl LoadBatching<bool> for Plain {
+    const LAYOUT: BatchLayout = BatchLayout::FLAG;
+
+    #[inline(always)]
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<bool> {
+        reader.take_flag(at.column())
+    }
+
+    /// Filling the batch has checked it.
+    #[inline(always)]
+    fn build<const FULL: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<bool> {
+        Ok(row.get(0) != [0])
+    }
+}
+
+/// A leaf that is converted to and from a row in each of its columns.
+pub trait InRows<const WIDTH: usize, const COLUMNS: usize>: Sized {
+    /// Its rows, as little-endian bytes.
+    fn to_rows(&self) -> [[u8; WIDTH]; COLUMNS];
+    /// The value, or why these rows are none. `column` is its first.
+    fn from_rows(rows: [[u8; WIDTH]; COLUMNS], column: u32, context: &mut LoadContext<'_>) -> Result<Self>;
+}
+
+/// The batching of such a leaf.
+pub struct Rows<const WIDTH: usize, const COLUMNS: usize>;
+
+impl<T: InRows<WIDTH, COLUMNS>, const WIDTH: usize, const COLUMNS: usize> SaveBatching<T> for Rows<WIDTH, COLUMNS> {
+    const LAYOUT: BatchLayout = BatchLayout::numbers(WIDTH, COLUMNS);
+
+    #[inline(always)]
+    fn put(value: &T, mut row: RowMut<'_>) -> bool {
+        for (own, &bytes) in value.to_rows().iter().enumerate() {
+            row.set(own, bytes);
+        }
+        false
+    }
+
+    #[inline]
+    fn save<const BATCHED: bool>(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if !BATCHED {
+            for (column, &bytes) in (at.column()..).zip(&value.to_rows()) {
+                writer.put(column, bytes);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<T: InRows<WIDTH, COLUMNS>, const WIDTH: usize, const COLUMNS: usize> LoadBatching<T> for Rows<WIDTH, COLUMNS> {
+    const LAYOUT: BatchLayout = BatchLayout::numbers(WIDTH, COLUMNS);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
+        let mut rows = [[0; WIDTH]; COLUMNS];
+        for (column, bytes) in (at.column()..).zip(&mut rows) {
+            *bytes = reader.take(column)?;
+        }
+        T::from_rows(rows, at.column(), &mut reader.context)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn build<const FULL: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<T> {
+        let mut rows = [[0; WIDTH]; COLUMNS];
+        for (own, bytes) in rows.iter_mut().enumerate() {
+            *bytes = row.get(own);
+        }
+        T::from_rows(rows, row.handle().column(), &mut reader.context)
+    }
+}
+
+macro_rules! converted {
+    ($($type:ty => $leaf:ident in $columns:literal x $width:literal, |$value:ident| $to:expr, |$rows:pat_param| $from:expr;)*) => {$(
+        leaves!($type => $leaf by Rows<$width, $columns>);
+
+        impl InRows<$width, $columns> for $type {
+            #[inline(always)]
+            fn to_rows(&self) -> [[u8; $width]; $columns] {
+                let $value = *self;
+                $to
+            }
+
+            #[inline(always)]
+            fn from_rows($rows: [[u8; $width]; $columns], _: u32, _: &mut LoadContext<'_>) -> Result<Self> {
+                $from
+            }
+        }
+    )*};
+}
+
+converted! {
+    usize => U64 in 1 x 8, |value| [(value as u64).to_le_bytes()], |[row]| narrow(u64::from_le_bytes(row));
+    isize => I64 in 1 x 8, |value| [(value as i64).to_le_bytes()], |[row]| narrow(i64::from_le_bytes(row));
+    char => Char in 1 x 4, |value| [u32::from(value).to_le_bytes()], |[row]| character(u32::from_le_bytes(row));
+    // The low half, and then the high.
+    u128 => U128 in 2 x 8, |value| bytemuck::cast(value.to_le_bytes()), |rows| Ok(Self::from_le_bytes(bytemuck::cast(rows)));
+    i128 => I128 in 2 x 8, |value| bytemuck::cast(value.to_le_bytes()), |rows| Ok(Self::from_le_bytes(bytemuck::cast(rows)));
 }
 
 #[inline]
@@ -121,110 +245,7 @@ fn narrow<Wide: Copy + std::fmt::Display, Narrow: TryFrom<Wide>>(value: Wide) ->
         .map_err(|_| Error::invalid(format_args!("{value} does not fit this platform's pointer size")))
 }
 
-leaf!(usize, U64, Staging::numbers(8, 1), |value| (value as u64).to_le_bytes(), |row| narrow(u64::from_le_bytes(row)));
-leaf!(isize, I64, Staging::numbers(8, 1), |value| (value as i64).to_le_bytes(), |row| narrow(i64::from_le_bytes(row)));
-leaf!(char, Char, Staging::numbers(4, 1), |value| u32::from(value).to_le_bytes(), |row| character(u32::from_le_bytes(
-    row
-)));
-
 #[inline]
 pub(crate) fn character(code: u32) -> Result<char> {
     char::from_u32(code).ok_or_else(|| Error::damaged("a `char` is not a Unicode scalar value"))
-}
-
-impl Save for bool {
-    const __REFS: Refs = Refs::None;
-    const __STAGING: Staging = Staging::FLAG;
-
-    fn __saved() -> Saved {
-        Saved::Leaf(Leaf::Bool)
-    }
-
-    #[inline]
-    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        u8::from(*self).__save(writer, at)
-    }
-
-    #[inline(always)]
-    fn __put(&self, row: RowMut<'_>) -> bool {
-        u8::from(*self).__put(row)
-    }
-
-    #[inline]
-    fn __save_slice(values: &[Self], writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.put_rows(at, bytemuck::cast_slice(values))
-    }
-}
-
-impl Load for bool {
-    const __REFS: Refs = Refs::None;
-    const __STAGING: Staging = Staging::FLAG;
-
-    fn __expected() -> Expected {
-        Expected::Leaf(Leaf::Bool)
-    }
-
-    #[inline]
-    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        reader.take_flag(at)
-    }
-
-    /// Filling the window has checked it.
-    #[inline(always)]
-    fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-        Ok(row.get(0) != [0])
-    }
-}
-
-/// A 128-bit number has a column for its low half and one for its high half.
-macro_rules! wide_numbers {
-    ($($type:ty => $leaf:ident),*) => {$(
-        impl Save for $type {
-            const __REFS: Refs = Refs::None;
-            const __STAGING: Staging = Staging::numbers(8, 2);
-
-            fn __saved() -> Saved {
-                Saved::Leaf(Leaf::$leaf)
-            }
-
-            #[inline]
-            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                (*self as u64).__save(writer, at)?;
-                ((*self >> 64) as u64).__save(writer, at + 1)
-            }
-
-            #[inline(always)]
-            fn __put(&self, mut row: RowMut<'_>) -> bool {
-                row.set(0, (*self as u64).to_le_bytes());
-                row.set(1, ((*self >> 64) as u64).to_le_bytes());
-                false
-            }
-        }
-
-        impl Load for $type {
-            const __REFS: Refs = Refs::None;
-            const __STAGING: Staging = Staging::numbers(8, 2);
-
-            fn __expected() -> Expected {
-                Expected::Leaf(Leaf::$leaf)
-            }
-
-            #[inline]
-            fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                Ok(from_halves(reader.take(at)?, reader.take(at + 1)?) as Self)
-            }
-
-            #[inline(always)]
-            fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-                Ok(from_halves(row.get(0), row.get(1)) as Self)
-            }
-        }
-    )*};
-}
-
-wide_numbers!(u128 => U128, i128 => I128);
-
-#[inline]
-fn from_halves(low: [u8; 8], high: [u8; 8]) -> u128 {
-    u128::from(u64::from_le_bytes(high)) << 64 | u128::from(u64::from_le_bytes(low))
 }

@@ -3,10 +3,13 @@
 use std::hint::select_unpredictable;
 use std::mem::needs_drop;
 
-use super::staging::{Row, RowMut, Staging};
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::adapter::Same;
+use super::batch::{BatchLayout, Row, RowMut};
+use super::containers::{nest_adapter, through_adapter};
+use super::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
 use crate::error::Result;
-use crate::schema::{Expected, Handle, Kind, Leaf, Saved};
+use crate::schema::entries::OptionEntry;
+use crate::schema::{Description, Handle, Kind, Leaf};
 
 #[inline]
 pub(super) fn save<'w, T>(
@@ -36,100 +39,90 @@ pub(super) fn load<'r, T>(
 impl Writer<'_> {
     /// Writes an option's flag, and returns the handle of its value.
     fn put_flag(&mut self, at: Handle, is_present: bool) -> Handle {
-        let &[flags, inner] = self.entry(at);
+        let OptionEntry { flags, value } = self.entry(at);
         self.put(flags, [u8::from(is_present)]);
-        inner
+        value
     }
 }
 
 impl Reader<'_> {
     /// Reads an option's flag, and returns the handle of its value if there is one.
     fn take_present(&mut self, at: Handle) -> Result<Option<Handle>> {
-        let &[flags, inner] = self.entry(at);
-        Ok(self.take_flag(flags)?.then_some(inner))
+        let OptionEntry { flags, value } = self.entry(at);
+        Ok(self.take_flag(flags)?.then_some(value))
     }
 }
 
 /// Whether this option holds an entity and nothing else.
 #[cold]
 fn is_entity(reader: &Reader<'_>, at: Handle) -> bool {
-    let (&[flags], layout) = (reader.entry(at), &reader.plan.layout);
+    let (OptionEntry { flags, .. }, layout) = (reader.entry(at), &reader.plan.layout);
     layout.children(layout.owner(flags)).iter().all(|&inner| layout.shape(inner).kind == Kind::Leaf(Leaf::Entity))
 }
 
-impl<T: Save> Save for Option<T> {
-    const __REFS: Refs = T::__REFS;
-    const __STAGING: Staging = Staging::option(&T::__STAGING);
+nest_adapter!(
+    Option<T> as Option<A>,
+    shape: |value| Description::Option(value),
+    save: |value, writer, at| save(value.as_ref(), writer, at, A::save),
+    load: |reader, at| load(reader, at, A::REFS, A::load),
+    parts: |value| value.iter_mut(), value.iter(),
+);
 
-    fn __saved() -> Saved {
-        Saved::Option(T::__saved)
+through_adapter!(save [T] [] Option<T> as Option<Same>, [Same; 1], Optional);
+through_adapter!(load [T] [] Option<T> as Option<Same>, [Same; 1], Optional);
+
+/// The batching of an option: its flag, and whatever is inline in its value.
+pub struct Optional;
+
+impl<T: Save> SaveBatching<Option<T>> for Optional {
+    const LAYOUT: BatchLayout = BatchLayout::option(&<T::__Batching>::LAYOUT);
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put(option: &Option<T>, mut row: RowMut<'_>) -> bool {
+        // The flag starts out as 0. Where there has to be a branch, that spares `None` a store.
+        if const { !<T::__Batching>::LAYOUT.is_inline() } || option.is_some() {
+            row.set(0, [u8::from(option.is_some())]);
+        }
+        if let Some(value) = option { row.inside(1).put(value) } else { false }
     }
 
     #[inline]
-    fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        save(self.as_ref(), writer, at, T::__save)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __put(&self, mut row: RowMut<'_>) -> bool {
-        // The flag starts out as 0. Where there has to be a branch, that spares `None` a store.
-        if const { T::__STAGING.is_whole() } || self.is_some() {
-            row.set(0, [u8::from(self.is_some())]);
+    fn save<const BATCHED: bool>(option: &Option<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        if !BATCHED {
+            return option.__save(writer, at);
         }
-        if let Some(value) = self { row.inside(1).put(value) } else { false }
+        if let Some(value) = option { writer.out_of_line(value, writer.entry::<OptionEntry>(at).value) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn __has_rest(&self) -> bool {
-        self.is_some()
-    }
-
-    #[inline]
-    fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        if let Some(value) = self { writer.rest(value, writer.handle(at + 1)) } else { Ok(()) }
+    fn has_out_of_line(option: &Option<T>) -> bool {
+        option.is_some()
     }
 }
 
-impl<T: Load> Load for Option<T> {
-    const __REFS: Refs = T::__REFS;
-    const __STAGING: Staging = Staging::option(&T::__STAGING);
+impl<T: Load> LoadBatching<Option<T>> for Optional {
+    const LAYOUT: BatchLayout = BatchLayout::option(&<T::__Batching>::LAYOUT);
 
-    fn __expected() -> Expected {
-        Expected::Option(T::__expected)
-    }
-
-    #[inline]
-    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        load(reader, at, T::__REFS, T::__load)
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Option<T>> {
+        Load::__load(reader, at)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-        if const { !REST && T::__STAGING.is_inert() && !needs_drop::<T>() } {
+    fn build<const FULL: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Option<T>> {
+        if const { !FULL && <T::__Batching>::LAYOUT.is_infallible() && !needs_drop::<T>() } {
             // Building what may not be there costs less than a branch.
-            let value = T::__build::<false>(reader, row.inside(1))?;
+            let value = <T::__Batching>::build::<false>(reader, row.inside(1))?;
             return Ok(select_unpredictable(row.get(0) == [0], None, Some(value)));
         }
-        if const { !REST && T::__STAGING.has_rest() } || row.get(0) == [0] {
+        if const { !FULL && <T::__Batching>::LAYOUT.has_out_of_line() } || row.get(0) == [0] {
             return Ok(None);
         }
         let cleared = reader.context.cleared_entities;
-        let value = row.inside(1).build::<T, REST>(reader)?;
-        let is_cleared = const { REST && matches!(T::__REFS, Refs::Direct) }
+        let value = row.inside(1).build::<T, FULL>(reader)?;
+        let is_cleared = const { FULL && matches!(T::__REFS, Refs::Direct) }
             && reader.context.cleared_entities != cleared
             && is_entity(reader, row.handle());
         Ok(if is_cleared { None } else { Some(value) })
-    }
-
-    #[inline]
-    fn __walk(&mut self, walker: &mut Walker<'_>) {
-        if let Some(value) = self {
-            value.__walk(walker);
-        }
-    }
-
-    #[inline]
-    fn __walk_shared(&self, walker: &mut Walker<'_>) {
-        super::sequences::walk_each_shared(self, walker);
     }
 }

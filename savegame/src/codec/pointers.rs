@@ -1,24 +1,49 @@
 //! `Box`, `Cow` and plain references, which are stored as what they point at.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::adapter::Same;
+use super::batch::{BatchLayout, RowMut};
+use super::containers::{nest_adapter, through_adapter};
+use super::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Unbatched, Walker, Writer};
 use crate::error::Result;
 use crate::hints::prefetch;
 use crate::schema::{Expected, Handle, Saved};
+
+/// The batching of a type that is all on the heap. Fetching many of those at once lets their cache misses overlap.
+pub struct OnHeap;
+
+impl<T: Save + Deref> SaveBatching<T> for OnHeap {
+    const LAYOUT: BatchLayout = BatchLayout::OUT_OF_LINE;
+
+    #[inline(always)]
+    fn put(_: &T, _: RowMut<'_>) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn save<const BATCHED: bool>(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        value.__save(writer, at)
+    }
+
+    #[inline(always)]
+    fn prefetch(value: &T) {
+        // What is empty points at no page, and finding that out is slow.
+        if size_of_val::<T::Target>(value) > 0 {
+            prefetch(std::ptr::from_ref::<T::Target>(value).cast());
+        }
+    }
+}
 
 macro_rules! save_pointee {
     ($([$($bounds:tt)*] $type:ty $(, owning $size:path)?;)*) => {$(
         impl<T: Save + ?Sized + $($bounds)*> Save for $type {
             const __REFS: Refs = T::__REFS;
+            type __Batching = OnHeap;
 
             fn __saved() -> Saved {
                 T::__saved()
-            }
-
-            #[inline(always)]
-            fn __prefetch(&self) {
-                prefetch(std::ptr::from_ref::<T>(self).cast());
             }
 
             fn __runtime(&self, visit: &mut dyn FnMut(&dyn super::RuntimeRoot)) {
@@ -28,7 +53,7 @@ macro_rules! save_pointee {
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 $(writer.budget.spend($size(&**self) as u64)?;)?
-                writer.one::<T>(self, at)
+                writer.one::<T, T::__Batching>(self, at)
             }
         }
     )*};
@@ -41,34 +66,26 @@ save_pointee! {
     [ToOwned] Cow<'_, T>;
 }
 
-impl<T: Load> Load for Box<T> {
-    const __REFS: Refs = T::__REFS;
-    const __VERSION: u32 = T::__VERSION;
-
-    fn __expected() -> Expected {
-        T::__expected()
-    }
-
-    #[inline(never)]
-    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        reader.budget.spend(size_of::<T>() as u64)?;
-        T::__load_boxed(reader, at)
-    }
-
-    #[inline]
-    fn __walk(&mut self, walker: &mut Walker<'_>) {
-        T::__walk(self, walker);
-    }
-
-    #[inline]
-    fn __walk_shared(&self, walker: &mut Walker<'_>) {
-        T::__walk_shared(self, walker);
-    }
+#[inline(never)]
+fn load_box<T, B: LoadBatching<T>>(reader: &mut Reader<'_>, at: Handle) -> Result<Box<T>> {
+    reader.budget.spend(size_of::<T>() as u64)?;
+    B::load_boxed(reader, at)
 }
+
+nest_adapter!(
+    Box<T> as Box<A>,
+    shape: |value| value(),
+    save: |value, writer, at| writer.budget.spend(size_of::<T>() as u64).and_then(|()| writer.one::<T, A::Batching>(value, at)),
+    load: |reader, at| load_box::<T, A::Batching>(reader, at),
+    parts: |value| std::iter::once(&mut **value), std::iter::once(&**value),
+);
+
+through_adapter!(load [T] [] Box<T> as Box<Same>, [Same; 1], Unbatched, version: T::__VERSION);
 
 impl<T: ToOwned<Owned: Load> + ?Sized> Load for Cow<'static, T> {
     const __REFS: Refs = <T::Owned>::__REFS;
     const __VERSION: u32 = <T::Owned>::__VERSION;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         <T::Owned>::__expected()

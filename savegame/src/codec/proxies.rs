@@ -3,9 +3,12 @@
 use std::marker::PhantomData;
 
 use super::adapter::{LoadAs, SaveAs};
-use super::{Load, Reader, Refs, Save, Writer};
+use super::{Load, Reader, Refs, Save, Unbatched, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
+
+/// The batching of a type that lies in a batch as its stand-in does.
+pub struct StandIn;
 
 /// Implements both traits, or one of them, for a type without references. Both closures may use `?`.
 macro_rules! stored_as {
@@ -14,60 +17,94 @@ macro_rules! stored_as {
         $crate::codec::proxies::stored_as!(load $type as $stored, |$loaded| $load $(, limit: $limit)?);
     };
     (save $type:ty as $stored:ty, |$value:pat_param| $save:expr) => {
-        impl $crate::codec::Save for $type {
-            const __REFS: $crate::codec::Refs = $crate::codec::Refs::None;
-            const __STAGING: $crate::codec::staging::Staging = <$stored as $crate::codec::Save>::__STAGING.with_rest();
+        const _: () = {
+            use $crate::codec::batch::{BatchLayout, RowMut};
+            use $crate::codec::proxies::StandIn;
+            use $crate::codec::{Refs, Save, SaveBatching, Writer};
+            use $crate::schema::{Handle, Saved};
 
-            fn __saved() -> $crate::schema::Saved {
-                <$stored as $crate::codec::Save>::__saved()
+            impl Save for $type {
+                const __REFS: Refs = Refs::None;
+                type __Batching = StandIn;
+
+                fn __saved() -> Saved {
+                    <$stored>::__saved()
+                }
+
+                #[inline]
+                fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> $crate::Result<()> {
+                    <StandIn as SaveBatching<Self>>::save::<false>(self, writer, at)
+                }
             }
 
-            #[inline]
-            fn __save(&self, writer: &mut $crate::codec::Writer<'_>, at: $crate::schema::Handle) -> $crate::Result<()> {
-                let $value = self;
-                let stored: &$stored = &$save;
-                $crate::codec::Save::__save(stored, writer, at)
-            }
+            impl SaveBatching<$type> for StandIn {
+                const LAYOUT: BatchLayout = <<$stored as Save>::__Batching as SaveBatching<$stored>>::LAYOUT.always_out_of_line();
 
-            /// A failure is left for `__save_rest` to meet again.
-            #[inline]
-            fn __put(&self, mut row: $crate::codec::staging::RowMut<'_>) -> bool {
-                let mut put = |$value: &Self| -> $crate::Result<bool> { Ok(row.put::<$stored>(&$save)) };
-                put(self).unwrap_or(true)
-            }
+                /// A failure is left for `save` to meet again.
+                #[inline]
+                fn put(value: &$type, mut row: RowMut<'_>) -> bool {
+                    let mut put = |$value: &$type| -> $crate::Result<bool> { Ok(row.put::<$stored>(&$save)) };
+                    put(value).unwrap_or(true)
+                }
 
-            #[inline]
-            fn __save_rest(&self, writer: &mut $crate::codec::Writer<'_>, at: $crate::schema::Handle) -> $crate::Result<()> {
-                let $value = self;
-                writer.rest::<$stored>(&$save, at)
+                #[inline]
+                fn save<const BATCHED: bool>($value: &$type, writer: &mut Writer<'_>, at: Handle) -> $crate::Result<()> {
+                    let stored: &$stored = &$save;
+                    if BATCHED { writer.out_of_line(stored, at) } else { Save::__save(stored, writer, at) }
+                }
             }
-        }
+        };
     };
     (load $type:ty as $stored:ty, |$loaded:pat_param| $load:expr $(, limit: $limit:ident)?) => {
-        impl $crate::codec::Load for $type {
-            const __REFS: $crate::codec::Refs = $crate::codec::Refs::None;
-            const __STAGING: $crate::codec::staging::Staging = <$stored as $crate::codec::Load>::__STAGING.converted();
+        const _: () = {
+            use $crate::codec::batch::{BatchLayout, Row};
+            use $crate::codec::proxies::StandIn;
+            use $crate::codec::{Load, LoadBatching, Reader, Refs};
+            use $crate::schema::{Expected, Handle};
 
-            fn __expected() -> $crate::schema::Expected {
-                let stored = <$stored as $crate::codec::Load>::__expected;
-                $(let stored = || $crate::schema::Expected::Named($crate::schema::Name::Limit($crate::schema::Limit::$limit), stored);)?
-                stored()
+            impl Load for $type {
+                const __REFS: Refs = Refs::None;
+                type __Batching = StandIn;
+
+                fn __expected() -> Expected {
+                    let stored = <$stored>::__expected;
+                    $(let stored = || Expected::Named($crate::schema::Name::Limit($crate::schema::Limit::$limit), stored);)?
+                    stored()
+                }
+
+                #[inline]
+                fn __load(reader: &mut Reader<'_>, at: Handle) -> $crate::Result<Self> {
+                    Self::from_stand_in(<$stored>::__load(reader, at)?)
+                }
             }
 
-            #[inline]
-            fn __load(reader: &mut $crate::codec::Reader<'_>, at: $crate::schema::Handle) -> $crate::Result<Self> {
-                let $loaded = <$stored as $crate::codec::Load>::__load(reader, at)?;
-                let value = $load;
-                Ok(value)
+            /// Gives the conversion a `Self`.
+            trait FromStandIn: Sized {
+                fn from_stand_in(stored: $stored) -> $crate::Result<Self>;
             }
 
-            #[inline]
-            fn __build<const REST: bool>(reader: &mut $crate::codec::Reader<'_>, row: $crate::codec::staging::Row<'_>) -> $crate::Result<Self> {
-                let $loaded = row.build::<$stored, REST>(reader)?;
-                let value = $load;
-                Ok(value)
+            impl FromStandIn for $type {
+                #[inline]
+                fn from_stand_in($loaded: $stored) -> $crate::Result<Self> {
+                    let value = $load;
+                    Ok(value)
+                }
             }
-        }
+
+            impl LoadBatching<$type> for StandIn {
+                const LAYOUT: BatchLayout = <<$stored as Load>::__Batching as LoadBatching<$stored>>::LAYOUT.converted();
+
+                #[inline(always)]
+                fn load(reader: &mut Reader<'_>, at: Handle) -> $crate::Result<$type> {
+                    Load::__load(reader, at)
+                }
+
+                #[inline]
+                fn build<const FULL: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> $crate::Result<$type> {
+                    FromStandIn::from_stand_in(row.build::<$stored, FULL>(reader)?)
+                }
+            }
+        };
     };
 }
 
@@ -94,6 +131,7 @@ pub(super) fn through<T, A, Kind, Choice>(part: T) -> Through<T, A, Kind, Choice
 
 impl<T, A: SaveAs<T, Kind, By>, Kind, By> Save for Through<&T, A, Kind, By> {
     const __REFS: Refs = A::REFS;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         A::saved()
@@ -101,7 +139,7 @@ impl<T, A: SaveAs<T, Kind, By>, Kind, By> Save for Through<&T, A, Kind, By> {
 
     #[inline]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        A::save(self.0, writer, at)
+        writer.one::<T, A::Batching>(self.0, at)
     }
 }
 
@@ -111,6 +149,7 @@ where
     Self: 'static,
 {
     const __REFS: Refs = A::REFS;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         A::expected()
@@ -118,6 +157,6 @@ where
 
     #[inline]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        A::load(reader, at).map(through)
+        reader.one::<T, A::Batching>(at).map(through)
     }
 }

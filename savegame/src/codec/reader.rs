@@ -1,19 +1,19 @@
 //! Taking values out of columns.
 
+use super::batch::Batches;
 use super::graph::BuiltObjects;
 use super::stack::{OnStack, Stack};
-use super::staging::Windows;
 use super::streams::{BlockSource, Early, Inbox, Stream, Streams};
 use crate::column::Span;
 use crate::context::LoadContext;
 use crate::error::{Error, Result};
 use crate::hints::vec_to_fill;
-use crate::limits::{Budget, window_allowance};
-use crate::schema::{Handle, LoadPlan};
+use crate::limits::{Budget, batch_allowance};
+use crate::schema::{Entries, Entry, Handle, LoadPlan};
 
 /// The state of one load.
 pub struct Reader<'a> {
-    pub(super) table: &'a [u32],
+    pub(crate) entries: Entries<'a>,
     pub(super) open: &'a mut [Stream],
     pub(crate) budget: Budget,
     stack: Stack,
@@ -21,7 +21,7 @@ pub struct Reader<'a> {
     pub(super) raw_total: u64,
     pub(crate) plan: &'a LoadPlan,
     pub(super) early: &'a mut Early,
-    pub(super) windows: &'a mut Windows,
+    pub(crate) batches: &'a mut Batches,
     source: &'a mut dyn BlockSource,
     pub(super) objects: BuiltObjects,
     /// What the game's hooks and expressions get.
@@ -45,16 +45,16 @@ impl<'a> Reader<'a> {
         context: LoadContext<'a>,
     ) -> Result<Self> {
         streams.reset(plan.wanted.len());
-        streams.windows.reset(plan.table.len(), window_allowance(raw_total));
+        streams.batches.reset(plan.table.len(), batch_allowance(raw_total));
         let mut reader = Self {
-            table: &plan.table,
+            entries: plan.table.entries(),
             open: &mut streams.open[..plan.wanted.len()],
             budget,
             stack: Stack::from_here(),
             raw_total,
             plan,
             early: &mut streams.early,
-            windows: &mut streams.windows,
+            batches: &mut streams.batches,
             source,
             objects: BuiltObjects::default(),
             context,
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
 
     /// Checks that the whole file has been read.
     pub(crate) fn finish(&mut self) -> Result<()> {
-        let has_rows_left = self.windows.has_rows_left();
+        let has_rows_left = self.batches.has_rows_left();
         let (mut inbox, source) = self.inbox();
         inbox.finish(source, has_rows_left)
     }
@@ -97,11 +97,9 @@ impl<'a> Reader<'a> {
         inbox.refill(column as usize, source)
     }
 
-    /// The first `N` numbers of a plan entry.
-    #[inline]
-    pub fn entry<const N: usize>(&self, at: Handle) -> &'a [u32; N] {
-        let entry = self.table.get(at as usize..at as usize + N).and_then(|entry| entry.try_into().ok());
-        entry.expect("the plan was made from this type's description")
+    #[inline(always)]
+    pub(crate) fn entry<E: Entry>(&self, at: Handle) -> E {
+        self.entries.get(at)
     }
 
     /// The next row of a column whose rows are `N` bytes wide.
@@ -198,11 +196,6 @@ impl<'a> Reader<'a> {
         let len = self.take_u32(column)? as usize;
         self.budget.spend_on::<T>(len)?;
         Ok(len)
-    }
-
-    /// Reads the length of the sequence that has this handle.
-    pub(crate) fn take_length(&mut self, at: Handle) -> Result<usize> {
-        self.take_u32(self.table[at as usize]).map(|len| len as usize)
     }
 
     /// How many of `len` elements to allocate at once. A length that the file is too small to

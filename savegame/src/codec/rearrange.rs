@@ -9,7 +9,7 @@ use super::Reader;
 use super::streams::loaded_width;
 use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
-use crate::schema::{Element, Kind, LoadPlan, PlaceId};
+use crate::schema::{ArenaColumns, Element, GraphColumns, Kind, LoadPlan, PlaceId};
 
 /// Each row pays for visiting this many values. Any more are charged to the memory limit, since
 /// values without rows are not bounded by the size of the file.
@@ -100,7 +100,7 @@ impl Rearranger<'_, '_> {
         let (shape, own) = (layout.shape(place), layout.own_columns(place));
         let children = match shape.kind {
             _ if layout.reach(place).is_empty() => 0..0,
-            Kind::Graph => return self.enter_graph(own.start),
+            Kind::Graph => return self.enter_graph(),
             Kind::Leaf(_) | Kind::Id | Kind::Strong(_) | Kind::Weak(_) => {
                 return own.into_iter().try_for_each(|column| self.copy(column, keep).map(drop));
             }
@@ -130,14 +130,14 @@ impl Rearranger<'_, '_> {
     }
 
     /// The value and each table have columns of their own, so they can be visited in any order.
-    fn enter_graph(&mut self, first: u32) -> Result<()> {
+    fn enter_graph(&mut self) -> Result<()> {
         let mut counts = vec![0; self.plan.layout.children(0).len()];
         counts[0] = 1;
-        for _ in 0..self.copy(first, true)? {
-            let table = self.copy(first + 1, true)?;
+        for _ in 0..self.copy(GraphColumns::COUNT, true)? {
+            let table = self.copy(GraphColumns::TABLES, true)?;
             *counts[1..].get_mut(table as usize).ok_or_else(|| Error::damaged("a shared object has no table"))? += 1;
-            self.copy(first + 2, true)?;
-            self.copy(first + 3, true)?;
+            self.copy(GraphColumns::IDS, true)?;
+            self.copy(GraphColumns::IS_AWAITED, true)?;
         }
         for (position, count) in counts.into_iter().enumerate() {
             for _ in 0..count {
@@ -151,11 +151,11 @@ impl Rearranger<'_, '_> {
 
     /// Copies an arena's next slot, and returns whether an element follows it.
     fn copy_slot(&mut self, arena: PlaceId, keep: bool) -> Result<bool> {
-        let first = self.plan.layout.own_columns(arena).start;
-        match self.copy(first + 1, keep)? {
+        let columns = ArenaColumns::from_first(self.plan.layout.own_columns(arena).start);
+        match self.copy(columns.generations, keep)? {
             0 => Ok(false),
             generation if generation % 2 == 1 => Ok(true),
-            _ => self.copy(first + 2, keep).map(|_| false),
+            _ => self.copy(columns.free_list, keep).map(|_| false),
         }
     }
 

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 
+use super::batch::Batches;
 use super::headroom::Headroom;
-use super::staging::Windows;
 use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
 use crate::limits::Budget;
@@ -65,7 +65,7 @@ pub(super) fn loaded_width(element: Element) -> usize {
 pub(crate) struct Streams {
     pub(super) open: Vec<Stream>,
     pub(super) early: Early,
-    pub(super) windows: Windows,
+    pub(super) batches: Batches,
     headroom: Headroom,
 }
 

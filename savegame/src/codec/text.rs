@@ -3,15 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::pointers::OnHeap;
 use super::{Load, Reader, Refs, Save, Writer};
+use crate::codec::Unbatched;
 use crate::error::Result;
-use crate::hints::prefetch;
 use crate::schema::{Expected, Handle, Leaf, Saved};
 
 macro_rules! save_text {
-    ($($type:ty $(: $overhead:expr)?),*) => {$(
+    ($batching:ty; $($type:ty $(: $overhead:expr)?),*) => {$(
         impl Save for $type {
             const __REFS: Refs = Refs::None;
+            type __Batching = $batching;
 
             fn __saved() -> Saved {
                 Saved::Leaf(Leaf::Text)
@@ -20,14 +22,7 @@ macro_rules! save_text {
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 $(writer.budget.spend($overhead)?;)?
-                writer.put_text(at, self)
-            }
-
-            #[inline(always)]
-            fn __prefetch(&self) {
-                if !self.is_empty() {
-                    prefetch(self.as_ptr());
-                }
+                writer.put_text(at.column(), self)
             }
         }
     )*};
@@ -37,6 +32,7 @@ macro_rules! load_text {
     ($($type:ty $(: $overhead:expr)?),*) => {$(
         impl Load for $type {
             const __REFS: Refs = Refs::None;
+            type __Batching = Unbatched;
 
             fn __expected() -> Expected {
                 Expected::Leaf(Leaf::Text)
@@ -45,7 +41,7 @@ macro_rules! load_text {
             #[inline]
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
                 $(reader.budget.spend($overhead)?;)?
-                reader.take_text(at).map(Self::from)
+                reader.take_text(at.column()).map(Self::from)
             }
         }
     )*};
@@ -54,5 +50,6 @@ macro_rules! load_text {
 /// A shared string's two counts, and its padding.
 const SHARED: u64 = 24;
 
-save_text!(str, String, Rc<str>: SHARED, Arc<str>: SHARED);
+save_text!(Unbatched; str);
+save_text!(OnHeap; String, Rc<str>: SHARED, Arc<str>: SHARED);
 load_text!(String, Box<str>, Rc<str>: SHARED, Arc<str>: SHARED);

@@ -1,80 +1,71 @@
 //! Tuples, and tuples of adapters.
 
-use super::adapter::{LoadAs, SaveAs};
-use super::source::{Lanes, Source};
-use super::staging::{Row, RowMut, Staging};
-use super::{Load, Reader, Refs, Save, Walker, Writer};
+use super::adapter::{Adapted, LoadAs, Same, SaveAs};
+use super::batch::{BatchLayout, Row, RowMut};
+use super::containers::through_adapter;
+use super::derived::in_field;
+use super::read_from::{InBatch, NextField};
+use super::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
 
+/// The batching of a tuple: whatever is inline in each part.
+pub struct Tuple;
+
+/// `Same`, once for each part.
+macro_rules! same {
+    ($T:ident) => {
+        Same
+    };
+}
+
+pub(super) use same;
+
 macro_rules! tuple {
-    ($len:literal: $($index:tt $T:ident $A:ident $K:ident)*) => {
-        #[allow(unused_variables)]
-        impl<$($T: Save),*> Save for ($($T,)*) {
-            const __REFS: Refs = Refs::None$(.and($T::__REFS))*;
-            const __STAGING: Staging = Staging::tuple(&[$($T::__STAGING),*]);
+    ($($index:tt $T:ident $A:ident $K:ident)*) => {
+        through_adapter!(save [$($T),*] [] ($($T,)*) as ($(same!($T),)*), ($(same!($T),)*), Tuple);
+        through_adapter!(load [$($T),*] [] ($($T,)*) as ($(same!($T),)*), ($(same!($T),)*), Tuple);
 
-            fn __saved() -> Saved {
-                Saved::Tuple(const { &[$($T::__saved),*] })
-            }
-
-            #[inline]
-            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                let at = writer.entry::<$len>(at);
-                $(writer.field($T::__save, &self.$index, at[$index], stringify!($index))?;)*
-                Ok(())
-            }
+        #[allow(unused_variables, unused_mut)]
+        impl<$($T: Save),*> SaveBatching<($($T,)*)> for Tuple {
+            const LAYOUT: BatchLayout = BatchLayout::tuple(&[$(<$T::__Batching>::LAYOUT),*]);
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            #[allow(unused_mut)]
-            fn __put(&self, row: RowMut<'_>) -> bool {
+            fn put(value: &($($T,)*), row: RowMut<'_>) -> bool {
                 let mut parts = row.inside(0);
-                false $(| parts.put(&self.$index))*
+                false $(| parts.put(&value.$index))*
             }
 
             #[inline]
-            fn __save_rest(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                $(writer.part::<$T, true>(&self.$index, at + $index, stringify!($index));)*
+            fn save<const BATCHED: bool>(value: &($($T,)*), writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                if !BATCHED {
+                    return value.__save(writer, at);
+                }
+                $(writer.field::<$T, true>(&value.$index, at.field($index), stringify!($index));)*
                 writer.outcome()
             }
         }
 
-        #[allow(unused_variables)]
-        impl<$($T: Load),*> Load for ($($T,)*) {
-            const __REFS: Refs = Refs::None$(.and($T::__REFS))*;
-            const __STAGING: Staging = Staging::tuple(&[$($T::__STAGING),*]);
+        #[allow(unused_variables, unused_mut)]
+        impl<$($T: Load),*> LoadBatching<($($T,)*)> for Tuple {
+            const LAYOUT: BatchLayout = BatchLayout::tuple(&[$(<$T::__Batching>::LAYOUT),*]);
 
-            fn __expected() -> Expected {
-                Expected::Tuple(const { &[$($T::__expected),*] })
-            }
-
-            #[inline]
-            fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                let at = reader.entry::<$len>(at);
-                Ok(($(reader.field($T::__load, at[$index], stringify!($index))?,)*))
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn load(reader: &mut Reader<'_>, at: Handle) -> Result<($($T,)*)> {
+                Load::__load(reader, at)
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            #[allow(unused_mut)]
-            fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-                let mut parts = Lanes::<REST>(row.inside(0));
+            fn build<const FULL: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<($($T,)*)> {
+                let mut parts = InBatch::<FULL>(row.inside(0));
                 Ok(($(parts.field::<$T, true>(reader, stringify!($index))?,)*))
-            }
-
-            #[inline]
-            fn __walk(&mut self, walker: &mut Walker<'_>) {
-                $(self.$index.__walk(walker);)*
-            }
-
-            #[inline]
-            fn __walk_shared(&self, walker: &mut Walker<'_>) {
-                $(self.$index.__walk_shared(walker);)*
             }
         }
 
         #[allow(unused_variables)]
         impl<By, $($T, $K, $A: SaveAs<$T, $K, By>),*> SaveAs<($($T,)*), ($($K,)*), By> for ($($A,)*) {
             const REFS: Refs = Refs::None$(.and($A::REFS))*;
+            type Batching = Adapted<Self, ($($K,)*), By>;
 
             fn saved() -> Saved {
                 Saved::Tuple(const { &[$($A::saved),*] })
@@ -82,8 +73,7 @@ macro_rules! tuple {
 
             #[inline]
             fn save(value: &($($T,)*), writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                let at = writer.entry::<$len>(at);
-                $(writer.field($A::save, &value.$index, at[$index], stringify!($index))?;)*
+                $(in_field($A::save(&value.$index, writer, writer.entries.handle(at.field($index))), stringify!($index))?;)*
                 Ok(())
             }
         }
@@ -91,6 +81,7 @@ macro_rules! tuple {
         #[allow(unused_variables)]
         impl<Mark, $($T, $K, $A: LoadAs<$T, $K, Mark>),*> LoadAs<($($T,)*), ($($K,)*), Mark> for ($($A,)*) {
             const REFS: Refs = Refs::None$(.and($A::REFS))*;
+            type Batching = Adapted<Self, ($($K,)*), Mark>;
 
             fn expected() -> Expected {
                 Expected::Tuple(const { &[$($A::expected),*] })
@@ -98,8 +89,7 @@ macro_rules! tuple {
 
             #[inline]
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<($($T,)*)> {
-                let at = reader.entry::<$len>(at);
-                Ok(($(reader.field($A::load, at[$index], stringify!($index))?,)*))
+                Ok(($(in_field($A::load(reader, reader.entries.handle(at.field($index))), stringify!($index))?,)*))
             }
 
             fn walk(value: &mut ($($T,)*), walker: &mut Walker<'_>) {
@@ -116,16 +106,16 @@ macro_rules! tuple {
 /// Implements each prefix of the list.
 macro_rules! tuples {
     ([$($done:tt)*]) => {};
-    ([$($done:tt)*] $len:literal: $index:tt $T:ident $A:ident $K:ident, $($rest:tt)*) => {
-        tuple!($len: $($done)* $index $T $A $K);
+    ([$($done:tt)*] $index:tt $T:ident $A:ident $K:ident, $($rest:tt)*) => {
+        tuple!($($done)* $index $T $A $K);
         tuples!([$($done)* $index $T $A $K] $($rest)*);
     };
 }
 
-tuple!(0:);
+tuple!();
 tuples!([]
-    1: 0 T0 A0 K0, 2: 1 T1 A1 K1, 3: 2 T2 A2 K2, 4: 3 T3 A3 K3,
-    5: 4 T4 A4 K4, 6: 5 T5 A5 K5, 7: 6 T6 A6 K6, 8: 7 T7 A7 K7,
-    9: 8 T8 A8 K8, 10: 9 T9 A9 K9, 11: 10 T10 A10 K10, 12: 11 T11 A11 K11,
-    13: 12 T12 A12 K12, 14: 13 T13 A13 K13, 15: 14 T14 A14 K14, 16: 15 T15 A15 K15,
+    0 T0 A0 K0, 1 T1 A1 K1, 2 T2 A2 K2, 3 T3 A3 K3,
+    4 T4 A4 K4, 5 T5 A5 K5, 6 T6 A6 K6, 7 T7 A7 K7,
+    8 T8 A8 K8, 9 T9 A9 K9, 10 T10 A10 K10, 11 T11 A11 K11,
+    12 T12 A12 K12, 13 T13 A13 K13, 14 T14 A14 K14, 15 T15 A15 K15,
 );

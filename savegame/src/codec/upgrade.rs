@@ -13,8 +13,9 @@ use std::num::{Saturating, Wrapping};
 use std::ops::{Bound, Range};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
-use super::Reader;
-use super::derived::{explain, never};
+use super::derived::explain;
+use super::sequences::FromVec;
+use super::{OnStack, Reader};
 use crate::error::{Error, Result};
 
 /// The way of `TryFrom`.
@@ -71,7 +72,7 @@ pub trait Upgrade<New, Tree, Impl>: Sized {
     /// Arrays override this to stay off the stack.
     #[inline]
     fn convert_boxed(self: Box<Self>, reader: &mut Reader<'_>) -> Result<Box<New>> {
-        (*self).convert(reader).map(Box::new)
+        reader.with_stack_for::<(Self, New), _>(|reader| (*self).convert(reader).map(Box::new))
     }
 
     /// Converts a field, or a whole value, for the attribute `origin`.
@@ -97,11 +98,13 @@ pub(crate) fn elements<A: Upgrade<B, Tree, Impl>, B, Tree, Impl>(
 ) -> Result<Vec<B>> {
     let old = old.into_iter();
     reader.budget.spend_on::<B>(old.len())?;
-    let mut new = Vec::with_capacity(old.len());
-    for (index, element) in old.enumerate() {
-        new.push(element.convert(reader).map_err(|error| error.in_element(index))?);
-    }
-    Ok(new)
+    reader.with_stack_for::<(A, B), _>(|reader| {
+        let mut new = Vec::with_capacity(old.len());
+        for (index, element) in old.enumerate() {
+            new.push(element.convert(reader).map_err(|error| error.in_element(index))?);
+        }
+        Ok(new)
+    })
 }
 
 #[cold]
@@ -148,7 +151,9 @@ macro_rules! upgrade_map_and_set {
         );
 
         const _: () = {
+            use $crate::codec::Reader;
             use $crate::codec::upgrade::{Allows, Each, First, Second, Upgrade, keys_collide};
+            use $crate::error::Result;
 
             #[diagnostic::do_not_recommend]
             impl<K, V, Key: $($key_bounds)*, Value, Tree, KeyImpl, ValueImpl $(, $S, $Hasher: BuildHasher + Default)?>
@@ -185,7 +190,7 @@ upgrade_container!(|old: Vec<A>, reader, _| -> Vec<B> { elements(old, reader)? }
 upgrade_container!(|old: VecDeque<A>, reader, _| -> VecDeque<B> { elements(old, reader)?.into() });
 upgrade_container!(|old: Box<[A]>, reader, _| -> Box<[B]> { elements(old, reader)?.into() });
 upgrade_container!(|old: LinkedList<A>, reader, _| -> LinkedList<B> {
-    super::sequences::link(elements(old, reader)?, reader)?
+    FromVec::from_vec(elements(old, reader)?, reader)?
 });
 upgrade_container!(|old: BinaryHeap<A>, reader, _| -> BinaryHeap<B> { elements(old.into_vec(), reader)?.into() } where B: Ord);
 upgrade_container!(|old: Option<A>, reader, convert| -> Option<B> { old.map(|old| convert(old, reader)).transpose()? });
@@ -232,11 +237,13 @@ where
     A: Upgrade<B, First<Tree>, Impl>,
 {
     fn convert(self, reader: &mut Reader<'_>) -> Result<[B; N]> {
-        Ok(elements(self, reader)?.try_into().unwrap_or_else(|_| never()))
+        Ok(elements(self, reader)?.try_into().unwrap_or_else(|_| unreachable!("the lengths are the same")))
     }
 
     fn convert_boxed(self: Box<Self>, reader: &mut Reader<'_>) -> Result<Box<[B; N]>> {
-        Ok(elements(<[A]>::into_vec(self), reader)?.try_into().unwrap_or_else(|_| never()))
+        Ok(elements(<[A]>::into_vec(self), reader)?
+            .try_into()
+            .unwrap_or_else(|_| unreachable!("the lengths are the same")))
     }
 }
 

@@ -1,16 +1,15 @@
 //! Gathering values into columns.
 
-use super::Refs;
+use super::batch::Batches;
 use super::graph::FoundObjects;
 use super::headroom::Headroom;
 use super::keys::KeyTypes;
 use super::stack::{OnStack, Stack};
-use super::staging::Windows;
 use crate::column::{Chunk, raw_size};
 use crate::context::SaveContext;
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{Budget, Limits, window_allowance};
-use crate::schema::{Element, Handle, Layout, SavePlan};
+use crate::limits::{Budget, Limits, batch_allowance};
+use crate::schema::{Element, Entries, Entry, Handle, Layout, SavePlan};
 
 /// A block is cut once it holds this many bytes of values.
 const BLOCK_BYTES: u64 = 1 << 20;
@@ -31,7 +30,7 @@ pub(crate) trait BlockSink {
 #[derive(Default)]
 pub(crate) struct Columns {
     chunks: Vec<Chunk>,
-    windows: Windows,
+    batches: Batches,
     key_types: KeyTypes,
     headroom: Headroom,
 }
@@ -46,13 +45,13 @@ impl Columns {
 /// The state of one save.
 pub struct Writer<'a> {
     pub(crate) plan: &'a SavePlan,
-    pub(super) table: &'a [u32],
+    pub(crate) entries: Entries<'a>,
     /// Each column of content ids, and the number that its ids must be below.
     id_bounds: &'a [(u32, u32)],
     pub(super) objects: FoundObjects,
     pub(super) chunks: &'a mut [Chunk],
     pub(super) elements: &'a [Element],
-    pub(super) windows: &'a mut Windows,
+    pub(super) batches: &'a mut Batches,
     pub(super) key_types: &'a mut KeyTypes,
     until_look: isize,
     pub(crate) budget: Budget,
@@ -76,7 +75,7 @@ impl OnStack for Writer<'_> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(
         plan: &'a SavePlan,
-        Columns { chunks, windows, key_types, .. }: &'a mut Columns,
+        Columns { chunks, batches, key_types, .. }: &'a mut Columns,
         limits: Limits,
         id_bounds: &'a [(u32, u32)],
         sink: &'a mut dyn BlockSink,
@@ -87,17 +86,17 @@ impl<'a> Writer<'a> {
         chunks.resize_with(chunks.len().max(elements.len()), Chunk::default);
         let chunks = &mut chunks[..elements.len()];
         chunks.iter_mut().for_each(Chunk::clear);
-        windows.reset(plan.table.len(), window_allowance(u64::MAX));
+        batches.reset(plan.table.len(), batch_allowance(u64::MAX));
         key_types.reset();
         Self {
             plan,
-            table: &plan.table,
+            entries: plan.table.entries(),
             id_bounds,
             objects: FoundObjects::default(),
             chunks,
             elements,
             until_look: ELEMENTS_PER_LOOK as isize,
-            windows,
+            batches,
             key_types,
             budget: Budget::new(limits),
             stack: Stack::from_here(),
@@ -110,7 +109,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
-        self.flush_windows();
+        self.flush_batches();
         if !self.plan.tables.is_empty() && self.put_objects()? {
             // The load will copy its rows for a rehearsal.
             self.budget.spend_on_copy(self.raw_total + raw_size(self.chunks))?;
@@ -118,17 +117,9 @@ impl<'a> Writer<'a> {
         self.cut_block(true)
     }
 
-    /// Saves what a container holds. Only derived types can recurse, and none is where there are no `refs`.
     #[inline(always)]
-    pub(super) fn nested(&mut self, refs: Refs, save: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        if refs.any() { self.with_stack_for::<(), _>(save) } else { save(self) }
-    }
-
-    /// The first `N` numbers of a plan entry.
-    #[inline]
-    pub fn entry<const N: usize>(&self, at: Handle) -> &'a [u32; N] {
-        let entry = self.table.get(at as usize..at as usize + N).and_then(|entry| entry.try_into().ok());
-        entry.expect("the plan was made from this type's description")
+    pub(crate) fn entry<E: Entry>(&self, at: Handle) -> E {
+        self.entries.get(at)
     }
 
     #[inline]
@@ -140,9 +131,13 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes a few whole rows, and cuts no block.
-    pub(crate) fn append(&mut self, column: u32, bytes: &[u8]) {
-        self.chunks[column as usize].values.extend_from_slice(bytes);
+    /// Writes a few rows, and cuts no block.
+    #[inline]
+    pub(crate) fn put_each<const N: usize>(&mut self, column: u32, rows: impl ExactSizeIterator<Item = [u8; N]>) {
+        let values = &mut self.chunks[column as usize].values;
+        let start = values.len();
+        values.resize(start + N * rows.len(), 0);
+        values[start..].as_chunks_mut().0.iter_mut().zip(rows).for_each(|(stored, row)| *stored = row);
     }
 
     /// Writes a collection's length, and charges what its elements will take when loaded.
@@ -152,7 +147,7 @@ impl<'a> Writer<'a> {
         self.charge_len::<T>(len)
     }
 
-    /// The same for a length that is in a window.
+    /// The same for a length that is in a batch.
     #[inline]
     pub(crate) fn charge_len<T>(&mut self, len: usize) -> Result<()> {
         if u32::try_from(len).is_ok() { self.budget.spend_on::<T>(len) } else { Err(too_long()) }
@@ -252,7 +247,7 @@ impl<'a> Writer<'a> {
     }
 
     fn cut_block(&mut self, last: bool) -> Result<()> {
-        self.flush_windows();
+        self.flush_batches();
         self.check_ids()?;
         let size = raw_size(self.chunks);
         self.raw_total += size;

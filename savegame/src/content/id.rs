@@ -5,9 +5,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use crate::codec::staging::{Row, RowMut, Staging};
-use crate::codec::{Load, Reader, Refs, Save, Writer};
-use crate::context::REMOVED;
+use crate::codec::numbers::{InRows, Rows};
+use crate::codec::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
+use crate::context::{LoadContext, REMOVED};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
 
@@ -91,7 +91,7 @@ impl<T> fmt::Debug for Id<T> {
 
 impl<T: ContentKind> Save for Id<T> {
     const __REFS: Refs = Refs::None;
-    const __STAGING: Staging = Staging::numbers(4, 1);
+    type __Batching = Rows<4, 1>;
 
     fn __saved() -> Saved {
         Saved::Id(T::NAME)
@@ -99,18 +99,13 @@ impl<T: ContentKind> Save for Id<T> {
 
     #[inline]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        self.number.__save(writer, at)
-    }
-
-    #[inline(always)]
-    fn __put(&self, row: RowMut<'_>) -> bool {
-        self.number.__put(row)
+        Rows::<4, 1>::save::<false>(self, writer, at)
     }
 }
 
 impl<T: ContentKind> Load for Id<T> {
     const __REFS: Refs = Refs::None;
-    const __STAGING: Staging = Staging::numbers(4, 1);
+    type __Batching = Rows<4, 1>;
 
     fn __expected() -> Expected {
         Expected::Id(T::NAME)
@@ -118,12 +113,18 @@ impl<T: ContentKind> Load for Id<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        let stored = reader.take_u32(at)?;
-        reader.context.translate_id(at, stored).map(Self::new)
+        Rows::<4, 1>::load(reader, at)
+    }
+}
+
+impl<T> InRows<4, 1> for Id<T> {
+    #[inline(always)]
+    fn to_rows(&self) -> [[u8; 4]; 1] {
+        [self.number.to_le_bytes()]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn __build<const REST: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-        reader.context.translate_id(row.handle(), u32::from_le_bytes(row.get(0))).map(Self::new)
+    fn from_rows([row]: [[u8; 4]; 1], column: u32, context: &mut LoadContext<'_>) -> Result<Self> {
+        context.translate_id(column, u32::from_le_bytes(row)).map(Self::new)
     }
 }

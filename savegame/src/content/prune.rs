@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 
+use crate::codec::adapter::Adapted;
 use crate::codec::adapter::{LoadAs, SaveAs};
 use crate::codec::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
+use crate::schema::entries::SequenceEntry;
 use crate::schema::{Expected, Handle, Saved};
 
 /// The adapter for a `Vec` or a `VecDeque` whose elements go when their content is
@@ -17,6 +19,7 @@ macro_rules! prune {
     ($($Sequence:ident),*) => {$(
         impl<T: Save, By> SaveAs<$Sequence<T>, Prune, By> for Prune {
             const REFS: Refs = T::__REFS;
+            type Batching = Adapted<Self, Prune, By>;
 
             fn saved() -> Saved {
                 $Sequence::<T>::__saved()
@@ -29,6 +32,7 @@ macro_rules! prune {
 
         impl<T: Load, Mark> LoadAs<$Sequence<T>, Prune, Mark> for Prune {
             const REFS: Refs = T::__REFS;
+            type Batching = Adapted<Self, Prune, Mark>;
 
             fn expected() -> Expected {
                 $Sequence::<T>::__expected()
@@ -52,7 +56,7 @@ macro_rules! prune {
 prune!(Vec, VecDeque);
 
 fn load<T: Load>(reader: &mut Reader<'_>, at: Handle) -> Result<Vec<T>> {
-    let &[lengths, element] = reader.entry(at);
+    let SequenceEntry { lengths, element } = reader.entry(at);
     let (len, before) = (reader.take_len::<T>(lengths)?, reader.context.removed_ids);
     let mut values = reader.vec_for(len);
     for index in 0..len {

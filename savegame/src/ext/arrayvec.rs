@@ -3,6 +3,7 @@
 use arrayvec::{ArrayString, ArrayVec};
 
 use super::inline_vec::{InlineVec, inline_vec_codec};
+use crate::codec::Unbatched;
 use crate::codec::upgrade::{elements, upgrade_container};
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::error::{Error, Result};
@@ -30,7 +31,7 @@ impl<T, const N: usize> InlineVec<T> for ArrayVec<T, N> {
     }
 }
 
-inline_vec_codec!([const N: usize] ArrayVec<T, N>, [] ArrayVec<A, N>);
+inline_vec_codec!([const N: usize] ArrayVec<T, N>, [] ArrayVec<A, N>, ArrayVec<Same, N>);
 
 upgrade_container!([const N: usize, const M: usize] |old: ArrayVec<A, N>, reader, _| -> ArrayVec<B, M> {
     let mut new = ArrayVec::empty_for(old.len(), 0)?;
@@ -40,6 +41,7 @@ upgrade_container!([const N: usize, const M: usize] |old: ArrayVec<A, N>, reader
 
 impl<const N: usize> Save for ArrayString<N> {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         str::__saved()
@@ -53,6 +55,7 @@ impl<const N: usize> Save for ArrayString<N> {
 
 impl<const N: usize> Load for ArrayString<N> {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         Expected::Named(Name::Limit(Limit::Capacity(N)), String::__expected)
@@ -60,7 +63,7 @@ impl<const N: usize> Load for ArrayString<N> {
 
     #[inline]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        let text = reader.take_text(at)?;
+        let text = reader.take_text(at.column())?;
         Self::from(text).map_err(|_| over_capacity(text.len(), "bytes of text", N, "String"))
     }
 }

@@ -4,12 +4,8 @@ use std::hash::{BuildHasher, Hash};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::codec::adapter::{LoadAs, Same, SaveAs};
 use crate::codec::maps::{Entries, Table, map_and_set};
 use crate::codec::upgrade::upgrade_map_and_set;
-use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
-use crate::error::Result;
-use crate::schema::{Expected, Handle, Saved};
 
 map_and_set!(
     IndexMap, IndexSet, S;

@@ -1,7 +1,8 @@
 //! Vectors that hold their elements inline. They have the shape of a `Vec`, and load without one.
 
-use crate::codec::{OnStack, Reader};
+use crate::codec::{LoadBatching, OnStack, Reader};
 use crate::error::Result;
+use crate::schema::entries::SequenceEntry;
 use crate::schema::{Description, Handle, Limit, Name};
 
 pub(super) trait InlineVec<T>: Sized {
@@ -17,67 +18,39 @@ pub(super) fn describe<T, V: InlineVec<T>, D>(sequence: fn() -> Description<D>) 
 }
 
 #[inline]
-pub(super) fn load<'r, T, V: InlineVec<T>>(
-    reader: &mut Reader<'r>,
-    at: Handle,
-    load: impl Fn(&mut Reader<'r>, Handle) -> Result<T>,
-) -> Result<V> {
-    let &[lengths, element] = reader.entry(at);
+pub(super) fn load<T, B: LoadBatching<T>, V: InlineVec<T>>(reader: &mut Reader<'_>, at: Handle) -> Result<V> {
+    let SequenceEntry { lengths, element } = reader.entry(at);
     let len = reader.take_len::<T>(lengths)?;
     let mut values = V::empty_for(len, reader.capacity(len))?;
     reader.with_stack_for::<T, _>(|reader| {
         (0..len).try_for_each(|index| {
-            load(reader, element).map(|value| values.add(value)).map_err(|error| error.in_element(index))
+            reader.one::<T, B>(element).map(|value| values.add(value)).map_err(|error| error.in_element(index))
         })
     })?;
     Ok(values)
 }
 
-/// `$type` is an `InlineVec` of `T`, and `$adapter` the same vector of `A`. Each has its other generics before it.
+/// `$type` is an `InlineVec` of `T`, `$adapter` the same vector of `A`, and `$plain` one of `_`. The first two have
+/// their other generics before them.
 macro_rules! inline_vec_codec {
-    ([$($generics:tt)*] $type:ty, [$($more:tt)*] $adapter:ty) => {
+    ([$($generics:tt)*] $type:ty, [$($more:tt)*] $adapter:ty, $plain:ty) => {
         const _: () = {
-            use $crate::codec::adapter::{LoadAs, SaveAs};
-            use $crate::codec::staging::{RowMut, Staging};
-            use $crate::codec::{Load, Reader, Refs, Save, Walker, Writer, sequences};
-            use $crate::error::Result;
+            use $crate::codec::adapter::Same;
+            use $crate::codec::containers::{nest_adapter, through_adapter};
+            use $crate::codec::{Unbatched, sequences};
             use $crate::ext::inline_vec;
-            use $crate::schema::{Description, Expected, Handle, Saved};
+            use $crate::schema::Description;
 
-            sequences::save_as_slice!([$($generics)*] $type);
-
-            impl<T: Load, $($generics)*> Load for $type
-            where
-                Self: 'static,
-            {
-                const __REFS: Refs = T::__REFS;
-
-                fn __expected() -> Expected {
-                    inline_vec::describe::<T, Self, _>(|| Expected::Seq(T::__expected))
-                }
-
-                #[inline]
-                fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-                    inline_vec::load(reader, at, Reader::one)
-                }
-
-                fn __walk(&mut self, walker: &mut Walker<'_>) {
-                    sequences::walk_each(self.iter_mut(), walker);
-                }
-
-                fn __walk_shared(&self, walker: &mut Walker<'_>) {
-                    sequences::walk_each_shared(self.iter(), walker);
-                }
-            }
-
-            $crate::codec::nested_adapters::nest_adapter!(
+            nest_adapter!(
                 @generics[$($generics)*, $($more)*] $type as $adapter,
                 shape: |element| Description::Seq(element),
                 expected: |sequence| inline_vec::describe::<T, $type, _>(sequence),
-                save: |values, writer, at| sequences::save(values.iter(), writer, at, A::save),
-                load: |reader, at| inline_vec::load(reader, at, A::load),
+                save: |values, writer, at| sequences::save_slice::<T, A::Batching>(values, writer, at),
+                load: |reader, at| inline_vec::load::<T, A::Batching, _>(reader, at),
                 parts: |values| values.iter_mut(), values.iter(),
             );
+            through_adapter!(save [T] [$($generics)*] $type as $plain, [Same; 1], sequences::Sequence<T>);
+            through_adapter!(load [T] [$($generics)*] $type as $plain, [Same; 1], Unbatched);
         };
     };
 }

@@ -18,7 +18,7 @@ impl<Items: Array> InlineVec<Items::Item> for SmallVec<Items> {
     }
 }
 
-inline_vec_codec!([Items: Array<Item = T>] SmallVec<Items>, [Adapters: Array<Item = A>] SmallVec<Adapters>);
+inline_vec_codec!([Items: Array<Item = T>] SmallVec<Items>, [Adapters: Array<Item = A>] SmallVec<Adapters>, SmallVec<[Same; 1]>);
 
 upgrade_container!([Old: Array<Item = A>, New: Array<Item = B>] |old: SmallVec<Old>, reader, _| -> SmallVec<New> {
     SmallVec::from_vec(elements(old, reader)?)

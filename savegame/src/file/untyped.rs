@@ -28,12 +28,11 @@ impl Outline {
     pub(crate) fn new(schema: Schema, header: &Header, limits: Limits) -> Result<Self> {
         let (schema_bytes, layout) = (schema.encode(), Layout::new(schema, &limits)?);
         let plan = SavePlan {
-            is_recursive: Vec::new(),
             layout,
             schema_bytes,
             compressed_schema: Default::default(),
-            table: Vec::new(),
-            root: 0,
+            table: Default::default(),
+            root: crate::schema::ABSENT,
             tables: Vec::new(),
         };
         Ok(Self { plan: Arc::new(plan), content: header.stored_content()?, limits })

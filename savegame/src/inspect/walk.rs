@@ -10,7 +10,7 @@ use crate::codec::{character, flag};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Outline, Rows};
 use crate::limits::Limits;
-use crate::schema::{Kind, Layout, Leaf, PlaceId};
+use crate::schema::{ArenaColumns, GraphColumns, Kind, Layout, Leaf, PlaceId};
 use crate::target::target;
 
 /// A value that takes no bytes still takes time. A save may have this many values for each of its
@@ -228,27 +228,28 @@ impl<'a> Walk<'a> {
             Kind::Struct | Kind::Variant | Kind::Tuple => child.place = places[position as usize],
             Kind::Map if position % 2 == 0 => (child.index, child.role) = ((position / 2) as u32, Role::Key),
             Kind::Map => (child.index, child.place) = ((position / 2) as u32, places[1]),
-            Kind::Arena => self.read_slot(own, &mut child)?,
-            Kind::Graph if position > 0 => self.read_object(own, &mut child)?,
+            Kind::Arena => self.read_slot(ArenaColumns::from_first(own), &mut child)?,
+            Kind::Graph if position > 0 => self.read_object(&mut child)?,
             _ => {}
         }
         self.enter(child).map(Some)
     }
 
-    fn read_slot(&mut self, own: u32, slot: &mut Node) -> Result<()> {
-        let generation = self.rows.number(own + 1)? as u32;
+    fn read_slot(&mut self, columns: ArenaColumns, slot: &mut Node) -> Result<()> {
+        let generation = self.rows.number(columns.generations)? as u32;
         slot.role = if generation % 2 == 1 { Role::Slot(generation) } else { Role::Vacant(generation) };
         if let Role::Vacant(1..) = slot.role {
-            slot.rows[0] = self.rows.number(own + 2)?;
+            slot.rows[0] = self.rows.number(columns.free_list)?;
             self.charge.reserve(&mut self.vacancies, 1)?;
             self.vacancies.push([slot.index, slot.rows[0] as u32]);
         }
         Ok(())
     }
 
-    fn read_object(&mut self, own: u32, object: &mut Node) -> Result<()> {
-        let (table, number) = (self.rows.number(own + 1)? as u32, self.rows.number(own + 2)? as u32);
-        let is_awaited = self.rows.number(own + 3)?;
+    fn read_object(&mut self, object: &mut Node) -> Result<()> {
+        let (table, number) =
+            (self.rows.number(GraphColumns::TABLES)? as u32, self.rows.number(GraphColumns::IDS)? as u32);
+        let is_awaited = self.rows.number(GraphColumns::IS_AWAITED)?;
         match self.outline.layout().tables().get(table as usize) {
             Some(&place) if is_awaited < 2 => {
                 (object.place, object.index) = (place, number);

@@ -5,12 +5,14 @@ use super::convert::{
 };
 use super::tree::{Holder, Key};
 use super::{ChangedPage, LedgerPage, Objects, Place, Region, Remaining, SafeRef, Unloading, stored};
+use crate::codec::Unbatched;
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
 
 impl<T> Save for SafeRef<T> {
     const __REFS: Refs = Refs::Direct;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         stored::SafeRef::__saved()
@@ -24,6 +26,7 @@ impl<T> Save for SafeRef<T> {
 
 impl<T: 'static> Load for SafeRef<T> {
     const __REFS: Refs = Refs::Direct;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         stored::SafeRef::__expected()
@@ -44,6 +47,7 @@ impl<T: 'static> Load for SafeRef<T> {
 
 impl<T: Save> Save for Lent<'_, T> {
     const __REFS: Refs = T::__REFS;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         T::__saved()
@@ -59,6 +63,7 @@ impl<T: Save> Save for Lent<'_, T> {
 
 impl<T: Save> Save for Owned<T> {
     const __REFS: Refs = T::__REFS;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         T::__saved()
@@ -72,6 +77,7 @@ impl<T: Save> Save for Owned<T> {
 
 impl<T: Load> Load for Owned<T> {
     const __REFS: Refs = T::__REFS;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         T::__expected()
@@ -91,6 +97,7 @@ impl<T: Load> Load for Owned<T> {
 
 impl<T: Save, P: Place<Region: Save> + Save> Save for Unloading<'_, T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         LentRegion::<T, P>::__saved()
@@ -103,6 +110,7 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Unloading<'_, T, P> {
 
 impl<T: Save, P: Place<Region: Save> + Save> Save for Remaining<'_, T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         LentObjects::<T, P>::__saved()
@@ -115,6 +123,7 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Remaining<'_, T, P> {
 
 impl<T: Save, P: Place<Region: Save> + Save> Save for Region<T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         OwnedRegion::<T, P>::__saved()
@@ -127,6 +136,7 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Region<T, P> {
 
 impl<T: Load, P: Place<Region: Load> + Load> Load for Region<T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         OwnedRegion::<T, P>::__expected()
@@ -144,6 +154,7 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for Region<T, P> {
 
 impl<T: Save, P: Place<Region: Save> + Save> Save for ChangedPage<'_, T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         LentPage::<T, P>::__saved()
@@ -156,6 +167,7 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for ChangedPage<'_, T, P> {
 
 impl<T: Save, P: Place<Region: Save> + Save> Save for LedgerPage<T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         OwnedPage::<T, P>::__saved()
@@ -168,6 +180,7 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for LedgerPage<T, P> {
 
 impl<T: Load, P: Place<Region: Load> + Load> Load for LedgerPage<T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         OwnedPage::<T, P>::__expected()
@@ -188,6 +201,7 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for LedgerPage<T, P> {
 
 impl<T: Save, P: Place<Region: Save> + Save> Save for Objects<T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         LentObjects::<T, P>::__saved()
@@ -200,6 +214,7 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Objects<T, P> {
 
 impl<T: Load, P: Place<Region: Load> + Load> Load for Objects<T, P> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         OwnedObjects::<T, P>::__expected()

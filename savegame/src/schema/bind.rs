@@ -4,18 +4,15 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use super::Handle;
 use super::advice::Advisor;
 use super::describe::{Children, Table};
+use super::entries::{EntryTable, EnumEntry, Handle, RecordEntry, ReplacedEntry, VariantEntry};
 use super::expect::{Expected, ExpectedBody, ExpectedRecord, ExpectedType};
 use super::layout::{Layout, PlaceId};
 use super::matching::{FieldMatch, Match, Mismatch, Variants, match_record, match_shape};
 use super::mismatch::{self, Owner};
 use super::shape::Kind;
 use crate::error::Result;
-
-/// The handle of a field that the file lacks, and the number of a variant that the game lacks.
-pub const ABSENT: Handle = u32::MAX;
 
 /// The sections that a game has registered, and what each can load.
 pub(crate) type Claims = BTreeMap<Arc<str>, fn() -> Expected>;
@@ -38,22 +35,10 @@ pub(crate) struct Route {
     handle: Handle,
 }
 
-/// A leaf's handle is its column. Past those numbers, the table holds an entry for each other route:
-///
-/// | Shape | Entry |
-/// |---|---|
-/// | option, sequence, map, arena | first own column, the children's handles |
-/// | array, tuple | the children's handles |
-/// | struct, variant | stored version, a handle for each expected field |
-/// | enum | version, tag column, variant count, place; today's number and a handle for each variant |
-/// | sections | a handle for each stored one |
-/// | shared pointer | column, table |
-/// | a type stored as an older one | stored version, the older type's handle, whether that is derived |
+/// A stored schema, and an entry for each route.
 pub(crate) struct LoadPlan {
     pub(crate) layout: Layout,
-    pub(crate) table: Vec<u32>,
-    /// For each handle, whether its shape contains itself.
-    pub(crate) is_recursive: Vec<bool>,
+    pub(crate) table: EntryTable,
     pub(crate) root: Handle,
     /// For each table of shared objects that anything points into, its type and its handle.
     pub(crate) tables: Vec<Option<(Table, Handle)>>,
@@ -70,7 +55,7 @@ impl LoadPlan {
         let mut binder = Binder {
             layout: &layout,
             lenient,
-            table: vec![ABSENT; layout.columns.len()],
+            table: EntryTable::new(layout.columns.len()),
             tables: vec![None; layout.tables().len()],
             routes: Vec::new(),
             known: BTreeMap::new(),
@@ -91,19 +76,7 @@ impl LoadPlan {
         for column in routes.iter().flat_map(|route| layout.own_columns(route.place)) {
             wanted[column as usize] = true;
         }
-        let is_recursive =
-            layout.recursive_handles(table.len(), routes.iter().map(|route| (route.place, route.handle)));
-        Ok(Self {
-            root: routes[value].handle,
-            layout,
-            table,
-            is_recursive,
-            tables,
-            wanted,
-            routes,
-            out_of_order,
-            differences,
-        })
+        Ok(Self { root: routes[value].handle, layout, table, tables, wanted, routes, out_of_order, differences })
     }
 }
 
@@ -138,7 +111,7 @@ fn unnamed(mut expected: Expected) -> Expected {
 struct Binder<'a> {
     layout: &'a Layout,
     lenient: bool,
-    table: Vec<u32>,
+    table: EntryTable,
     tables: Vec<Option<(Table, Handle)>>,
     routes: Vec<Route>,
     known: BTreeMap<(PlaceId, TypeId), usize>,
@@ -168,7 +141,7 @@ impl Binder<'_> {
         for (position, (name, &child)) in stored.fields.iter().zip(layout.children(place)).enumerate() {
             if let Some(expected) = claims.get(&**name) {
                 let child = self.request(child, expected(), None)?;
-                self.link(route, position, position, child);
+                self.link_field(route, position, position, child);
             }
         }
         Ok(route)
@@ -192,38 +165,37 @@ impl Binder<'_> {
         }
         self.known.extend(identities.into_iter().map(|id| ((place, id), route)));
 
-        let stored_children = self.layout.children(place).len();
-        let entry_size = match &expected {
-            Expected::Leaf(_) | Expected::Id(_) => 0,
-            Expected::Strong(..) | Expected::Weak(..) => 2,
-            Expected::Derived(_, derived) => match &derived.body {
-                ExpectedBody::Struct(record) => 1 + record.fields.len().max(2),
-                ExpectedBody::Enum(..) => 4 + 2 * stored_children,
-            },
-            _ => 1 + stored_children,
+        let stored = self.layout.shape(place);
+        let handle = match &expected {
+            Expected::Derived(_, derived) if derived.replaced.iter().any(|(until, _)| stored.version < *until) => {
+                self.table.reserve_replaced(self.layout, place)
+            }
+            Expected::Derived(_, ExpectedType { body: ExpectedBody::Struct(record), .. }) => {
+                self.table.reserve(self.layout, place, record.fields.len())
+            }
+            _ => self.table.reserve(self.layout, place, stored.children.len()),
         };
-        self.add_route(place, entry_size);
-        if let Expected::Leaf(_) | Expected::Id(_) = expected {
-            self.routes[route].handle = self.layout.own_columns(place).start;
-        }
+        self.routes.push(Route { place, reads: Vec::new(), forward: None, handle });
         self.pending.push_back((route, expected, owner));
         Ok(route)
     }
 
-    fn add_route(&mut self, place: PlaceId, entry_size: usize) -> usize {
-        let handle = self.table.len() as Handle;
-        self.table.resize(self.table.len() + entry_size.max(1), ABSENT);
+    fn add_route(&mut self, place: PlaceId, fields: usize) -> usize {
+        let handle = self.table.reserve(self.layout, place, fields);
         self.routes.push(Route { place, reads: Vec::new(), forward: None, handle });
         self.routes.len() - 1
     }
 
-    fn set(&mut self, route: usize, offset: usize, value: u32) {
-        self.table[self.routes[route].handle as usize + offset] = value;
+    /// Reads the stored child at `position` by the route `child`, and returns that route's handle.
+    fn link(&mut self, route: usize, position: usize, child: usize) -> Handle {
+        self.routes[route].reads.push((position as u32, child as u32));
+        self.routes[child].handle
     }
 
-    fn link(&mut self, route: usize, offset: usize, position: usize, child: usize) {
-        self.set(route, offset, self.routes[child].handle);
-        self.routes[route].reads.push((position as u32, child as u32));
+    /// The same, as today's field with this index.
+    fn link_field(&mut self, route: usize, index: usize, position: usize, child: usize) {
+        let child = self.link(route, position, child);
+        self.table.set_field(self.routes[route].handle.field(index as u32), child);
     }
 
     fn bind(&mut self, route: usize, expected: Expected, owner: Option<Owner>) -> Result<()> {
@@ -248,15 +220,12 @@ impl Binder<'_> {
 
     fn bind_parts(&mut self, route: usize, children: Children<ExpectedType>, owner: Option<Owner>) -> Result<()> {
         let (layout, place) = (self.layout, self.routes[route].place);
-        let own = layout.own_columns(place);
-        let first_child = usize::from(!own.is_empty());
-        if !own.is_empty() && !children.is_empty() {
-            self.set(route, 0, own.start);
-        }
+        let mut handles = Vec::new();
         for (position, (&stored, child)) in layout.children(place).iter().zip(children).enumerate() {
             let child = self.request(stored, child(), owner)?;
-            self.link(route, first_child + position, position, child);
+            handles.push(self.link(route, position, child));
         }
+        self.table.fill(self.routes[route].handle, layout, place, &handles);
         Ok(())
     }
 
@@ -270,8 +239,7 @@ impl Binder<'_> {
         let (Kind::Strong(number) | Kind::Weak(number)) = self.layout.shape(self.routes[route].place).kind else {
             unreachable!("only a pointer matches a pointer")
         };
-        self.set(route, 0, self.layout.own_columns(self.routes[route].place).start);
-        self.set(route, 1, number);
+        self.table.fill(self.routes[route].handle, self.layout, self.routes[route].place, &[]);
         let place = self.layout.tables()[number as usize];
         match self.tables[number as usize] {
             Some((known, _)) if known.identity == table.identity => {}
@@ -288,9 +256,8 @@ impl Binder<'_> {
     fn bind_replaced(&mut self, route: usize, old: fn() -> Expected, owner: Option<Owner>) -> Result<()> {
         let place = self.routes[route].place;
         let (stored, old) = (self.layout.shape(place), self.request(place, old(), owner)?);
-        self.set(route, 0, stored.version);
-        self.set(route, 1, self.routes[old].handle);
-        self.set(route, 2, stored.kind.is_derived().into());
+        let (version, older, is_older_derived) = (stored.version, self.routes[old].handle, stored.kind.is_derived());
+        self.table.set(self.routes[route].handle, ReplacedEntry { version, older, is_older_derived });
         self.routes[route].forward = Some(old as u32);
         Ok(())
     }
@@ -298,16 +265,16 @@ impl Binder<'_> {
     fn bind_enum(&mut self, route: usize, expected: Variants, advisor: Advisor) -> Result<()> {
         let (layout, place) = (self.layout, self.routes[route].place);
         let variants = layout.children(place);
-        let head = [advisor.version, layout.own_columns(place).start, variants.len() as u32, place];
-        head.into_iter().enumerate().for_each(|(offset, value)| self.set(route, offset, value));
+        let (at, tags) = (self.routes[route].handle, layout.own_columns(place).start);
+        self.table.set(at, EnumEntry { version: advisor.version, tags, count: variants.len() as u32, place });
         for (position, &stored) in variants.iter().enumerate() {
             let name = &layout.shape(stored).name;
             let Some((claim, record)) = expected.find(name, advisor.version) else { continue };
-            let variant = self.add_route(stored, 1 + record.fields.len());
+            let variant = self.add_route(stored, record.fields.len());
             self.bind_record(variant, record, Advisor { variant: Some(claim.name), ..advisor })
                 .map_err(|error| error.in_field(name))?;
-            self.set(route, 4 + 2 * position, claim.variant);
-            self.link(route, 5 + 2 * position, position, variant);
+            let record = self.link(route, position, variant);
+            self.table.set(at.variant(position as u32), VariantEntry { number: claim.variant, record });
         }
         Ok(())
     }
@@ -322,7 +289,7 @@ impl Binder<'_> {
                 FieldMatch::Read { position, index, shape } => {
                     let owner = Owner { advisor, field: record.fields[index].name(), place: children[position] };
                     let child = self.request(children[position], shape(), Some(owner))?;
-                    self.link(route, 1 + index, position, child);
+                    self.link_field(route, index, position, child);
                 }
                 FieldMatch::Dropped { position } => self.differences.push((children[position], Difference::Dropped)),
                 FieldMatch::Defaulted { index } => {
@@ -330,7 +297,7 @@ impl Binder<'_> {
                 }
             }
         }
-        self.set(route, 0, advisor.version);
+        self.table.set(self.routes[route].handle, RecordEntry { version: advisor.version });
         Ok(())
     }
 }

@@ -126,7 +126,7 @@ impl Schema {
 
     /// The schema of a struct whose fields are known only at run time.
     pub(crate) fn of_fields<'a>(
-        fields: impl Iterator<Item = (&'a str, Field)>,
+        fields: impl Iterator<Item = (&'a str, SectionShape)>,
         source: Option<Source<'_>>,
     ) -> Result<Self> {
         let (names, fields): (Vec<_>, Vec<_>) =
@@ -135,23 +135,24 @@ impl Schema {
         let root = Shape { name: Cow::Borrowed("Sections"), fields: names, ..Shape::new(Kind::Struct) };
         let mut copies = Vec::new();
         if let Some(source) = source {
-            let stored =
-                fields.iter().filter_map(|field| if let Field::Stored(shape) = *field { Some(shape) } else { None });
+            let stored = fields
+                .iter()
+                .filter_map(|field| if let SectionShape::Stored(shape) = *field { Some(shape) } else { None });
             let tables = source.tables.iter().map(|&table| source.schema.tables()[table as usize]);
             builder.copied_tables = builder.schema.graft(source, &tables.chain(stored).collect::<Vec<_>>());
             copies = builder.copied_tables.split_off(source.tables.len());
         }
         let mut copies = copies.into_iter();
         builder.schema.root = builder.add_parent(root, fields, |this, field| match field {
-            Field::Typed(saved) => this.add(saved()),
-            Field::Stored(_) => copies.next().expect("a stored field has a source"),
+            SectionShape::Typed(saved) => this.add(saved()),
+            SectionShape::Stored(_) => copies.next().expect("a stored field has a source"),
         });
         builder.finish()
     }
 }
 
 /// Where a run-time field's shape comes from.
-pub(crate) enum Field {
+pub(crate) enum SectionShape {
     Typed(fn() -> Saved),
     Stored(ShapeId),
 }

@@ -38,7 +38,6 @@ fn own_columns(shape: &Shape) -> &'static [Element] {
         Kind::Leaf(Leaf::U16) => &[Unsigned(2)],
         Kind::Leaf(Leaf::U32 | Leaf::Char | Leaf::Entity) | Kind::Seq | Kind::Map => &[Unsigned(4)],
         Kind::Id | Kind::Strong(_) | Kind::Weak(_) => &[Unsigned(4)],
-        // The number of objects; then each one's table, its id, and whether a `Weak` to it comes first.
         Kind::Graph => &[Unsigned(4), Unsigned(4), Unsigned(4), Unsigned(1)],
         Kind::Leaf(Leaf::U64) => &[Unsigned(8)],
         Kind::Leaf(Leaf::U128) => &[Unsigned(8), Unsigned(8)],
@@ -56,6 +55,36 @@ fn own_columns(shape: &Shape) -> &'static [Element] {
         Kind::Enum => &[Unsigned(4)],
         Kind::Array(_) | Kind::Tuple | Kind::Struct | Kind::Variant => &[],
     }
+}
+
+/// An arena's own columns.
+#[derive(Clone, Copy)]
+pub(crate) struct ArenaColumns {
+    /// The number of slots.
+    pub(crate) lengths: u32,
+    /// One for each slot, odd if it is occupied.
+    pub(crate) generations: u32,
+    /// One for each vacant slot that is not retired.
+    pub(crate) free_list: u32,
+}
+
+impl ArenaColumns {
+    #[inline(always)]
+    pub(crate) const fn from_first(lengths: u32) -> Self {
+        Self { lengths, generations: lengths + 1, free_list: lengths + 2 }
+    }
+}
+
+/// The own columns of a graph, which list its shared objects. They are the first of the layout.
+pub(crate) struct GraphColumns;
+
+impl GraphColumns {
+    /// The number of objects. Each other column has a row for each object.
+    pub(crate) const COUNT: u32 = 0;
+    pub(crate) const TABLES: u32 = 1;
+    pub(crate) const IDS: u32 = 2;
+    /// Whether a `Weak` to the object comes before it.
+    pub(crate) const IS_AWAITED: u32 = 3;
 }
 
 pub(crate) type PlaceId = u32;
@@ -178,13 +207,6 @@ impl Layout {
     /// Every column that a value in this place can write to.
     pub(crate) fn reach(&self, place: PlaceId) -> Range<u32> {
         self.place(self.place(place).cycle.unwrap_or(place)).columns.clone()
-    }
-
-    /// For each of `len` handles, whether it is that of a place whose shape contains itself.
-    pub(super) fn recursive_handles(&self, len: usize, handles: impl Iterator<Item = (PlaceId, u32)>) -> Vec<bool> {
-        let mut is_recursive = vec![false; len];
-        handles.for_each(|(place, handle)| is_recursive[handle as usize] = self.place(place).cycle.is_some());
-        is_recursive
     }
 
     /// The path to a place, such as `players[].inventory[].count`.

@@ -5,6 +5,7 @@ mod bind;
 mod cycles;
 mod describe;
 mod encoding;
+pub(crate) mod entries;
 mod expect;
 mod graft;
 mod layout;
@@ -15,20 +16,17 @@ mod save_plan;
 mod shape;
 
 pub(crate) use advice::Advisor;
-pub use bind::ABSENT;
 pub(crate) use bind::{Claims, Difference, LoadPlan};
-pub(crate) use describe::{Children, Field};
+pub(crate) use describe::{Children, SectionShape};
 pub use describe::{Description, Limit, Name, Saved, SavedBody, SavedRecord, SavedType, Table};
+pub use entries::{ABSENT, Field, Handle};
+pub(crate) use entries::{Entries, Entry, EntryTable, Word};
 pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
 pub(crate) use graft::Source;
-pub(crate) use layout::{Element, Layout, PlaceId};
+pub(crate) use layout::{ArenaColumns, Element, GraphColumns, Layout, PlaceId};
 pub(crate) use matching::{FieldMatch, Match, Mismatch, match_record, match_shape};
 pub(crate) use save_plan::SavePlan;
 pub use shape::Leaf;
 pub(crate) use shape::{Kind, Schema, Shape, ShapeId, abridge};
 #[cfg(feature = "cli")]
 pub(crate) use {encoding::fixed_child_count, shape::FIRST_COMPOSITE};
-
-/// Where a value's columns are: a column number for a leaf, or else the start of an entry in the
-/// plan's table. Only the value's own type knows which.
-pub type Handle = u32;

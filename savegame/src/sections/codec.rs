@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::unclaimed::Unclaimed;
 use super::{Entry, Sections};
+use crate::codec::Unbatched;
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::file::Loader;
@@ -120,6 +121,7 @@ impl<V: Erased + ?Sized> Sections<V> {
 
 impl<V: Erased + ?Sized> Load for Sections<V> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         Expected::Sections
@@ -134,9 +136,9 @@ impl<V: Erased + ?Sized> Load for Sections<V> {
         let (layout, mut unclaimed) = (&reader.plan.layout, Vec::new());
         reader.enter()?;
         for (position, name) in layout.shape(layout.value()).fields.iter().enumerate() {
-            match (reader.entry(at + position as Handle), sections.find(name)) {
-                (&[ABSENT], _) => unclaimed.push(position),
-                (&[handle], Ok(index)) => {
+            match (reader.entries.handle(at.field(position as u32)), sections.find(name)) {
+                (ABSENT, _) => unclaimed.push(position),
+                (handle, Ok(index)) => {
                     let entry = &mut sections.entries[index];
                     entry.value = Some((entry.codec.load)(reader, handle).map_err(|error| error.in_field(name))?);
                 }

@@ -8,10 +8,11 @@ use super::codec::Erased;
 use super::unclaimed::Unclaimed;
 use super::{Entry, Sections};
 use crate::Limits;
+use crate::codec::Unbatched;
 use crate::codec::{Refs, RuntimeRoot, Save, Writer};
 use crate::content::Carried;
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Claims, Field, Handle, Layout, LoadPlan, Saved, Schema};
+use crate::schema::{Claims, Handle, Layout, LoadPlan, Saved, Schema, SectionShape};
 use crate::wire::put_sized;
 
 type SaveFn<'a> = Box<dyn Fn(&mut Writer<'_>, Handle) -> Result<()> + 'a>;
@@ -149,9 +150,9 @@ impl<V: Erased + ?Sized> RuntimeRoot for LentSections<'_, V> {
 
     fn schema(&self) -> Result<Schema> {
         let fields = self.parts().map(|(name, part)| match part {
-            Part::Lent(loan) => (name, Field::Typed(loan.saved)),
-            Part::Owned(entry, _) => (name, Field::Typed(entry.codec.saved)),
-            Part::Unclaimed(unclaimed, index) => (name, Field::Stored(unclaimed.shape(index))),
+            Part::Lent(loan) => (name, SectionShape::Typed(loan.saved)),
+            Part::Owned(entry, _) => (name, SectionShape::Typed(entry.codec.saved)),
+            Part::Unclaimed(unclaimed, index) => (name, SectionShape::Stored(unclaimed.shape(index))),
         });
         Schema::of_fields(fields, self.sections.unclaimed.as_deref().map(Unclaimed::source))
     }
@@ -159,6 +160,7 @@ impl<V: Erased + ?Sized> RuntimeRoot for LentSections<'_, V> {
 
 impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         Saved::Sections
@@ -173,7 +175,7 @@ impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
         writer.enter()?;
         self.sections.unclaimed.iter().for_each(|unclaimed| unclaimed.reserve_objects(writer));
         for (position, (name, part)) in self.parts().enumerate() {
-            let &[handle] = writer.entry(at + position as Handle);
+            let handle = writer.entries.handle(at.field(position as u32));
             let saved = match part {
                 Part::Lent(loan) => (loan.save)(writer, handle),
                 Part::Owned(entry, value) => (entry.codec.save)(value.as_any(), writer, handle),
@@ -189,6 +191,7 @@ impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
 
 impl<V: Erased + ?Sized> Save for Sections<V> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         Saved::Sections

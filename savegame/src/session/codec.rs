@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::registry::Registry;
 use super::world::{ENTITIES, STATUS, Status};
 use super::{Session, World};
+use crate::codec::Unbatched;
 use crate::codec::{Load, Reader, Refs, RuntimeRoot, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Loader;
@@ -35,6 +36,7 @@ impl Loader {
 
 impl Save for World {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         Saved::Sections
@@ -51,6 +53,7 @@ impl Save for World {
 
 impl Load for World {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         Expected::Sections

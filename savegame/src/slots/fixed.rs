@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 
+use crate::codec::Unbatched;
 use crate::codec::maps::{self, Entries};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
+use crate::schema::entries::MapEntry;
 use crate::schema::{Expected, Handle, Saved};
 
 const LONGEST_NAME: usize = 63;
@@ -52,6 +54,7 @@ impl fmt::Debug for Name {
 
 impl Save for Name {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         str::__saved()
@@ -64,13 +67,14 @@ impl Save for Name {
 
 impl Load for Name {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         String::__expected()
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        Self::new(&reader.take_text(at)?)
+        Self::new(&reader.take_text(at.column())?)
     }
 }
 
@@ -149,6 +153,7 @@ impl<K, V, const N: usize> Entries for FixedMap<K, V, N> {
 
 impl<K: Save, V: Save, const N: usize> Save for FixedMap<K, V, N> {
     const __REFS: Refs = V::__REFS;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         Saved::Map(K::__saved, V::__saved)
@@ -156,11 +161,11 @@ impl<K: Save, V: Save, const N: usize> Save for FixedMap<K, V, N> {
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         writer.budget.spend_on::<(K, V)>(N)?;
-        let &[lengths, keys, values, first, end] = writer.entry(at);
+        let MapEntry { lengths, key: keys, value: values } = writer.entry(at);
         maps::save(
             self,
             writer,
-            [lengths, first, end],
+            lengths,
             K::__saved,
             |key, writer| key.__save(writer, keys),
             |value, writer| value.__save(writer, values),
@@ -170,6 +175,7 @@ impl<K: Save, V: Save, const N: usize> Save for FixedMap<K, V, N> {
 
 impl<K: Load + Ord, V: Load, const N: usize> Load for FixedMap<K, V, N> {
     const __REFS: Refs = V::__REFS;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         BTreeMap::<K, V>::__expected()

@@ -6,39 +6,32 @@ mod save;
 use std::any::type_name;
 
 use super::{Arena, Targeter};
-use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
-use crate::codec::staging::{Row, RowMut, Staging};
-use crate::codec::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use crate::codec::adapter::Adapted;
+use crate::codec::adapter::{LoadAs, Same, SaveAs};
+use crate::codec::containers::through_adapter;
+use crate::codec::numbers::{InRows, Rows};
+use crate::codec::{Load, LoadBatching, OnStack, Reader, Refs, Save, SaveBatching, Walker, Writer};
+use crate::context::LoadContext;
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Name, Saved};
 
 impl<T> Save for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
-    const __STAGING: Staging = Staging::numbers(4, 2);
+    type __Batching = Rows<4, 2>;
 
     fn __saved() -> Saved {
         Saved::Named(Name::Type(type_name::<Self>), || Saved::Leaf(Leaf::Target))
     }
 
-    // Null is stored as slot 0, so that it does not widen the column.
     #[inline]
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        writer.put(at, self.index.wrapping_add(1).to_le_bytes());
-        writer.put(at + 1, self.generation.get().to_le_bytes());
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn __put(&self, mut row: RowMut<'_>) -> bool {
-        row.set(0, self.index.wrapping_add(1).to_le_bytes());
-        row.set(1, self.generation.get().to_le_bytes());
-        false
+        Rows::<4, 2>::save::<false>(self, writer, at)
     }
 }
 
 impl<T: 'static> Load for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
-    const __STAGING: Staging = Staging::numbers(4, 2);
+    type __Batching = Rows<4, 2>;
 
     fn __expected() -> Expected {
         Expected::Named(Name::Type(type_name::<Self>), || Expected::Leaf(Leaf::Target))
@@ -46,12 +39,7 @@ impl<T: 'static> Load for Targeter<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        target(reader.take(at)?, reader.take(at + 1)?)
-    }
-
-    #[inline(always)]
-    fn __build<const REST: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<Self> {
-        target(row.get(0), row.get(1))
+        Rows::<4, 2>::load(reader, at)
     }
 
     #[inline]
@@ -67,6 +55,19 @@ impl<T: 'static> Load for Targeter<T> {
     }
 }
 
+impl<T> InRows<4, 2> for Targeter<T> {
+    /// Null is stored as slot 0, so that it does not widen the column.
+    #[inline(always)]
+    fn to_rows(&self) -> [[u8; 4]; 2] {
+        [self.index.wrapping_add(1).to_le_bytes(), self.generation.get().to_le_bytes()]
+    }
+
+    #[inline(always)]
+    fn from_rows([slot, generation]: [[u8; 4]; 2], _: u32, _: &mut LoadContext<'_>) -> Result<Self> {
+        target(slot, generation)
+    }
+}
+
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T>> {
     let (slot, generation) = (u32::from_le_bytes(slot), u32::from_le_bytes(generation));
@@ -79,6 +80,7 @@ pub(crate) fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T
 // An arena is walked even if its elements hold no references, since it may have some to remove.
 impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<Arena<T>, [K; 1], By> for Arena<A> {
     const REFS: Refs = A::REFS.and(Refs::Derived);
+    type Batching = Adapted<Self, [K; 1], By>;
 
     fn saved() -> Saved {
         Saved::Arena(A::saved)
@@ -86,12 +88,13 @@ impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<Arena<T>, [K; 1], By> for Arena<A> {
 
     #[inline]
     fn save(arena: &Arena<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        save::save::<T, A, K, By>(arena, writer, at)
+        save::save::<T, A::Batching>(arena, writer, at)
     }
 }
 
 impl<T: 'static, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> for Arena<A> {
     const REFS: Refs = A::REFS.and(Refs::Derived);
+    type Batching = Adapted<Self, [K; 1], Mark>;
 
     fn expected() -> Expected {
         Expected::Arena(A::expected)
@@ -99,7 +102,7 @@ impl<T: 'static, A: LoadAs<T, K, Mark>, K, Mark> LoadAs<Arena<T>, [K; 1], Mark> 
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Arena<T>> {
-        reader.with_stack_for::<T, _>(|reader| load::load::<T, A, K, Mark>(reader, at))
+        reader.with_stack_for::<T, _>(|reader| load::load::<T, A::Batching>(reader, at))
     }
 
     fn walk(arena: &mut Arena<T>, walker: &mut Walker<'_>) {

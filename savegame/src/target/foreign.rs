@@ -4,6 +4,7 @@ use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
 use super::roster::new_ids;
+use crate::codec::adapter::Adapted;
 use crate::codec::adapter::{LoadAs, SaveAs};
 use crate::codec::{Reader, Refs, Walker, Writer};
 use crate::context::{NO_ENTITY, UNSAVED};
@@ -81,6 +82,7 @@ pub struct Foreign<K>(PhantomData<fn() -> K>);
 
 impl<Id: Copy + 'static, K: ForeignId<Id>, By> SaveAs<Id, Foreign<()>, By> for Foreign<K> {
     const REFS: Refs = Refs::Direct;
+    type Batching = Adapted<Self, Foreign<()>, By>;
 
     fn saved() -> Saved {
         Saved::Leaf(Leaf::Entity)
@@ -97,7 +99,7 @@ impl<Id: Copy + 'static, K: ForeignId<Id>, By> SaveAs<Id, Foreign<()>, By> for F
         if number == UNSAVED {
             writer.tell_key_apart(bits);
         }
-        writer.put(at, number.to_le_bytes());
+        writer.put(at.column(), number.to_le_bytes());
         Ok(())
     }
 }
@@ -110,6 +112,7 @@ fn no_roster(id_type: &str) -> Error {
 
 impl<Id: Copy + 'static, K: ForeignId<Id>, Mark> LoadAs<Id, Foreign<()>, Mark> for Foreign<K> {
     const REFS: Refs = Refs::Direct;
+    type Batching = Adapted<Self, Foreign<()>, Mark>;
 
     fn expected() -> Expected {
         Expected::Leaf(Leaf::Entity)
@@ -117,10 +120,10 @@ impl<Id: Copy + 'static, K: ForeignId<Id>, Mark> LoadAs<Id, Foreign<()>, Mark> f
 
     #[inline]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Id> {
-        match reader.take_u32(at)? {
+        match reader.take_u32(at.column())? {
             NO_ENTITY => Ok(K::NONE),
             UNSAVED => {
-                reader.context.note_dangling(reader.plan.layout.owner(at));
+                reader.context.note_dangling(reader.plan.layout.owner(at.column()));
                 reader.context.cleared_entities += 1;
                 Ok(K::NONE)
             }
@@ -150,6 +153,7 @@ macro_rules! foreign_id {
 
             impl __savegame::Save for $Id {
                 const __REFS: __savegame::Refs = __savegame::Refs::Direct;
+                type __Batching = __savegame::Unbatched;
 
                 fn __saved() -> __savegame::Saved {
                     <__Foreign<Self> as __savegame::SaveAs<Self, __Foreign<()>, ()>>::saved()
@@ -163,6 +167,7 @@ macro_rules! foreign_id {
 
             impl __savegame::Load for $Id {
                 const __REFS: __savegame::Refs = __savegame::Refs::Direct;
+                type __Batching = __savegame::Unbatched;
 
                 fn __expected() -> __savegame::Expected {
                     <__Foreign<Self> as __savegame::LoadAs<Self, __Foreign<()>, ()>>::expected()

@@ -9,9 +9,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::ForeignId;
+use crate::codec::Unbatched;
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::context::{NewIds, Numbering, entity_columns};
 use crate::error::{Error, ErrorKind, Result};
+use crate::schema::entries::SequenceEntry;
 use crate::schema::{Expected, Handle, Kind, Layout, Leaf, Saved};
 
 /// What an entity is taken to cost its ECS, besides its components.
@@ -56,13 +58,14 @@ fn roster_column(layout: &Layout) -> Option<u32> {
 
 impl<Id: Copy + 'static, K: ForeignId<Id>> Save for Roster<Id, K> {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         Saved::Seq(|| Saved::Leaf(Leaf::Entity))
     }
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        let &[lengths, numbers] = writer.entry(at);
+        let SequenceEntry { lengths, element } = writer.entry(at);
         let is_second = writer.numbering().is_some_and(|numbering| !Arc::ptr_eq(numbering, &self.numbering));
         if is_second || roster_column(&writer.plan.layout) != Some(lengths) {
             let problem = "a save has one `Roster`, before any field that holds an entity; move this one up";
@@ -75,7 +78,7 @@ impl<Id: Copy + 'static, K: ForeignId<Id>> Save for Roster<Id, K> {
         writer.put_len::<Id>(lengths, self.ids.len())?;
         writer.budget.spend_on::<Bookkeeping>(self.ids.len())?;
         writer.each(1..=self.ids.len() as u32, |number, writer| {
-            writer.put(numbers, number.to_le_bytes());
+            writer.put(element.column(), number.to_le_bytes());
             Ok(())
         })
     }
@@ -83,19 +86,20 @@ impl<Id: Copy + 'static, K: ForeignId<Id>> Save for Roster<Id, K> {
 
 impl<Id: Copy + 'static, K: ForeignId<Id>> Load for Roster<Id, K> {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         Expected::Seq(|| Expected::Leaf(Leaf::Entity))
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        let &[lengths, numbers] = reader.entry(at);
+        let SequenceEntry { lengths, element } = reader.entry(at);
         let count = new_ids::<Id, K>(reader)?.len();
         if roster_column(&reader.plan.layout) != Some(lengths) || reader.take_len::<Id>(lengths)? != count {
             return Err(Error::damaged("its roster is not its first list of entities"));
         }
         for number in 1..=count as u32 {
-            if reader.take_u32(numbers)? != number {
+            if reader.take_u32(element.column())? != number {
                 return Err(Error::damaged("its roster is out of order"));
             }
         }

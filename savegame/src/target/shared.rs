@@ -3,8 +3,9 @@
 use std::any::{Any, TypeId, type_name};
 use std::{rc, sync};
 
+use crate::codec::Unbatched;
 use crate::codec::graph::{LoadedObject, ObjectLoader, SavedObject, Target};
-use crate::codec::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use crate::codec::{Load, LoadBatching, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Name, Saved, Table};
 
@@ -53,6 +54,7 @@ macro_rules! strong {
 
         impl<T: Save + 'static> Save for $Strong<$Object> {
             const __REFS: Refs = Refs::Direct;
+            type __Batching = Unbatched;
 
             fn __saved() -> Saved {
                 Saved::Named(name::<Self>(), || Saved::Strong(table::<Self>(&()), <$Object>::__saved))
@@ -65,6 +67,7 @@ macro_rules! strong {
 
         impl<T: Load> Load for $Strong<$Object> {
             const __REFS: Refs = Refs::Direct;
+            type __Batching = Unbatched;
 
             fn __expected() -> Expected {
                 Expected::Named(name::<Self>(), || Expected::Strong(Self::loaded_table(), <$Owned>::__expected))
@@ -131,7 +134,7 @@ macro_rules! pointers {
         strong!($Strong<T> from T, |reader, at, placeholders| reader.with_stack_for::<T, _>(|reader| {
             let build = |reader: &mut Reader<'_>| T::__load(reader, at).map($Strong::new);
             let mut object: $Strong<T> = match size_of::<T>() > LARGEST_ON_STACK {
-                true => T::__load_boxed(reader, at)?.into(),
+                true => <T::__Batching>::load_boxed(reader, at)?.into(),
                 false => build(reader)?,
             };
             // Moving the value out leaves its old allocation to a dead `Weak`.
@@ -145,6 +148,7 @@ macro_rules! pointers {
 
         impl<T: Save + 'static> Save for $module::Weak<T> {
             const __REFS: Refs = Refs::Direct;
+            type __Batching = Unbatched;
 
             fn __saved() -> Saved {
                 Saved::Named(name::<$Strong<T>>(), || Saved::Weak(table::<$Strong<T>>(&()), T::__saved))
@@ -161,6 +165,7 @@ macro_rules! pointers {
 
         impl<T: Load> Load for $module::Weak<T> {
             const __REFS: Refs = Refs::Direct;
+            type __Batching = Unbatched;
 
             fn __expected() -> Expected {
                 Expected::Named(name::<$Strong<T>>(), || Expected::Weak($Strong::<T>::loaded_table(), T::__expected))

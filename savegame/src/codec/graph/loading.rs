@@ -12,7 +12,8 @@ use super::dead_keys::OpenKey;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::codec::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Handle, Table};
+use crate::schema::entries::PointerEntry;
+use crate::schema::{GraphColumns, Handle, Table};
 
 /// A strong pointer, without its type.
 pub(crate) trait LoadedObject: Any {
@@ -88,7 +89,7 @@ fn misplaced() -> Error {
 
 impl<'a> Reader<'a> {
     pub(crate) fn take_pointer(&mut self, at: Handle, is_strong: bool) -> Result<Target<'_>> {
-        let &[column, table] = self.entry(at);
+        let PointerEntry { ids: column, table } = self.entry(at);
         let id = self.take_u32(column)?;
         let Some(&position) = self.objects.positions.as_ref().and_then(|positions| positions.get(&id)) else {
             if id != 0 {
@@ -155,14 +156,13 @@ impl<'a> Reader<'a> {
     }
 
     fn read_directory(&mut self) -> Result<()> {
-        let first = self.plan.layout.own_columns(0).start;
         let mut positions = HashMap::new();
-        for position in 0..self.take_len::<Bookkeeping>(first)? {
-            let (table, id) = (self.take_u32(first + 1)? as usize, self.take_u32(first + 2)?);
+        for position in 0..self.take_len::<Bookkeeping>(GraphColumns::COUNT)? {
+            let (table, id) = (self.take_u32(GraphColumns::TABLES)? as usize, self.take_u32(GraphColumns::IDS)?);
             if table >= self.plan.tables.len() || id == 0 || positions.insert(id, position).is_some() {
                 return Err(Error::damaged("a shared object has no table, or no id of its own"));
             }
-            let is_awaited = self.take_flag(first + 3)?;
+            let is_awaited = self.take_flag(GraphColumns::IS_AWAITED)?;
             let size = self.loader(table).map_or(0, |(loader, _)| loader.size as u64);
             self.budget.spend(size.saturating_mul(1 + u64::from(is_awaited)))?;
             let entry = Entry { table, id, is_awaited, object: None, placeholder: None, has_removed_content: false };

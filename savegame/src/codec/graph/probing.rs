@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::mem::replace;
 
 use super::saving::{Access, Address, SavedObject};
-use crate::codec::Writer;
 use crate::codec::keys::{Rope, Ropes};
+use crate::codec::{OnStack, Writer};
 use crate::error::Result;
 
 /// How many pointers are followed in a row.
@@ -136,7 +136,7 @@ impl Writer<'_> {
         let (first, outer) = (probe.objects.len(), (probe.depth.replace(depth + 1), probe.holder.replace(object)));
         // An object is stored by itself, so the key's depth does not count towards its own.
         let depth_left = replace(&mut self.budget.depth, self.budget.limits.depth);
-        self.nested(crate::codec::Refs::Direct, |writer| pointer.save(writer, writer.plan.tables[object.0 as usize]))?;
+        self.with_stack_for::<(), _>(|writer| pointer.save(writer, writer.plan.tables[object.0 as usize]))?;
         self.budget.depth = depth_left;
         let mut rows = Vec::new();
         self.take_back(&marks, &mut rows);

@@ -13,7 +13,8 @@ use crate::codec::{Refs, Writer};
 use crate::column::Chunk;
 use crate::context::Numbering;
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::Handle;
+use crate::schema::entries::PointerEntry;
+use crate::schema::{GraphColumns, Handle};
 
 /// A strong pointer, without its type. Holding it keeps another object from taking its address.
 pub(crate) trait SavedObject {
@@ -146,9 +147,9 @@ impl Writer<'_> {
     }
 
     pub(crate) fn put_dead_pointer(&mut self, at: Handle) {
-        let &[column] = self.entry(at);
+        let PointerEntry { ids, .. } = self.entry(at);
         self.objects.probe.note_dead();
-        self.put(column, 0u32.to_le_bytes());
+        self.put(ids, 0u32.to_le_bytes());
     }
 
     /// Stores the id of the object at `address`. `pin` is called if the object is new.
@@ -159,7 +160,7 @@ impl Writer<'_> {
         is_strong: bool,
         pin: &dyn Fn() -> Box<dyn SavedObject>,
     ) -> Result<()> {
-        let &[column, table] = self.entry(at);
+        let PointerEntry { ids, table } = self.entry(at);
         let id = match self.objects.probe.depth {
             Some(depth) => self.probe_pointer((table, address), is_strong, depth, pin)?,
             None => {
@@ -168,7 +169,7 @@ impl Writer<'_> {
                 self.objects.id(index)?
             }
         };
-        self.put(column, id.to_le_bytes());
+        self.put(ids, id.to_le_bytes());
         Ok(())
     }
 
@@ -194,14 +195,13 @@ impl Writer<'_> {
             is_built[index] = true;
         }
 
-        let first = self.plan.layout.own_columns(0).start;
-        self.put_len::<Bookkeeping>(first, reserved + order.len())?;
+        self.put_len::<Bookkeeping>(GraphColumns::COUNT, reserved + order.len())?;
         for index in order {
             let node = &nodes[index];
             self.budget.spend((node.size as u64).saturating_mul(1 + u64::from(is_awaited[index])))?;
-            self.put(first + 1, node.address.0.to_le_bytes());
-            self.put(first + 2, ((reserved + index + 1) as u32).to_le_bytes());
-            self.put(first + 3, [is_awaited[index].into()]);
+            self.put(GraphColumns::TABLES, node.address.0.to_le_bytes());
+            self.put(GraphColumns::IDS, ((reserved + index + 1) as u32).to_le_bytes());
+            self.put(GraphColumns::IS_AWAITED, [is_awaited[index].into()]);
             let mut bytes = 0;
             for Piece { column, values, text } in &pieces[node.pieces.clone()] {
                 self.chunks[*column].values.extend_from_slice(&gathered[*column].values[values.clone()]);

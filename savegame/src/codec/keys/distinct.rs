@@ -1,7 +1,6 @@
 //! Refusing keys that differ only in what is not saved, since they would load as one.
 
 use std::any::TypeId;
-use std::ops::Range;
 
 use super::SavePart;
 use crate::codec::Writer;
@@ -83,11 +82,11 @@ impl KeyTypes {
 }
 
 impl<'w> Writer<'w> {
-    /// Fails if two of these entries' keys, which write to `columns`, would load as one.
+    /// Fails if two of these entries' keys would load as one. `lengths` is their map's own column.
     pub(in crate::codec) fn check_distinct(
         &mut self,
         entries: &mut dyn ExactSizeIterator<Item = usize>,
-        columns: Range<u32>,
+        lengths: u32,
         sameness: Sameness,
         key: SavePart<'_, 'w>,
     ) -> Result<()> {
@@ -95,7 +94,8 @@ impl<'w> Writer<'w> {
         if self.objects.probe.depth.is_some() {
             return Ok(());
         }
-        let keys = self.comparing(sameness, |writer| writer.sort_keys(entries, columns, key))?;
+        let keys =
+            self.comparing(sameness, |writer| writer.sort_keys(entries, writer.entry_columns(lengths, 0), key))?;
         match keys.ties(&self.objects.probe.ropes).is_empty() {
             true => Ok(()),
             false => Err(Error::new(

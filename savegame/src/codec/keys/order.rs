@@ -1,28 +1,27 @@
 //! The order in which hash maps and sets are saved, so that equal ones give equal bytes.
 
-use std::ops::Range;
-
 use super::SavePart;
 use crate::codec::Writer;
 use crate::codec::graph::Sameness;
 use crate::error::Result;
 
 impl<'w> Writer<'w> {
-    /// Saves `len` entries in the order of their keys. `lengths` is the map's own column, and keys write to `columns`.
+    /// Saves `len` entries in the order of their keys. `lengths` is the map's own column.
     pub(in crate::codec) fn save_sorted(
         &mut self,
         len: usize,
-        (lengths, columns): (u32, Range<u32>),
+        lengths: u32,
         [key, value]: [SavePart<'_, 'w>; 2],
     ) -> Result<()> {
-        let sorted = self.sort_keys(&mut (0..len), columns.clone(), key)?;
+        let columns = self.entry_columns(lengths, 0);
+        let sorted = self.sort_keys(&mut (0..len), columns, key)?;
         let mut order: Vec<usize> = sorted.keys.iter().map(|key| key.entry).collect();
         let mut ties = Vec::new();
         // Keys that save alike can still be distinct, by the addresses of the objects that they point at.
         for run in sorted.ties(&self.objects.probe.ropes) {
-            self.check_distinct(&mut order[run.clone()].iter().copied(), columns.clone(), Sameness::Address, key)?;
+            self.check_distinct(&mut order[run.clone()].iter().copied(), lengths, Sameness::Address, key)?;
             let by_value =
-                self.sort_keys(&mut order[run.clone()].iter().copied(), self.value_columns(lengths), value)?;
+                self.sort_keys(&mut order[run.clone()].iter().copied(), self.entry_columns(lengths, 1), value)?;
             order[run.clone()].iter_mut().zip(&by_value.keys).for_each(|(entry, key)| *entry = key.entry);
             let equal = by_value.ties(&self.objects.probe.ropes);
             ties.extend(equal.into_iter().map(|equal| run.start + equal.start..run.start + equal.end));
@@ -46,11 +45,5 @@ impl<'w> Writer<'w> {
             self.objects.note_twins(sorted_at, &bounds);
         }
         (next..len).try_for_each(|position| save(self, position))
-    }
-
-    /// A set has none.
-    fn value_columns(&self, lengths: u32) -> Range<u32> {
-        let layout = &self.plan.layout;
-        layout.children(layout.owner(lengths)).get(1).map_or(0..0, |&values| layout.reach(values))
     }
 }

@@ -44,6 +44,12 @@ fn compare(a: &SortKey, b: &SortKey, bytes: &[u8], ropes: &Ropes) -> Ordering {
 }
 
 impl<'w> Writer<'w> {
+    /// The columns of the keys (0) or the values (1) of the map whose own column is `lengths`. A set has no values.
+    pub(super) fn entry_columns(&self, lengths: u32, part: usize) -> Range<u32> {
+        let layout = &self.plan.layout;
+        layout.children(layout.owner(lengths)).get(part).map_or(0..0, |&place| layout.reach(place))
+    }
+
     /// `save` must write only to `columns`.
     pub(super) fn sort_keys(
         &mut self,

@@ -18,6 +18,7 @@ pub use serde::de::DeserializeOwned;
 use self::value::Value;
 use super::adapter::{LoadAs, SaveAs};
 use super::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::codec::adapter::Adapted;
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Name, Saved};
 
@@ -52,6 +53,7 @@ pub struct Serde;
 
 impl<T: Serialize, By> SaveAs<T, Serde, By> for Serde {
     const REFS: Refs = Refs::None;
+    type Batching = Adapted<Self, Serde, By>;
 
     fn saved() -> Saved {
         Saved::Named(Name::Adapter(type_name::<Self>), Value::__saved)
@@ -65,6 +67,7 @@ impl<T: Serialize, By> SaveAs<T, Serde, By> for Serde {
 
 impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for Serde {
     const REFS: Refs = Refs::None;
+    type Batching = Adapted<Self, Serde, Mark>;
 
     fn expected() -> Expected {
         Expected::Named(Name::Adapter(type_name::<Self>), Value::__expected)

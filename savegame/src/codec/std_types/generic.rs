@@ -27,7 +27,8 @@ macro_rules! generic_codec {
         walk_shared: $walk_shared:block $(,)?
     ) => {
         const _: () = {
-            use $crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
+            use $crate::codec::adapter::{Adapted, LoadAs, Same, SaveAs};
+            use $crate::codec::containers::through_adapter;
             use $crate::codec::proxies::Through;
             use $crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
             use $crate::error::Result;
@@ -38,6 +39,7 @@ macro_rules! generic_codec {
 
             impl<$($T, $K, $A: SaveAs<$T, $K, By>,)+ By> SaveAs<$Type<$($T),+>, ($($K,)+), By> for $Type<$($A),+> {
                 const REFS: Refs = Refs::None$(.and($A::REFS))+;
+                type Batching = Adapted<Self, ($($K,)+), By>;
 
                 fn saved() -> Saved {
                     Lent::<$($T, $A, $K,)+ By>::__saved()
@@ -57,6 +59,7 @@ macro_rules! generic_codec {
                 $Type<$($T),+>: $Bound,
             {
                 const REFS: Refs = Refs::None$(.and($A::REFS))+;
+                type Batching = Adapted<Self, ($($K,)+), Mark>;
 
                 fn expected() -> Expected {
                     Owned::<$($T, $A, $K,)+ Mark>::__expected()
@@ -75,18 +78,11 @@ macro_rules! generic_codec {
             }
 
             through_adapter!(
-                [$($T),+] [] $Type<$($T),+> as $Type<$($crate::codec::std_types::generic::same!($T)),+>,
-                ($($crate::codec::std_types::generic::same!($T),)+), $Bound
+                [$($T),+] [] $Type<$($T),+> as $Type<$($crate::codec::tuples::same!($T)),+>,
+                ($($crate::codec::tuples::same!($T),)+), $Bound
             );
         };
     };
 }
 
-/// `Same`, once for each type parameter.
-macro_rules! same {
-    ($T:ident) => {
-        Same
-    };
-}
-
-pub(super) use {generic_codec, same};
+pub(super) use generic_codec;

@@ -5,20 +5,23 @@
 
 use std::collections::BinaryHeap;
 
-use crate::codec::adapter::{LoadAs, Same, SaveAs, through_adapter};
-use crate::codec::{Load, Reader, Refs, Save, Walker, Writer, sequences};
+use crate::codec::adapter::Adapted;
+use crate::codec::adapter::{LoadAs, Same, SaveAs};
+use crate::codec::containers::through_adapter;
+use crate::codec::{Reader, Refs, Walker, Writer, sequences};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
 
 impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<BinaryHeap<T>, [K; 1], By> for BinaryHeap<A> {
     const REFS: Refs = A::REFS;
+    type Batching = Adapted<Self, [K; 1], By>;
 
     fn saved() -> Saved {
         Saved::Seq(A::saved)
     }
 
     fn save(heap: &BinaryHeap<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        sequences::save(heap.iter(), writer, at, A::save)
+        sequences::save_each::<T, A::Batching>(heap.iter(), writer, at)
     }
 }
 
@@ -27,13 +30,14 @@ where
     BinaryHeap<T>: From<Vec<T>>,
 {
     const REFS: Refs = A::REFS;
+    type Batching = Adapted<Self, [K; 1], Mark>;
 
     fn expected() -> Expected {
         Expected::Seq(A::expected)
     }
 
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<BinaryHeap<T>> {
-        sequences::load(reader, at, A::load).map(BinaryHeap::from)
+        sequences::load::<T, A::Batching, Vec<T>>(reader, at).map(BinaryHeap::from)
     }
 
     // Remapping can change how elements compare.

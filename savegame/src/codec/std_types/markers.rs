@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::RangeFull;
 
+use crate::codec::Unbatched;
 use crate::codec::proxies::stored_as;
 use crate::codec::{Load, Reader, Refs, Save, Writer};
 use crate::error::Result;
@@ -12,6 +13,7 @@ stored_as!(RangeFull as (), |_| (), |()| ..);
 
 impl<T: ?Sized> Save for PhantomData<T> {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         <()>::__saved()
@@ -25,6 +27,7 @@ impl<T: ?Sized> Save for PhantomData<T> {
 
 impl<T: ?Sized + 'static> Load for PhantomData<T> {
     const __REFS: Refs = Refs::None;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         <()>::__expected()

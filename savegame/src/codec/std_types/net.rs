@@ -40,8 +40,8 @@ macro_rules! either_version {
         stored_as!(
             $Address as stored::$Address,
             |address| match *address {
-                Self::V4(address) => stored::$Address::V4(address),
-                Self::V6(address) => stored::$Address::V6(address),
+                $Address::V4(address) => stored::$Address::V4(address),
+                $Address::V6(address) => stored::$Address::V6(address),
             },
             |address| match address {
                 stored::$Address::V4(address) => Self::V4(address),

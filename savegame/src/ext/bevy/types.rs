@@ -9,6 +9,7 @@ use bevy_ecs::name::Name;
 use bevy_platform::collections::{HashMap, HashSet};
 use bevy_transform::components::Transform;
 
+use crate::codec::Unbatched;
 use crate::codec::adapter::{LoadAs, Same, SaveAs};
 use crate::codec::maps::{Entries, Table, map_and_set};
 use crate::codec::proxies::stored_as;
@@ -59,6 +60,7 @@ macro_rules! wrappers {
     ($([$($V:ident)?] $Wrapper:ty as $Inner:ty, |$this:ident| $inner:expr, $wrap:expr;)*) => {$(
         impl<$($V: Save)?> Save for $Wrapper {
             const __REFS: Refs = Refs::Direct;
+            type __Batching = Unbatched;
 
             fn __saved() -> Saved {
                 <$Inner>::__saved()
@@ -72,6 +74,7 @@ macro_rules! wrappers {
 
         impl<$($V: Load)?> Load for $Wrapper {
             const __REFS: Refs = Refs::Direct;
+            type __Batching = Unbatched;
 
             fn __expected() -> Expected {
                 <$Inner>::__expected()

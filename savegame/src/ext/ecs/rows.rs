@@ -3,10 +3,12 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use crate::codec::Unbatched;
 use crate::codec::adapter::{Adapter, Custom, LoadAs, Same, SaveAs};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::context::UNSAVED;
 use crate::error::{Error, Result};
+use crate::schema::entries::MapEntry;
 use crate::schema::{Expected, Handle, Leaf, Saved};
 use crate::target::{ForeignId, new_ids, off_the_roster};
 
@@ -46,23 +48,25 @@ impl<R, S> LentRows<R, S> {
 
 impl<R: Deref<Target: Sized>, S: Storing<R::Target>> Save for LentRows<R, S> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         Saved::Map(|| Saved::Leaf(Leaf::Entity), S::Codec::saved)
     }
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        let &[lengths, keys, values] = writer.entry(at);
+        let MapEntry { lengths, key, value: values } = writer.entry(at);
         writer.put_len::<(u32, R::Target)>(lengths, self.0.len())?;
         writer.each(&self.0, |(position, value), writer| {
-            writer.put(keys, (position + 1).to_le_bytes());
-            S::Codec::save(value, writer, values)
+            writer.put(key.column(), (position + 1).to_le_bytes());
+            writer.one::<R::Target, <S::Codec as SaveAs<_, _, _>>::Batching>(value, values)
         })
     }
 }
 
 impl<Id, T, S: Storing<T>> Save for Rows<Id, T, S> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __saved() -> Saved {
         LentRows::<&T, S>::__saved()
@@ -75,20 +79,23 @@ impl<Id, T, S: Storing<T>> Save for Rows<Id, T, S> {
 
 impl<Id: ForeignId + Copy, T: 'static, S: Storing<T>> Load for Rows<Id, T, S> {
     const __REFS: Refs = Refs::Derived;
+    type __Batching = Unbatched;
 
     fn __expected() -> Expected {
         Expected::Map(|| Expected::Leaf(Leaf::Entity), S::Codec::expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
-        let &[lengths, keys, values] = reader.entry(at);
+        let MapEntry { lengths, key, value: values } = reader.entry(at);
         let len = reader.take_len::<(u32, T)>(lengths)?;
         let mut has_row = vec![false; if len == 0 { 0 } else { new_ids::<Id, Id>(reader)?.len() }];
         let mut rows = Vec::with_capacity(len.min(has_row.len()));
         let before = reader.context.removed_ids;
         for index in 0..len {
-            let number = reader.take_u32(keys)?;
-            let value = S::Codec::load(reader, values).map_err(|error| error.in_element(index))?;
+            let number = reader.take_u32(key.column())?;
+            let value = reader
+                .one::<T, <S::Codec as LoadAs<_, _, _>>::Batching>(values)
+                .map_err(|error| error.in_element(index))?;
             // A section that was unclaimed still has rows for the entities that went meanwhile.
             if reader.context.drops_value(before) || number == UNSAVED {
                 continue;

@@ -1,23 +1,23 @@
-//! One value's row in a window. Once these are inlined, every offset is a constant and no check is left.
+//! One value's row in a batch. Once these are inlined, every offset is a constant and no check is left.
 
-use super::{HEAD, ROWS};
-use crate::codec::derived::never;
+use super::layout::HEAD;
+use super::{LoadBatching, ROWS, SaveBatching};
 use crate::codec::{Load, Reader, Save};
 use crate::error::Result;
-use crate::schema::Handle;
+use crate::schema::{Handle, Word};
 
 /// A row to build a value from.
 #[derive(Clone, Copy)]
 pub struct Row<'w> {
     bytes: &'w [u8],
-    /// Where the type's part of the window starts. Like every size, it is a multiple of 8.
+    /// Where the type's part of the batch starts. Like every size, it is a multiple of 8.
     start: usize,
     row: usize,
 }
 
 #[allow(missing_docs)]
 impl<'w> Row<'w> {
-    /// `size` is the type's. Checking it here spares every lane a check.
+    /// `size` is the type's. Checking it here spares every column a check.
     #[inline(always)]
     pub(crate) fn new(bytes: &'w [u8], size: usize, row: usize) -> Self {
         Self { bytes: &bytes[..size], start: 0, row: row % ROWS }
@@ -33,7 +33,7 @@ impl<'w> Row<'w> {
         Self { start: self.start + bytes, ..self }
     }
 
-    /// The first part, after the head and lanes that are this wide together.
+    /// The first part, after the head and columns that are this wide together.
     #[inline(always)]
     pub fn inside(self, width: usize) -> Self {
         self.skip(HEAD + width * ROWS)
@@ -50,15 +50,15 @@ impl<'w> Row<'w> {
         self.bytes.as_chunks().0[self.start / N + index]
     }
 
-    /// The bytes in one of the type's own lanes.
+    /// The bytes in one of the type's own columns.
     #[inline(always)]
-    pub(crate) fn get<const N: usize>(self, lane: usize) -> [u8; N] {
-        self.at(HEAD / N + lane * ROWS + self.row)
+    pub(crate) fn get<const N: usize>(self, column: usize) -> [u8; N] {
+        self.at(HEAD / N + column * ROWS + self.row)
     }
 
     #[inline(always)]
     pub(crate) fn handle(self) -> Handle {
-        u32::from_ne_bytes(self.at(0))
+        Handle::from_word(u32::from_ne_bytes(self.at(0)))
     }
 
     /// The stored version of a struct or an enum.
@@ -67,17 +67,23 @@ impl<'w> Row<'w> {
         u32::from_ne_bytes(self.at(1))
     }
 
-    /// Builds a part of a value. Unless `REST`, the value is known to have no rest.
+    /// Builds a part of a value. Unless `FULL`, the value has nothing out of line.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn build<T: Load, const REST: bool>(self, reader: &mut Reader<'_>) -> Result<T> {
-        if const { !T::__STAGING.is_whole() } {
-            T::__build::<REST>(reader, self)
-        } else if REST {
+    pub(crate) fn build<T: Load, const FULL: bool>(self, reader: &mut Reader<'_>) -> Result<T> {
+        if const { <T::__Batching>::LAYOUT.is_inline() } {
+            <T::__Batching>::build::<FULL>(reader, self)
+        } else if FULL {
             T::__load(reader, self.handle())
         } else {
-            never()
+            is_marked()
         }
     }
+}
+
+/// Saying so keeps calls out of the loop over rows that are all inline.
+#[cold]
+fn is_marked() -> ! {
+    unreachable!("filling a batch marks each row that has something out of line")
 }
 
 /// A row to put a value into. Inside a value, it moves from each part to the next.
@@ -113,9 +119,9 @@ impl<'w> RowMut<'w> {
         Self { start: self.start + bytes, ..self }
     }
 
-    /// Passes over a field that has no lanes, and so is all left to save.
+    /// Passes over a field that is all out of line.
     #[inline(always)]
-    pub fn whole(&mut self) -> bool {
+    pub fn out_of_line(&mut self) -> bool {
         self.start += HEAD;
         true
     }
@@ -131,8 +137,8 @@ impl<'w> RowMut<'w> {
     }
 
     #[inline(always)]
-    pub(crate) fn set<const N: usize>(&mut self, lane: usize, bytes: [u8; N]) {
-        self.bytes.as_chunks_mut().0[(self.start + HEAD) / N + lane * ROWS + self.row] = bytes;
+    pub(crate) fn set<const N: usize>(&mut self, column: usize, bytes: [u8; N]) {
+        self.bytes.as_chunks_mut().0[(self.start + HEAD) / N + column * ROWS + self.row] = bytes;
     }
 
     /// Some memory that is in the cache.
@@ -145,11 +151,11 @@ impl<'w> RowMut<'w> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put<T: Save + ?Sized>(&mut self, value: &T) -> bool {
         let row = RowMut { bytes: self.bytes, start: self.start, row: self.row };
-        self.start += T::__STAGING.size;
-        if const { T::__STAGING.is_whole() } {
-            value.__prefetch();
-            return true;
+        self.start += <T::__Batching>::LAYOUT.size;
+        if const { <T::__Batching>::LAYOUT.is_inline() } {
+            return <T::__Batching>::put(value, row);
         }
-        value.__put(row)
+        <T::__Batching>::prefetch(value);
+        true
     }
 }

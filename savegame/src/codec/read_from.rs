@@ -1,39 +1,47 @@
-//! Where a derived value is read from, so that one body serves with a window and without.
+//! Where a derived value is read from, so that one body serves with a batch and without.
 
+use super::batch::{BatchLayout, Row};
 use super::derived::in_field;
-use super::staging::{Row, Staging};
-use super::{Load, Reader};
+use super::{Load, LoadBatching, Reader};
 use crate::error::Result;
-use crate::schema::{ABSENT, Handle};
+use crate::schema::entries::{EnumEntry, RecordEntry, VariantEntry};
+use crate::schema::{ABSENT, Field, Handle};
 
-/// A handle or `Lanes`. Inside a struct or a variant, it moves from each field to the next.
+/// A value's handle, or its row in a batch.
 #[allow(missing_docs)]
-pub trait Source: Copy {
-    /// Starts a derived value, whose staging has this size.
+pub trait ReadFrom: Copy {
+    type Fields: NextField;
+
+    /// Starts a derived value, whose batch layout has this size.
     fn enter(self, reader: &mut Reader<'_>, size: usize) -> Result<Self>;
     fn leave(self, reader: &mut Reader<'_>);
 
-    /// A struct's stored version and its first field.
-    fn fields(self, reader: &Reader<'_>) -> (u32, Self);
+    /// A struct's stored version and its fields.
+    fn fields(self, reader: &Reader<'_>) -> (u32, Self::Fields);
 
     /// An enum's stored version, today's number for the variant, and what to call `variant_fields` on.
     fn variant(self, reader: &mut Reader<'_>, name: &'static str, version: u32) -> Result<(u32, u32, Self)>;
-    fn variant_fields(self, start: usize) -> Self;
+    fn variant_fields(self, start: usize) -> Self::Fields;
 
     fn transparent<T: Load>(self, reader: &mut Reader<'_>) -> Result<T>;
+}
 
-    /// `INLINE` trades build time for speed where there is no window.
+/// The fields of a struct or a variant, read one after another.
+#[allow(missing_docs)]
+pub trait NextField {
+    /// `INLINE` trades build time for speed where there is no batch.
     fn field<T: Load, const INLINE: bool>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T>;
 
     /// The same for a field that the file may lack.
     fn optional<T: Load>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<Option<T>>;
 
-    /// The handle of a field that has no lanes.
-    fn whole(&mut self, reader: &mut Reader<'_>) -> Handle;
+    /// The handle of a field that is all out of line.
+    fn handle(&mut self, reader: &Reader<'_>) -> Handle;
 }
 
-/// A field's source is its position in the plan's table.
-impl Source for Handle {
+impl ReadFrom for Handle {
+    type Fields = Field;
+
     #[inline]
     fn enter(self, reader: &mut Reader<'_>, _: usize) -> Result<Self> {
         reader.budget.enter().map(|()| self)
@@ -45,75 +53,73 @@ impl Source for Handle {
     }
 
     #[inline]
-    fn fields(self, reader: &Reader<'_>) -> (u32, Self) {
-        (reader.table.get(self as usize).copied().unwrap_or(ABSENT), self + 1)
+    fn fields(self, reader: &Reader<'_>) -> (u32, Field) {
+        (reader.entry::<RecordEntry>(self).version, self.field(0))
     }
 
     #[inline(never)]
-    fn variant(self, reader: &mut Reader<'_>, name: &'static str, version: u32) -> Result<(u32, u32, Self)> {
-        let &[stored_version, tags, count, place] = reader.entry(self);
+    fn variant(self, reader: &mut Reader<'_>, name: &'static str, today: u32) -> Result<(u32, u32, Self)> {
+        let EnumEntry { version, tags, count, place } = reader.entry(self);
         let tag = if count <= 256 { reader.take::<1>(tags)?[0].into() } else { reader.take_u32(tags)? };
         if tag < count
-            && let &[variant, handle] = reader.entry(self + 4 + 2 * tag)
-            && variant != ABSENT
+            && let VariantEntry { number, record } = reader.entry(self.variant(tag))
+            && record != ABSENT
         {
-            return Ok((stored_version, variant, handle + 1));
+            return Ok((version, number, record));
         }
-        Err(reader.plan.layout.unknown_variant(place, tag as usize, name, version))
+        Err(reader.plan.layout.unknown_variant(place, tag as usize, name, today))
     }
 
     #[inline(always)]
-    fn variant_fields(self, _: usize) -> Self {
-        self
+    fn variant_fields(self, _: usize) -> Field {
+        self.field(0)
     }
 
     #[inline(always)]
     fn transparent<T: Load>(self, reader: &mut Reader<'_>) -> Result<T> {
         T::__load(reader, self)
     }
+}
 
+impl NextField for Field {
     #[inline(always)]
     fn field<T: Load, const INLINE: bool>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T> {
-        let position = std::mem::replace(self, *self + 1);
+        let field = self.advance();
         if INLINE {
-            in_field(T::__load(reader, reader.table[position as usize]), name)
+            in_field(T::__load(reader, reader.entries.handle(field)), name)
         } else {
-            load_field(reader, position, name)
+            load_field(reader, field, name)
         }
     }
 
     #[inline(always)]
     fn optional<T: Load>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<Option<T>> {
-        match self.whole(reader) {
-            ABSENT => Ok(None),
-            _ => load_field(reader, *self - 1, name).map(Some),
-        }
+        let field = self.advance();
+        if reader.entries.handle(field) == ABSENT { Ok(None) } else { load_field(reader, field, name).map(Some) }
     }
 
     #[inline]
-    fn whole(&mut self, reader: &mut Reader<'_>) -> Handle {
-        *self += 1;
-        reader.table[*self as usize - 1]
+    fn handle(&mut self, reader: &Reader<'_>) -> Handle {
+        reader.entries.handle(self.advance())
     }
 }
 
 /// All fields of one type share this, which keeps derived code small and quick to compile.
 #[inline(never)]
-fn load_field<T: Load>(reader: &mut Reader<'_>, position: u32, name: &'static str) -> Result<T> {
-    match T::__load(reader, reader.table[position as usize]) {
-        Err(error) => Err(error.in_field(name)),
-        loaded => loaded,
-    }
+fn load_field<T: Load>(reader: &mut Reader<'_>, field: Field, name: &'static str) -> Result<T> {
+    in_field(T::__load(reader, reader.entries.handle(field)), name)
 }
 
-/// A row of a window. Unless `REST`, its value has no rest, and is within the depth limit.
+/// A row of a batch. Unless `FULL`, its value has nothing out of line, and is within the depth limit.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes<'w, const REST: bool>(pub(crate) Row<'w>);
+pub(crate) struct InBatch<'w, const FULL: bool>(pub(crate) Row<'w>);
 
-impl<const REST: bool> Source for Lanes<'_, REST> {
+impl<const FULL: bool> ReadFrom for InBatch<'_, FULL> {
+    type Fields = Self;
+
     #[inline(always)]
     fn enter(self, reader: &mut Reader<'_>, size: usize) -> Result<Self> {
-        if REST {
+        if FULL {
             reader.budget.enter()?;
         }
         Ok(Self(self.0.checked(size)))
@@ -121,7 +127,7 @@ impl<const REST: bool> Source for Lanes<'_, REST> {
 
     #[inline(always)]
     fn leave(self, reader: &mut Reader<'_>) {
-        if REST {
+        if FULL {
             reader.budget.leave();
         }
     }
@@ -143,14 +149,16 @@ impl<const REST: bool> Source for Lanes<'_, REST> {
 
     #[inline(always)]
     fn transparent<T: Load>(self, reader: &mut Reader<'_>) -> Result<T> {
-        self.0.inside(0).build::<T, REST>(reader)
+        self.0.inside(0).build::<T, FULL>(reader)
     }
+}
 
+impl<const FULL: bool> NextField for InBatch<'_, FULL> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Load, const INLINE: bool>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<T> {
         let row = self.0;
-        self.0 = row.skip(T::__STAGING.size());
-        match row.build::<T, REST>(reader) {
+        self.0 = row.skip(<T::__Batching>::LAYOUT.size());
+        match row.build::<T, FULL>(reader) {
             Ok(value) => Ok(value),
             Err(error) => Err(error.in_field(name)),
         }
@@ -159,16 +167,16 @@ impl<const REST: bool> Source for Lanes<'_, REST> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn optional<T: Load>(&mut self, reader: &mut Reader<'_>, name: &'static str) -> Result<Option<T>> {
         if self.0.handle() == ABSENT {
-            self.0 = self.0.skip(T::__STAGING.size());
+            self.0 = self.0.skip(<T::__Batching>::LAYOUT.size());
             return Ok(None);
         }
         self.field::<T, true>(reader, name).map(Some)
     }
 
     #[inline(always)]
-    fn whole(&mut self, _: &mut Reader<'_>) -> Handle {
+    fn handle(&mut self, _: &Reader<'_>) -> Handle {
         let row = self.0;
-        self.0 = row.skip(Staging::WHOLE.size());
+        self.0 = row.skip(BatchLayout::OUT_OF_LINE.size());
         row.handle()
     }
 }

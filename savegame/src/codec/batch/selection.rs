@@ -1,13 +1,13 @@
-//! Some of a window's rows: those in which an option is present, or an enum has one variant.
+//! Some of a batch's rows: those in which an option is present, or an enum has one variant.
 
 use std::ops::Range;
 
 use super::ROWS;
 use crate::column::{ones, to_bits};
 
-/// The rows whose values have a rest.
+/// The rows whose values have something out of line.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Marks([u64; ROWS / 64]);
+pub(super) struct Marks([u64; ROWS / 64]);
 
 impl Marks {
     /// Only the first `len` flags may be set.
@@ -23,9 +23,9 @@ impl Marks {
         self.0.iter_mut().zip(rows.bits).for_each(|(marks, bits)| *marks |= bits);
     }
 
-    /// Adds those of the rows whose length in `lane` is not 0.
-    pub(super) fn add_filled(&mut self, rows: &Selection, lane: &[u8]) {
-        let lengths = lane.as_chunks::<4>().0.as_chunks::<64>().0;
+    /// Adds those of the rows whose length in `buffer` is not 0.
+    pub(super) fn add_filled(&mut self, rows: &Selection, buffer: &[u8]) {
+        let lengths = buffer.as_chunks::<4>().0.as_chunks::<64>().0;
         for ((marks, bits), lengths) in
             self.0.iter_mut().zip(rows.bits).zip(lengths).filter(|((_, bits), _)| *bits != 0)
         {
@@ -48,13 +48,13 @@ impl Marks {
 
     /// The marked ones among these rows.
     #[inline]
-    pub(crate) fn among(self, rows: Range<usize>) -> Marked {
+    pub(super) fn among(self, rows: Range<usize>) -> Marked {
         let word = rows.start / 64;
         Marked { marks: self, word, bits: self.0[word % self.0.len()] & u64::MAX << (rows.start % 64), end: rows.end }
     }
 }
 
-pub(crate) struct Marked {
+pub(super) struct Marked {
     marks: Marks,
     word: usize,
     bits: u64,
@@ -83,7 +83,7 @@ pub(super) struct Selection {
     start: Option<usize>,
 }
 
-/// Calls a method with a lane's width as a constant, or with 0 if that is none of the usual ones.
+/// Calls a method with a buffer's width as a constant, or with 0 if that is none of the usual ones.
 macro_rules! by_width {
     ($width:expr, $this:ident.$method:ident($($argument:expr),*)) => {
         match $width {
@@ -114,49 +114,49 @@ impl Selection {
         rows.nth(position).expect("the position is one of the selection's")
     }
 
-    /// Those of the rows whose byte in `lane` is `byte`, if there are any.
-    pub(super) fn with(&self, lane: &[u8], byte: u8) -> Option<Self> {
+    /// Those of the rows whose byte in `buffer` is `byte`, if there are any.
+    pub(super) fn with(&self, buffer: &[u8], byte: u8) -> Option<Self> {
         let (mut bits, mut len) = (self.bits, 0);
-        for (bits, bytes) in bits.iter_mut().zip(lane.as_chunks::<64>().0).filter(|(bits, _)| **bits != 0) {
+        for (bits, bytes) in bits.iter_mut().zip(buffer.as_chunks::<64>().0).filter(|(bits, _)| **bits != 0) {
             *bits &= to_bits(bytes.iter().map(|&own| own == byte));
             len += bits.count_ones() as usize;
         }
         (len > 0).then_some(Self { bits, len, start: self.start.filter(|_| len == self.len) })
     }
 
-    /// Copies rows that lie side by side to their places in `lane`.
-    pub(super) fn scatter(&self, packed: &[u8], width: usize, lane: &mut [u8]) {
+    /// Copies rows that lie side by side to their places in `buffer`.
+    pub(super) fn scatter(&self, packed: &[u8], width: usize, buffer: &mut [u8]) {
         match self.start {
-            Some(start) => lane[start * width..][..packed.len()].copy_from_slice(packed),
-            None => by_width!(width, self.scatter_each(packed, width, lane)),
+            Some(start) => buffer[start * width..][..packed.len()].copy_from_slice(packed),
+            None => by_width!(width, self.scatter_each(packed, width, buffer)),
         }
     }
 
-    fn scatter_each<const WIDTH: usize>(&self, packed: &[u8], width: usize, lane: &mut [u8]) {
+    fn scatter_each<const WIDTH: usize>(&self, packed: &[u8], width: usize, buffer: &mut [u8]) {
         let width = if WIDTH == 0 { width } else { WIDTH };
         let mut packed = packed.chunks_exact(width);
-        for (&bits, lane) in self.bits.iter().zip(lane.chunks_exact_mut(64 * width)) {
-            ones(bits).zip(&mut packed).for_each(|(row, bytes)| lane[row * width..][..width].copy_from_slice(bytes));
+        for (&bits, buffer) in self.bits.iter().zip(buffer.chunks_exact_mut(64 * width)) {
+            ones(bits).zip(&mut packed).for_each(|(row, bytes)| buffer[row * width..][..width].copy_from_slice(bytes));
         }
     }
 
     /// The reverse, onto the end of a column.
-    pub(super) fn gather(&self, lane: &[u8], width: usize, column: &mut Vec<u8>) {
+    pub(super) fn gather(&self, buffer: &[u8], width: usize, column: &mut Vec<u8>) {
         match self.start {
-            Some(start) => column.extend_from_slice(&lane[start * width..][..self.len * width]),
+            Some(start) => column.extend_from_slice(&buffer[start * width..][..self.len * width]),
             None => {
                 let end = column.len();
                 column.resize(end + self.len * width, 0);
-                by_width!(width, self.gather_each(lane, width, &mut column[end..]));
+                by_width!(width, self.gather_each(buffer, width, &mut column[end..]));
             }
         }
     }
 
-    fn gather_each<const WIDTH: usize>(&self, lane: &[u8], width: usize, packed: &mut [u8]) {
+    fn gather_each<const WIDTH: usize>(&self, buffer: &[u8], width: usize, packed: &mut [u8]) {
         let width = if WIDTH == 0 { width } else { WIDTH };
         let mut packed = packed.chunks_exact_mut(width);
-        for (&bits, lane) in self.bits.iter().zip(lane.chunks_exact(64 * width)) {
-            ones(bits).zip(&mut packed).for_each(|(row, bytes)| bytes.copy_from_slice(&lane[row * width..][..width]));
+        for (&bits, buffer) in self.bits.iter().zip(buffer.chunks_exact(64 * width)) {
+            ones(bits).zip(&mut packed).for_each(|(row, bytes)| bytes.copy_from_slice(&buffer[row * width..][..width]));
         }
     }
 }
