@@ -167,13 +167,13 @@ fn overlap(a: &Range<u32>, b: &Range<u32>) -> Option<u32> {
 
 /// Stored fields are matched by name, so at any version a name means one field.
 fn field_names_are_unique(record: &Record, errors: &Errors) {
-    let mut claims: Vec<_> = record.stored().flat_map(|(_, field)| field.stages()).collect();
-    claims.sort_by_key(|stage| std::cmp::Reverse(stage.versions.end));
-    for (index, stage) in claims.iter().enumerate() {
-        let mut rivals = claims[..index].iter().filter(|other| other.name.text == stage.name.text);
-        if let Some(version) = rivals.find_map(|other| overlap(&stage.versions, &other.versions)) {
-            let (name, end) = (&stage.name.text, stage.versions.end);
-            errors.at(stage.name.span, format_args!(
+    let mut claims: Vec<_> = record.stored().flat_map(|(_, field)| field.periods()).collect();
+    claims.sort_by_key(|period| std::cmp::Reverse(period.versions.end));
+    for (index, period) in claims.iter().enumerate() {
+        let mut rivals = claims[..index].iter().filter(|other| other.name.text == period.name.text);
+        if let Some(version) = rivals.find_map(|other| overlap(&period.versions, &other.versions)) {
+            let (name, end) = (&period.name.text, period.versions.end);
+            errors.at(period.name.span, format_args!(
                 "two fields are stored as `{name}` in version {version}; if the other took the name later, write `#[since({end})]` or `#[until({end}, name = \"...\")]` on it"
             ));
         }
@@ -224,7 +224,7 @@ fn expression_is_well_formed(record: &Record, expr: &Expr, moment: Moment, error
                 "there is no `self` yet; the fields are local variables, so write `health` for `self.health`"
                     .to_owned(),
             ),
-            Some(found) if found.stage.ty.is_none() => Some(format!(
+            Some(found) if found.period.ty.is_none() => Some(format!(
                 "`{ident}` is removed without a type, so it is never read; write `{ident}: Type` in `#[removed]`"
             )),
             Some(_) => None,
@@ -236,18 +236,18 @@ fn expression_is_well_formed(record: &Record, expr: &Expr, moment: Moment, error
 
 /// `None` if the field never had this name.
 fn why_unseen(field: &Field, ident: &Ident, moment: Moment) -> Option<String> {
-    field.stages().iter().find(|stage| field.answers_to(stage, ident))?;
+    field.periods().iter().find(|period| field.answers_to(period, ident))?;
     let (version, when) = match moment {
         Moment::Before(step) => (step - 1, format!("before step {step}")),
         Moment::After(step) => (step, format!("in step {step}")),
         Moment::Skip(_) => (moment.step() - 1, "today".to_owned()),
     };
-    Some(match (field.stage_at(version), field.removed) {
+    Some(match (field.period_at(version), field.removed) {
         _ if !field.is_stored() => {
             format!("`{ident}` is skipped, and has no value yet; use stored fields here, or do this in `on_load`")
         }
-        (Some(stage), _) => {
-            format!("there is no `{ident}` {when}: the field's name is then `{}`; write that", stage.name.text)
+        (Some(period), _) => {
+            format!("there is no `{ident}` {when}: the field's name is then `{}`; write that", period.name.text)
         }
         (None, Some(removed)) if removed.number <= version => {
             format!(
@@ -272,7 +272,7 @@ fn steps_survive_a_rewrite(model: &Container, record: &Record, errors: &Errors) 
     for (moment, expr) in record.step_expressions().into_iter().filter(|(moment, _)| moment.step() > rewrite) {
         for used in record.uses(expr, moment) {
             let field = &record.fields[used.index];
-            if field.first_version() <= rewrite && (used.stage.age > 0 || !field.is_live()) {
+            if field.first_version() <= rewrite && (used.period.age > 0 || !field.is_live()) {
                 errors.on(&used.ident, format_args!(
                     "the type's `#[until({rewrite}, ...)]` converts to today's fields, which lack `{}` as this step sees it; \
                      keep the type as it was before this step under another name, and add `#[until({}, ty = ThatName)]`",
@@ -327,10 +327,10 @@ fn replacement_is_complete(model: &Container, variant: &Variant, removal: &Remov
     let needs_value = |field: &Field| field.ty.is_some() && (field.optional.is_none() || field.since.is_some());
     for (index, field) in target.record.stored().filter(|(_, field)| needs_value(field)) {
         let is_given = removal.values.iter().any(|(given, _)| target.record.field_named(given, step) == Some(index));
-        if let Some(stage) = field.stage_at(step).filter(|_| !is_given) {
+        if let Some(period) = field.period_at(step).filter(|_| !is_given) {
             report(
                 *span,
-                format!("`{name}` has a field `{}` in version {step}; give it a value here", stage.name.text),
+                format!("`{name}` has a field `{}` in version {step}; give it a value here", period.name.text),
             );
         }
     }

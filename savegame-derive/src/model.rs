@@ -109,12 +109,12 @@ pub struct Until {
 }
 
 /// A stretch of a field's life in which it is stored in one way.
-pub struct Stage<'a> {
+pub struct Period<'a> {
     pub versions: Range<u32>,
     pub name: &'a Name,
     pub ty: Option<&'a Type>,
     pub adapter: Option<&'a Type>,
-    /// How many changes of type lie between this stage and the field's last one.
+    /// How many changes of type lie between this period and the field's last one.
     pub age: usize,
 }
 
@@ -143,27 +143,27 @@ impl Field {
 
     /// Newest first. What an `until` does not mention is as it is afterwards, except that another
     /// type does not keep the adapter.
-    pub fn stages(&self) -> Vec<Stage<'_>> {
+    pub fn periods(&self) -> Vec<Period<'_>> {
         let end = self.removed.map_or(FOREVER, |step| step.number);
         let (ty, adapter) = (self.ty.as_ref(), self.adapter.as_ref());
-        let mut stages = vec![Stage { versions: self.first_version()..end, name: &self.name, ty, adapter, age: 0 }];
+        let mut periods = vec![Period { versions: self.first_version()..end, name: &self.name, ty, adapter, age: 0 }];
         for until in self.untils.iter().rev() {
-            let later = stages.last_mut().expect("there is always today's stage");
+            let later = periods.last_mut().expect("there is always today's period");
             later.versions.start = until.step.number;
-            let earlier = Stage {
+            let earlier = Period {
                 versions: self.first_version()..until.step.number,
                 name: until.name.as_ref().unwrap_or(later.name),
                 ty: later.ty.map(|ty| until.ty.as_ref().unwrap_or(ty)),
                 adapter: until.adapter.as_ref().or(later.adapter.filter(|_| until.ty.is_none())),
                 age: later.age + usize::from(until.ty.is_some()),
             };
-            stages.push(earlier);
+            periods.push(earlier);
         }
-        stages
+        periods
     }
 
-    pub fn stage_at(&self, version: u32) -> Option<Stage<'_>> {
-        self.stages().into_iter().find(|stage| self.is_stored() && stage.versions.contains(&version))
+    pub fn period_at(&self, version: u32) -> Option<Period<'_>> {
+        self.periods().into_iter().find(|period| self.is_stored() && period.versions.contains(&version))
     }
 
     fn steps(&self) -> impl Iterator<Item = Step> {
@@ -189,8 +189,8 @@ impl Record {
     pub fn field_named(&self, name: &Name, version: u32) -> Option<usize> {
         self.fields.iter().position(|field| {
             field
-                .stage_at(version)
-                .is_some_and(|stage| stage.name.text == name.text || field.position.as_ref() == Some(&name.text))
+                .period_at(version)
+                .is_some_and(|period| period.name.text == name.text || field.position.as_ref() == Some(&name.text))
         })
     }
 

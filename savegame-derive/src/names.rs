@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprCall, ExprPath, Lit, Macro, PatIdent};
 
-use crate::model::{Field, Record, Stage};
+use crate::model::{Field, Period, Record};
 
 /// The variables of an expression, with the tokens that it spells them with. Binding those very
 /// tokens is what makes a `macro_rules!` caller's hygiene work.
@@ -104,15 +104,15 @@ pub enum Moment {
 pub struct Use<'a> {
     pub ident: Ident,
     pub index: usize,
-    pub stage: Stage<'a>,
+    pub period: Period<'a>,
 }
 
 impl Field {
-    /// Whether the field goes by `ident` in this stage. Tuple fields are `_0`, `_1`.
-    pub fn answers_to(&self, stage: &Stage<'_>, ident: &Ident) -> bool {
+    /// Whether the field goes by `ident` in this period. Tuple fields are `_0`, `_1`.
+    pub fn answers_to(&self, period: &Period<'_>, ident: &Ident) -> bool {
         let spelt = ident.unraw().to_string();
         let position = spelt.strip_prefix('_').filter(|digits| digits.parse::<u32>().is_ok());
-        [Some(&stage.name.text), self.position.as_ref()]
+        [Some(&period.name.text), self.position.as_ref()]
             .into_iter()
             .flatten()
             .any(|name| *name == spelt || Some(&**name) == position)
@@ -121,21 +121,21 @@ impl Field {
 
 impl Record {
     pub fn resolve(&self, ident: &Ident, moment: Moment) -> Option<Use<'_>> {
-        let find = |stage_of: &dyn for<'f> Fn(usize, &'f Field) -> Option<Stage<'f>>| {
+        let find = |period_of: &dyn for<'f> Fn(usize, &'f Field) -> Option<Period<'f>>| {
             self.fields.iter().enumerate().find_map(|(index, field)| {
-                let stage = stage_of(index, field).filter(|stage| field.answers_to(stage, ident))?;
-                Some(Use { ident: ident.clone(), index, stage })
+                let period = period_of(index, field).filter(|period| field.answers_to(period, ident))?;
+                Some(Use { ident: ident.clone(), index, period })
             })
         };
         match moment {
-            Moment::Before(step) => find(&|_, field| field.stage_at(step - 1)),
-            Moment::After(step) => find(&|_, field| field.stage_at(step)).or_else(|| {
+            Moment::Before(step) => find(&|_, field| field.period_at(step - 1)),
+            Moment::After(step) => find(&|_, field| field.period_at(step)).or_else(|| {
                 find(&|_, field| {
-                    field.stage_at(step - 1).filter(|_| field.removed.is_some_and(|removed| removed.number == step))
+                    field.period_at(step - 1).filter(|_| field.removed.is_some_and(|removed| removed.number == step))
                 })
             }),
             Moment::Skip(own) => find(&|index, field| {
-                field.stages().into_iter().next().filter(|_| field.is_live() && (field.is_stored() || index < own))
+                field.periods().into_iter().next().filter(|_| field.is_live() && (field.is_stored() || index < own))
             }),
         }
     }
@@ -145,7 +145,8 @@ impl Record {
         let variables = Variables::of(expr);
         let mut uses: Vec<Use<'_>> = Vec::new();
         for ident in variables.read.iter().chain(&variables.mentioned) {
-            let new = |found: &Use<'_>| found.stage.ty.is_some() && uses.iter().all(|known| known.index != found.index);
+            let new =
+                |found: &Use<'_>| found.period.ty.is_some() && uses.iter().all(|known| known.index != found.index);
             uses.extend(self.resolve(ident, moment).filter(new));
         }
         uses

@@ -55,57 +55,59 @@ mod column;
 
 mod context;
 
-mod codec;
+mod engine;
+
+mod impls;
+
+mod references;
 
 pub mod content;
-mod target;
 
 mod file;
 
-pub mod inspect;
-
 mod sections;
 
-mod ext;
-#[cfg(feature = "objects")]
-pub mod objects;
-#[cfg(feature = "regions")]
-pub mod regions;
-#[cfg(feature = "session")]
-pub mod session;
-#[cfg(feature = "slots")]
-pub mod slots;
+pub mod inspect;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
+mod optional;
 
-pub use codec::adapter::{Adapter, As, Remapper};
-pub use codec::helpers::{LoadHelper, SaveHelper};
-#[cfg(feature = "serde")]
-pub use codec::serde_bridge::Serde;
-pub use codec::{Load, Save};
 pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stage, Version};
+pub use engine::{Load, Save};
 pub use error::{Error, ErrorKind, Result};
-#[cfg(feature = "bevy-0_20")]
-pub use ext::bevy as bevy_0_20;
-#[cfg(feature = "hecs-0_11")]
-pub use ext::hecs as hecs_0_11;
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
+pub use impls::adapter::{Adapter, As, Remapper};
+pub use impls::helpers::{LoadHelper, SaveHelper};
+#[cfg(feature = "serde")]
+pub use impls::serde_bridge::Serde;
 pub use inspect::lock::{assert_legacy_locked, assert_locked};
 pub use limits::Limits;
+#[cfg(feature = "bevy-0_20")]
+pub use optional::bevy as bevy_0_20;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use optional::cli;
+#[cfg(feature = "hecs-0_11")]
+pub use optional::hecs as hecs_0_11;
+#[cfg(feature = "objects")]
+pub use optional::objects;
+#[cfg(feature = "regions")]
+pub use optional::regions;
+#[cfg(feature = "session")]
+pub use optional::session;
+#[cfg(feature = "slots")]
+pub use optional::slots;
+pub use references::{Arena, Remap, Targeter};
 pub use savegame_derive::{Load, Save};
 pub use sections::{LentSections, Sections, SyncSections};
-pub use target::{Arena, Remap, Targeter};
 
 /// The iterators of an [`Arena`].
 pub mod arena {
-    pub use crate::target::{IntoIter, Iter, IterMut};
+    pub use crate::references::{IntoIter, Iter, IterMut};
 }
 
 /// Ids that something else hands out, such as an ECS's entities. Start at [`ForeignId`](foreign::ForeignId).
 pub mod foreign {
-    pub use crate::target::{Allocator, Foreign, ForeignId, Roster};
+    pub use crate::references::{Allocator, Foreign, ForeignId, Roster};
 }
 
 /// What derived code uses. It is no part of the API.
@@ -122,20 +124,20 @@ pub mod __private {
 
     pub use typeid::of as type_id;
 
-    pub use crate::codec::adapter::{Adapter, LoadAs, Marked, Same, SaveAs, Unmarked};
-    pub use crate::codec::batch::{BatchLayout, RowMut, Unbatched, without_batching};
-    pub use crate::codec::checks::*;
-    pub use crate::codec::derived::*;
-    pub use crate::codec::derived_batching::{Derived, DerivedLoad, DerivedSave};
-    pub use crate::codec::helpers::*;
-    pub use crate::codec::probe::{NotLoaded, Probe};
-    pub use crate::codec::read_from::{NextField, ReadFrom};
-    pub use crate::codec::serde_bridge::{DeserializeOwned, Serde, Serialize};
-    pub use crate::codec::upgrade::Upgrade;
-    pub use crate::codec::walk::{Skipped, Unwalkable};
-    pub use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::context::LoadContext;
+    pub use crate::engine::batch::{BatchLayout, RowMut, Unbatched, without_batching};
+    pub use crate::engine::walk::{Skipped, Unwalkable};
+    pub use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::error::Result;
+    pub use crate::impls::adapter::{Adapter, LoadAs, Marked, Same, SaveAs, Unmarked};
+    pub use crate::impls::checks::*;
+    pub use crate::impls::derived::*;
+    pub use crate::impls::derived_batching::{Derived, DerivedLoad, DerivedSave};
+    pub use crate::impls::helpers::*;
+    pub use crate::impls::own_history::{NotLoaded, OwnHistory};
+    pub use crate::impls::read_from::{NextField, ReadFrom};
+    pub use crate::impls::serde_bridge::{DeserializeOwned, Serde, Serialize};
+    pub use crate::impls::upgrade::Upgrade;
     pub use crate::schema::{
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,
         SavedBody, SavedRecord, SavedType, VariantName,

@@ -33,8 +33,8 @@ fn inferred(model: &Container, direction: Direction) -> Vec<WherePredicate> {
         if model.adapter.is_some() {
             continue;
         }
-        for stage in field.stages().iter().take(if loading { usize::MAX } else { 1 }).filter(|_| field.is_stored()) {
-            stage.ty.into_iter().for_each(|ty| finder.stored(ty, stage.adapter));
+        for period in field.periods().iter().take(if loading { usize::MAX } else { 1 }).filter(|_| field.is_stored()) {
+            period.ty.into_iter().for_each(|ty| finder.stored(ty, period.adapter));
         }
         if let Some(ty) = defaulted(field).filter(|_| loading) {
             finder.require(ty, &quote!(__savegame::Default));
@@ -59,7 +59,7 @@ fn inferred(model: &Container, direction: Direction) -> Vec<WherePredicate> {
 /// The type whose `Default` the field may need.
 fn defaulted(field: &Field) -> Option<&Type> {
     match (&field.skip, &field.since) {
-        (_, Some((_, None))) => field.stages().last()?.ty,
+        (_, Some((_, None))) => field.periods().last()?.ty,
         (Some((_, None)), _) => field.ty.as_ref(),
         (None, None) if field.optional.is_some() => field.ty.as_ref(),
         _ => None,

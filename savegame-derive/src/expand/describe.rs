@@ -94,14 +94,14 @@ fn expected_record(model: &Container, record: &Record, open: Option<bool>) -> To
             (None, Some(_)) => quote!(WhenLenient),
             (None, None) => quote!(Never),
         };
-        field.stages().into_iter().map(move |stage| {
-            let position = field.position.iter().filter(|_| stage.name.text == field.name.text);
+        field.periods().into_iter().map(move |period| {
+            let position = field.position.iter().filter(|_| period.name.text == field.name.text);
             let is_until = |until: &Until| {
-                until.step.number >= stage.versions.end && (until.ty.is_some() || until.adapter.is_some())
+                until.step.number >= period.versions.end && (until.ty.is_some() || until.adapter.is_some())
             };
             let is_retyped = field.removed.is_some() || field.untils.iter().any(is_until);
-            let names: Vec<_> = position.chain([&stage.name.text]).collect();
-            expected_field(&names, &stage.versions, Stored::in_stage(field, &stage), &absence, is_retyped)
+            let names: Vec<_> = position.chain([&period.name.text]).collect();
+            expected_field(&names, &period.versions, Stored::in_period(field, &period), &absence, is_retyped)
         })
     });
     let fields = fields.chain(helpers::expected(model));
@@ -122,7 +122,7 @@ pub(super) fn shape(stored: &Stored<'_>, held: &[&Type]) -> TokenStream {
     quote!(|| {
         #[allow(unused_imports)]
         use __savegame::NotLoaded as _;
-        __savegame::Expected::Named(__savegame::Name::Bridged(const { &[#(<__savegame::Probe<#types>>::EXPECTED),*] }), #expected)
+        __savegame::Expected::Named(__savegame::Name::Bridged(const { &[#(<__savegame::OwnHistory<#types>>::EXPECTED),*] }), #expected)
     })
 }
 

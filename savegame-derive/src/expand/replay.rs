@@ -23,7 +23,7 @@ pub(super) struct Replay<'a> {
     uses: Vec<(&'a Expr, Vec<Use<'a>>)>,
 }
 
-/// Gives each field its first value: the stage that it is in, and the value.
+/// Gives each field its first value: the period that it is in, and the value.
 type Start<'f> = &'f dyn Fn(usize, &Field) -> Option<(usize, TokenStream)>;
 
 impl<'a> Replay<'a> {
@@ -42,9 +42,9 @@ impl<'a> Replay<'a> {
         let (mut parts, mut reads) = (Vec::new(), TokenStream::new());
         for (index, field) in self.record.stored() {
             reads.extend(self.declare(index, field));
-            for stage in field.stages() {
-                let stored = Stored::in_stage(field, &stage);
-                let (name, variable) = (&field.name.text, variable(index, stage.age));
+            for period in field.periods() {
+                let stored = Stored::in_period(field, &period);
+                let (name, variable) = (&field.name.text, variable(index, period.age));
                 let value = read_field(self.model, stored.as_ref(), name, self.moves(index));
                 parts.push(match &stored {
                     None => quote!(__savegame::BatchLayout::SKIPPED),
@@ -105,9 +105,9 @@ impl<'a> Replay<'a> {
 
     /// The field's types, newest first.
     fn types(field: &Field) -> Vec<&Type> {
-        let mut stages = field.stages();
-        stages.dedup_by_key(|stage| stage.age);
-        stages.iter().filter_map(|stage| stage.ty).collect()
+        let mut periods = field.periods();
+        periods.dedup_by_key(|period| period.age);
+        periods.iter().filter_map(|period| period.ty).collect()
     }
 
     fn declare(&self, index: usize, field: &Field) -> TokenStream {
@@ -130,8 +130,8 @@ impl<'a> Replay<'a> {
         let order =
             self.uses.iter().position(|(known, _)| std::ptr::eq(*known, expr)).expect("every expression is listed");
         let (mut takes, mut returns) = (TokenStream::new(), TokenStream::new());
-        for Use { ident, index, stage } in &self.uses[order].1 {
-            let (value, variable) = (self.take(*index, stage.age), variable(*index, stage.age));
+        for Use { ident, index, period } in &self.uses[order].1 {
+            let (value, variable) = (self.take(*index, period.age), variable(*index, period.age));
             // The borrow keeps lints quiet, whatever the expression does with the variable.
             takes.extend(quote!(let mut #ident = #value; let _ = &mut #ident;));
             let is_used_later =
@@ -187,7 +187,7 @@ impl<'a> Replay<'a> {
 
     fn conversion(index: usize, field: &Field, number: u32) -> Option<TokenStream> {
         let until = field.untils.iter().find(|until| until.step.number == number && until.ty.is_some())?;
-        let next = field.stage_at(number)?;
+        let next = field.period_at(number)?;
         let (old, new) = (variable(index, next.age + 1), variable(index, next.age));
         let converted = expression::conversion(until, next.ty?, &field.name.text);
         Some(quote!(if let __savegame::Some(__old) = #old.take() { #new = __savegame::Some(#converted); }))
@@ -201,8 +201,8 @@ impl<'a> Replay<'a> {
         let mut ages = vec![None; target.record.fields.len()];
         for (name, expr) in &removal.values {
             let index = target.record.field_named(name, number).expect("the fields were checked");
-            let stage = target.record.fields[index].stage_at(number).expect("the fields were checked");
-            let Some(ty) = stage.ty else { continue };
+            let period = target.record.fields[index].period_at(number).expect("the fields were checked");
+            let Some(ty) = period.ty else { continue };
             let value = self.evaluate(
                 expr,
                 Some(ty),
@@ -210,7 +210,7 @@ impl<'a> Replay<'a> {
             );
             let given = given(index);
             code.extend(quote!(let #given = #value;));
-            ages[index] = Some(stage.age);
+            ages[index] = Some(period.age);
         }
         let start = |index: usize, _: &Field| Some((ages[index]?, quote::ToTokens::into_token_stream(given(index))));
         code.extend(Replay::new(self.model, &target.record, Some(target)).resume(number, &start));

@@ -10,7 +10,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Type, parse_quote_spanned};
 
 use super::Direction;
-use crate::model::{Field, Stage};
+use crate::model::{Field, Period};
 
 pub(super) struct Stored<'a> {
     pub(super) ty: &'a Type,
@@ -24,10 +24,10 @@ impl<'a> Stored<'a> {
         Self { ty, adapter: field.adapter.as_ref(), marked: field.target.is_some() && field.is_live() }
     }
 
-    pub(super) fn in_stage(field: &'a Field, stage: &Stage<'a>) -> Option<Self> {
-        match stage.versions.end == crate::model::FOREVER {
+    pub(super) fn in_period(field: &'a Field, period: &Period<'a>) -> Option<Self> {
+        match period.versions.end == crate::model::FOREVER {
             true => Some(Self::today(field)),
-            false => Some(Self { ty: stage.ty?, adapter: stage.adapter, marked: false }),
+            false => Some(Self { ty: period.ty?, adapter: period.adapter, marked: false }),
         }
     }
 

@@ -32,7 +32,7 @@ pub fn warnings(model: &Container) -> TokenStream {
 
 /// Whether the `until` has an `As` that the field then loses, and no `ty`.
 fn retypes_through_adapter(record: &Record, index: usize, until: &Until) -> bool {
-    let later = record.fields[index].stage_at(until.step.number).and_then(|stage| stage.adapter);
+    let later = record.fields[index].period_at(until.step.number).and_then(|period| period.adapter);
     until.ty.is_none() && count_proxies(until.adapter.as_ref()) > count_proxies(later)
 }
 
@@ -61,7 +61,7 @@ fn is_touched_before(model: &Container, record: &Record, index: usize, number: u
     let is_converted = field.untils.iter().any(|until| until.step.number < number && until.ty.is_some());
     let is_given = model.variants().iter().filter_map(|variant| variant.removal.as_ref()).any(|removal| {
         removal.step.number < number
-            && field.stage_at(removal.step.number).is_some()
+            && field.period_at(removal.step.number).is_some()
             && model.target_of(removal).is_some_and(|target| std::ptr::eq(&target.record, record))
     });
     is_read || is_converted || is_given || matches!(field.since, Some((_, Some(_))))

@@ -5,10 +5,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use crate::codec::numbers::{InRows, Rows};
-use crate::codec::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
 use crate::context::{LoadContext, REMOVED};
+use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
 use crate::error::Result;
+use crate::impls::numbers::{InRows, Rows};
 use crate::schema::{Expected, Handle, Saved};
 
 /// A kind of content with names of its own, such as items or recipes.

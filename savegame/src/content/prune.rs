@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use crate::codec::adapter::Adapted;
-use crate::codec::adapter::{LoadAs, SaveAs};
-use crate::codec::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
+use crate::impls::adapter::Adapted;
+use crate::impls::adapter::{LoadAs, SaveAs};
 use crate::schema::entries::SequenceEntry;
 use crate::schema::{Expected, Handle, Saved};
 

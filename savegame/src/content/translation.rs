@@ -10,8 +10,8 @@ use super::kept::Keeping;
 use super::migration::Migration;
 use super::stored::{Carried, KeptName, MigrationName, StoredContent};
 use super::{Content, ContentChanges};
-use crate::codec::Reader;
 use crate::context::{Affected, IdMaps, LoadContext, Outcome, REMOVED, unnamed_id};
+use crate::engine::Reader;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Budget;
 

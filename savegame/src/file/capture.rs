@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::codec::BlockSink;
 use crate::column::Chunk;
+use crate::engine::BlockSink;
 use crate::error::Result;
 use crate::schema::SavePlan;
 

@@ -5,8 +5,8 @@ mod captures;
 
 use twox_hash::XxHash3_128;
 
-use crate::codec::BlockSink;
 use crate::column::Chunk;
+use crate::engine::BlockSink;
 use crate::error::Result;
 use crate::schema::SavePlan;
 #[cfg(feature = "session")]

@@ -7,9 +7,9 @@ use twox_hash::XxHash3_64;
 
 use super::Loader;
 use super::names::decode_content;
-use crate::codec::Load;
 use crate::content::StoredContent;
 use crate::context::Version;
+use crate::engine::Load;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::storage::{Open, Storage, StorageFile};

@@ -1,7 +1,7 @@
 //! Files from before a game used this library.
 
 use super::{Compression, Saver};
-use crate::codec::Save;
+use crate::engine::Save;
 use crate::error::{Error, ErrorKind, GameError, Result};
 use crate::limits::Limits;
 

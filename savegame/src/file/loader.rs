@@ -12,12 +12,12 @@ use std::sync::Arc;
 use super::decode::{Checked, Decoder};
 use super::header::{HeaderView, check_signature};
 use super::legacy::Parsers;
+use super::load_order::{self, Root};
 use super::names::LoadedNames;
-use super::stages::{self, Root};
 use super::{Header, Progress};
-use crate::codec::{Load, Reader, Save, Streams};
 use crate::content::Content;
 use crate::context::{LoadContext, LoadReport, UserValues, Version};
+use crate::engine::{Load, Reader, Save, Streams};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits};
 use crate::schema::{Claims, LoadPlan};
@@ -248,11 +248,11 @@ impl Loader {
         (context.file, context.content) = (bytes, translation.map(|translation| translation as &dyn Any));
         let (report, spare) = self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
             let mut reader = Reader::new(plan, &mut self.streams, budget, file.raw_total, source, context)?;
-            stages::run(&mut reader, root, translation)?;
+            load_order::run(&mut reader, root, translation)?;
             Ok((reader.context.report, reader.budget.memory))
         })?;
         if !file.is_compressed() {
-            self.streams.keep_headroom(&plan.layout, spare);
+            self.streams.keep_spare_capacity(&plan.layout, spare);
         }
         Ok(report)
     }

@@ -8,6 +8,7 @@ mod encode;
 mod frame;
 mod header;
 mod legacy;
+mod load_order;
 mod loader;
 mod names;
 mod output;
@@ -18,7 +19,6 @@ mod saver;
 #[cfg(feature = "slots")]
 mod sealed;
 mod shorthand;
-mod stages;
 mod untyped;
 mod workers;
 #[cfg(feature = "cli")]

@@ -11,9 +11,9 @@ use super::encode::Encoder;
 use super::names::SavedNames;
 use super::output::{Buffered, Fixed, Output};
 use super::{Capture, Compression, Progress};
-use crate::codec::{BlockSink, Columns, RuntimeRoot, Save, Writer};
 use crate::content::Content;
 use crate::context::{LoadReport, SaveContext, UserValues, Version};
+use crate::engine::{BlockSink, Columns, RuntimeRoot, Save, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::schema::{Handle, SavePlan, Saved};
@@ -306,7 +306,7 @@ impl Saver {
         let mut sink = self.encoder.begin(&plan, &self.gatherer.limits, None, output)?;
         self.gatherer.gather(&plan, root, &mut sink)?;
         if is_plain {
-            self.gatherer.columns.keep_headroom(&plan.layout);
+            self.gatherer.columns.keep_spare_capacity(&plan.layout);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Loader, Saver};
-use crate::codec::{Load, Save};
+use crate::engine::{Load, Save};
 use crate::error::Result;
 
 /// Saves a value to a file: checksummed, compressed, and durable when this returns.

@@ -17,7 +17,7 @@ pub(super) fn thread_count(wanted: usize) -> usize {
 /// Each worker takes every n-th job, which keeps them in order without any sorting.
 /// A worker ends when this is dropped.
 pub(super) struct Workers<J> {
-    lanes: Vec<(Sender<J>, Receiver<J>)>,
+    channels: Vec<(Sender<J>, Receiver<J>)>,
     given: usize,
     returned: usize,
 }
@@ -32,7 +32,7 @@ impl<J: Send> Workers<J> {
     where
         J: 'a,
     {
-        let lanes = (0..count).map_while(|_| {
+        let channels = (0..count).map_while(|_| {
             let ((give, jobs), (hand_back, done)) = (channel::<J>(), channel());
             let work = work.clone();
             let body = move || {
@@ -45,12 +45,12 @@ impl<J: Send> Workers<J> {
             };
             spawn(Builder::new().name("savegame".to_owned()), Box::new(body)).then_some((give, done))
         });
-        let lanes: Vec<_> = lanes.collect();
-        (!lanes.is_empty()).then_some(Self { lanes, given: 0, returned: 0 })
+        let channels: Vec<_> = channels.collect();
+        (!channels.is_empty()).then_some(Self { channels, given: 0, returned: 0 })
     }
 
     pub(super) fn count(&self) -> usize {
-        self.lanes.len()
+        self.channels.len()
     }
 
     pub(super) fn in_flight(&self) -> usize {
@@ -58,7 +58,7 @@ impl<J: Send> Workers<J> {
     }
 
     pub(super) fn give(&mut self, job: J) {
-        self.lanes[self.given % self.count()].0.send(job).expect("a worker outlives its lane");
+        self.channels[self.given % self.count()].0.send(job).expect("a worker outlives its channels");
         self.given += 1;
     }
 
@@ -66,7 +66,7 @@ impl<J: Send> Workers<J> {
     pub(super) fn take(&mut self) -> Option<J> {
         (self.in_flight() > 0).then(|| {
             self.returned += 1;
-            self.lanes[(self.returned - 1) % self.count()].1.recv().expect("a worker outlives its lane")
+            self.channels[(self.returned - 1) % self.count()].1.recv().expect("a worker outlives its channels")
         })
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::ControlFlow;
 
 use super::{Difference, SaveFile};
-use crate::codec::{Load, Save};
+use crate::engine::{Load, Save};
 use crate::error::Result;
 use crate::file::{Loader, Saver};
 use crate::limits::Limits;

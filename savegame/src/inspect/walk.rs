@@ -6,12 +6,13 @@ use std::sync::Arc;
 use super::memory::Charge;
 use super::node::{Item, Node, Role, shown};
 use super::value::{Recording, Value};
-use crate::codec::{character, flag};
+use crate::engine::flag;
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Outline, Rows};
+use crate::impls::numbers::character;
 use crate::limits::Limits;
+use crate::references::target;
 use crate::schema::{ArenaColumns, GraphColumns, Kind, Layout, Leaf, PlaceId};
-use crate::target::target;
 
 /// A value that takes no bytes still takes time. A save may have this many values for each of its
 /// bytes, and as many besides as a load's memory limit allows of `()`.

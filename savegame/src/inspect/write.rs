@@ -2,7 +2,7 @@
 
 use super::Walk;
 use super::node::{Node, Role};
-use crate::codec::Writer;
+use crate::engine::Writer;
 use crate::error::Result;
 use crate::schema::{Element, Kind, Layout, PlaceId};
 

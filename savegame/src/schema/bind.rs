@@ -26,16 +26,16 @@ pub(crate) enum Difference {
 }
 
 /// A stored place, as one of today's types reads it.
-pub(crate) struct Route {
+pub(crate) struct Binding {
     pub(crate) place: PlaceId,
-    /// The position and the route of each stored child that is read, in the order of reading.
+    /// The position and the binding of each stored child that is read, in the order of reading.
     pub(crate) reads: Vec<(u32, u32)>,
-    /// The route that does the reading, when the whole value is stored as an older type.
+    /// The binding that does the reading, when the whole value is stored as an older type.
     pub(crate) forward: Option<u32>,
     handle: Handle,
 }
 
-/// A stored schema, and an entry for each route.
+/// A stored schema, and an entry for each binding.
 pub(crate) struct LoadPlan {
     pub(crate) layout: Layout,
     pub(crate) table: EntryTable,
@@ -44,7 +44,7 @@ pub(crate) struct LoadPlan {
     pub(crate) tables: Vec<Option<(Table, Handle)>>,
     /// For each column, whether anything reads it.
     pub(crate) wanted: Vec<bool>,
-    pub(crate) routes: Vec<Route>,
+    pub(crate) bindings: Vec<Binding>,
     /// Whether today's types read a recursive type's rows in another order than they are stored in.
     pub(crate) out_of_order: bool,
     pub(crate) differences: Vec<(PlaceId, Difference)>,
@@ -57,48 +57,48 @@ impl LoadPlan {
             lenient,
             table: EntryTable::new(layout.columns.len()),
             tables: vec![None; layout.tables().len()],
-            routes: Vec::new(),
+            bindings: Vec::new(),
             known: BTreeMap::new(),
             pending: VecDeque::new(),
             differences: Vec::new(),
         };
         let value = binder.request_value(root(), claims)?;
         // A queue, since recursion would put a stored schema in charge of the stack.
-        while let Some((route, expected, owner)) = binder.pending.pop_front() {
-            let place = binder.routes[route].place;
-            binder.bind(route, expected, owner).map_err(|error| error.under(layout.path(place)))?;
+        while let Some((binding, expected, owner)) = binder.pending.pop_front() {
+            let place = binder.bindings[binding].place;
+            binder.bind(binding, expected, owner).map_err(|error| error.under(layout.path(place)))?;
         }
-        let Binder { table, tables, routes, differences, .. } = binder;
+        let Binder { table, tables, bindings, differences, .. } = binder;
         let out_of_order =
-            shares_a_place(&layout, &routes) || routes.iter().any(|route| is_out_of_order(&layout, route));
+            shares_a_place(&layout, &bindings) || bindings.iter().any(|binding| is_out_of_order(&layout, binding));
         // Rearranging walks the dropped fields too.
         let mut wanted = vec![out_of_order; layout.columns.len()];
-        for column in routes.iter().flat_map(|route| layout.own_columns(route.place)) {
+        for column in bindings.iter().flat_map(|binding| layout.own_columns(binding.place)) {
             wanted[column as usize] = true;
         }
-        Ok(Self { root: routes[value].handle, layout, table, tables, wanted, routes, out_of_order, differences })
+        Ok(Self { root: bindings[value].handle, layout, table, tables, wanted, bindings, out_of_order, differences })
     }
 }
 
 /// Columns are independent unless a type contains itself. Then its rows are interleaved with its
 /// descendants', and make sense only if the same fields are visited in the same order.
-fn is_out_of_order(layout: &Layout, route: &Route) -> bool {
-    let cycle = layout.place(route.place).cycle;
-    if cycle.is_none() || route.forward.is_some() || !layout.shape(route.place).kind.has_fields() {
+fn is_out_of_order(layout: &Layout, binding: &Binding) -> bool {
+    let cycle = layout.place(binding.place).cycle;
+    if cycle.is_none() || binding.forward.is_some() || !layout.shape(binding.place).kind.has_fields() {
         return false;
     }
     let is_recursive = |child: PlaceId| layout.place(child).cycle == cycle;
-    let children = layout.children(route.place);
+    let children = layout.children(binding.place);
     let stored = children.iter().filter(|&&child| is_recursive(child)).count();
-    let read = route.reads.iter().filter(|read| is_recursive(children[read.0 as usize])).count();
-    read != stored || !route.reads.is_sorted()
+    let read = binding.reads.iter().filter(|read| is_recursive(children[read.0 as usize])).count();
+    read != stored || !binding.reads.is_sorted()
 }
 
 /// Two types that take turns with one recursive shape's rows may each skip different fields.
-fn shares_a_place(layout: &Layout, routes: &[Route]) -> bool {
+fn shares_a_place(layout: &Layout, bindings: &[Binding]) -> bool {
     let mut taken = vec![false; layout.places.len()];
-    let mut readers = routes.iter().filter(|route| route.forward.is_none());
-    readers.any(|route| std::mem::replace(&mut taken[route.place as usize], true))
+    let mut readers = bindings.iter().filter(|binding| binding.forward.is_none());
+    readers.any(|binding| std::mem::replace(&mut taken[binding.place as usize], true))
 }
 
 fn unnamed(mut expected: Expected) -> Expected {
@@ -113,21 +113,21 @@ struct Binder<'a> {
     lenient: bool,
     table: EntryTable,
     tables: Vec<Option<(Table, Handle)>>,
-    routes: Vec<Route>,
+    bindings: Vec<Binding>,
     known: BTreeMap<(PlaceId, TypeId), usize>,
     pending: VecDeque<(usize, Expected, Option<Owner>)>,
     differences: Vec<(PlaceId, Difference)>,
 }
 
 impl Binder<'_> {
-    /// Route 0 is always that of place 0.
+    /// Binding 0 is always that of place 0.
     fn request_value(&mut self, expected: Expected, claims: &Claims) -> Result<usize> {
-        let graph = (!self.tables.is_empty()).then(|| self.add_route(0, 0));
+        let graph = (!self.tables.is_empty()).then(|| self.add_binding(0, 0));
         let value = match expected {
             Expected::Sections => self.request_sections(claims)?,
             _ => self.request(self.layout.value(), expected, None)?,
         };
-        graph.into_iter().for_each(|graph| self.routes[graph].reads.push((0, value as u32)));
+        graph.into_iter().for_each(|graph| self.bindings[graph].reads.push((0, value as u32)));
         Ok(value)
     }
 
@@ -137,19 +137,19 @@ impl Binder<'_> {
         if stored.kind != Kind::Struct || stored.version != 1 || layout.place(place).cycle.is_some() {
             return Err(mismatch::explain(Mismatch::Retyped, layout, place, &Expected::Sections, None));
         }
-        let route = self.add_route(place, stored.fields.len());
+        let binding = self.add_binding(place, stored.fields.len());
         for (position, (name, &child)) in stored.fields.iter().zip(layout.children(place)).enumerate() {
             if let Some(expected) = claims.get(&**name) {
                 let child = self.request(child, expected(), None)?;
-                self.link_field(route, position, position, child);
+                self.link_field(binding, position, position, child);
             }
         }
-        Ok(route)
+        Ok(binding)
     }
 
-    /// Gives a place its route and its entry, and leaves filling them for later.
+    /// Gives a place its binding and its entry, and leaves filling them for later.
     fn request(&mut self, place: PlaceId, mut expected: Expected, owner: Option<Owner>) -> Result<usize> {
-        let route = self.routes.len();
+        let binding = self.bindings.len();
         let mut identities = Vec::new();
         expected = unnamed(expected);
         while let Expected::Alias(id, _) | Expected::Derived(id, _) = expected {
@@ -163,7 +163,7 @@ impl Binder<'_> {
             let Expected::Alias(_, inner) = expected else { break };
             expected = unnamed(inner());
         }
-        self.known.extend(identities.into_iter().map(|id| ((place, id), route)));
+        self.known.extend(identities.into_iter().map(|id| ((place, id), binding)));
 
         let stored = self.layout.shape(place);
         let handle = match &expected {
@@ -175,31 +175,31 @@ impl Binder<'_> {
             }
             _ => self.table.reserve(self.layout, place, stored.children.len()),
         };
-        self.routes.push(Route { place, reads: Vec::new(), forward: None, handle });
-        self.pending.push_back((route, expected, owner));
-        Ok(route)
+        self.bindings.push(Binding { place, reads: Vec::new(), forward: None, handle });
+        self.pending.push_back((binding, expected, owner));
+        Ok(binding)
     }
 
-    fn add_route(&mut self, place: PlaceId, fields: usize) -> usize {
+    fn add_binding(&mut self, place: PlaceId, fields: usize) -> usize {
         let handle = self.table.reserve(self.layout, place, fields);
-        self.routes.push(Route { place, reads: Vec::new(), forward: None, handle });
-        self.routes.len() - 1
+        self.bindings.push(Binding { place, reads: Vec::new(), forward: None, handle });
+        self.bindings.len() - 1
     }
 
-    /// Reads the stored child at `position` by the route `child`, and returns that route's handle.
-    fn link(&mut self, route: usize, position: usize, child: usize) -> Handle {
-        self.routes[route].reads.push((position as u32, child as u32));
-        self.routes[child].handle
+    /// Reads the stored child at `position` by the binding `child`, and returns that binding's handle.
+    fn link(&mut self, binding: usize, position: usize, child: usize) -> Handle {
+        self.bindings[binding].reads.push((position as u32, child as u32));
+        self.bindings[child].handle
     }
 
     /// The same, as today's field with this index.
-    fn link_field(&mut self, route: usize, index: usize, position: usize, child: usize) {
-        let child = self.link(route, position, child);
-        self.table.set_field(self.routes[route].handle.field(index as u32), child);
+    fn link_field(&mut self, binding: usize, index: usize, position: usize, child: usize) {
+        let child = self.link(binding, position, child);
+        self.table.set_field(self.bindings[binding].handle.field(index as u32), child);
     }
 
-    fn bind(&mut self, route: usize, expected: Expected, owner: Option<Owner>) -> Result<()> {
-        let (layout, place) = (self.layout, self.routes[route].place);
+    fn bind(&mut self, binding: usize, expected: Expected, owner: Option<Owner>) -> Result<()> {
+        let (layout, place) = (self.layout, self.bindings[binding].place);
         let stored = layout.shape(place);
         let found = match_shape(stored, layout.is_bridge(place), &expected)
             .map_err(|why| mismatch::explain(why, layout, place, &expected, owner))?;
@@ -210,77 +210,77 @@ impl Binder<'_> {
         }
         let advisor = |derived| Advisor::new(derived, stored.version, stored.version);
         match found {
-            Match::Parts(children) => self.bind_parts(route, children, owner),
-            Match::Pointer(table, object) => self.bind_pointer(route, table, object, owner),
-            Match::Replaced(old) => self.bind_replaced(route, old, owner),
-            Match::Struct(derived, record) => self.bind_record(route, record, advisor(derived)),
-            Match::Enum(derived, variants) => self.bind_enum(route, variants, advisor(derived)),
+            Match::Parts(children) => self.bind_parts(binding, children, owner),
+            Match::Pointer(table, object) => self.bind_pointer(binding, table, object, owner),
+            Match::Replaced(old) => self.bind_replaced(binding, old, owner),
+            Match::Struct(derived, record) => self.bind_record(binding, record, advisor(derived)),
+            Match::Enum(derived, variants) => self.bind_enum(binding, variants, advisor(derived)),
         }
     }
 
-    fn bind_parts(&mut self, route: usize, children: Children<ExpectedType>, owner: Option<Owner>) -> Result<()> {
-        let (layout, place) = (self.layout, self.routes[route].place);
+    fn bind_parts(&mut self, binding: usize, children: Children<ExpectedType>, owner: Option<Owner>) -> Result<()> {
+        let (layout, place) = (self.layout, self.bindings[binding].place);
         let mut handles = Vec::new();
         for (position, (&stored, child)) in layout.children(place).iter().zip(children).enumerate() {
             let child = self.request(stored, child(), owner)?;
-            handles.push(self.link(route, position, child));
+            handles.push(self.link(binding, position, child));
         }
-        self.table.fill(self.routes[route].handle, layout, place, &handles);
+        self.table.fill(self.bindings[binding].handle, layout, place, &handles);
         Ok(())
     }
 
     fn bind_pointer(
         &mut self,
-        route: usize,
+        binding: usize,
         table: Table,
         object: fn() -> Expected,
         owner: Option<Owner>,
     ) -> Result<()> {
-        let (Kind::Strong(number) | Kind::Weak(number)) = self.layout.shape(self.routes[route].place).kind else {
+        let (Kind::Strong(number) | Kind::Weak(number)) = self.layout.shape(self.bindings[binding].place).kind else {
             unreachable!("only a pointer matches a pointer")
         };
-        self.table.fill(self.routes[route].handle, self.layout, self.routes[route].place, &[]);
+        self.table.fill(self.bindings[binding].handle, self.layout, self.bindings[binding].place, &[]);
         let place = self.layout.tables()[number as usize];
         match self.tables[number as usize] {
             Some((known, _)) if known.identity == table.identity => {}
             Some(_) => return Err(mismatch::split_table(self.layout, place)),
             None => {
                 let object = self.request(place, object(), owner)?;
-                self.tables[number as usize] = Some((table, self.routes[object].handle));
-                self.routes[0].reads.push((1 + number, object as u32));
+                self.tables[number as usize] = Some((table, self.bindings[object].handle));
+                self.bindings[0].reads.push((1 + number, object as u32));
             }
         }
         Ok(())
     }
 
-    fn bind_replaced(&mut self, route: usize, old: fn() -> Expected, owner: Option<Owner>) -> Result<()> {
-        let place = self.routes[route].place;
+    fn bind_replaced(&mut self, binding: usize, old: fn() -> Expected, owner: Option<Owner>) -> Result<()> {
+        let place = self.bindings[binding].place;
         let (stored, old) = (self.layout.shape(place), self.request(place, old(), owner)?);
-        let (version, older, is_older_derived) = (stored.version, self.routes[old].handle, stored.kind.is_derived());
-        self.table.set(self.routes[route].handle, ReplacedEntry { version, older, is_older_derived });
-        self.routes[route].forward = Some(old as u32);
+        let (version, older, is_older_derived) = (stored.version, self.bindings[old].handle, stored.kind.is_derived());
+        self.table.set(self.bindings[binding].handle, ReplacedEntry { version, older, is_older_derived });
+        self.bindings[binding].forward = Some(old as u32);
         Ok(())
     }
 
-    fn bind_enum(&mut self, route: usize, expected: Variants, advisor: Advisor) -> Result<()> {
-        let (layout, place) = (self.layout, self.routes[route].place);
+    fn bind_enum(&mut self, binding: usize, expected: Variants, advisor: Advisor) -> Result<()> {
+        let (layout, place) = (self.layout, self.bindings[binding].place);
         let variants = layout.children(place);
-        let (at, tags) = (self.routes[route].handle, layout.own_columns(place).start);
+        let (at, tags) = (self.bindings[binding].handle, layout.own_columns(place).start);
         self.table.set(at, EnumEntry { version: advisor.version, tags, count: variants.len() as u32, place });
         for (position, &stored) in variants.iter().enumerate() {
             let name = &layout.shape(stored).name;
             let Some((claim, record)) = expected.find(name, advisor.version) else { continue };
-            let variant = self.add_route(stored, record.fields.len());
+            let variant = self.add_binding(stored, record.fields.len());
             self.bind_record(variant, record, Advisor { variant: Some(claim.name), ..advisor })
                 .map_err(|error| error.in_field(name))?;
-            let record = self.link(route, position, variant);
+            let record = self.link(binding, position, variant);
             self.table.set(at.variant(position as u32), VariantEntry { number: claim.variant, record });
         }
         Ok(())
     }
 
-    fn bind_record(&mut self, route: usize, record: &'static ExpectedRecord, advisor: Advisor) -> Result<()> {
-        let (layout, place) = (self.layout, self.routes[route].place);
+    fn bind_record(&mut self, binding: usize, record: &'static ExpectedRecord, advisor: Advisor) -> Result<()> {
+        let (layout, place) = (self.layout, self.bindings[binding].place);
         let (stored, children) = (layout.shape(place), layout.children(place));
         let found = match_record(stored, advisor.version, advisor.derived, record, self.lenient);
         mismatch::check_record(&found, stored, record, advisor)?;
@@ -289,7 +289,7 @@ impl Binder<'_> {
                 FieldMatch::Read { position, index, shape } => {
                     let owner = Owner { advisor, field: record.fields[index].name(), place: children[position] };
                     let child = self.request(children[position], shape(), Some(owner))?;
-                    self.link_field(route, index, position, child);
+                    self.link_field(binding, index, position, child);
                 }
                 FieldMatch::Dropped { position } => self.differences.push((children[position], Difference::Dropped)),
                 FieldMatch::Defaulted { index } => {
@@ -297,7 +297,7 @@ impl Binder<'_> {
                 }
             }
         }
-        self.table.set(self.routes[route].handle, RecordEntry { version: advisor.version });
+        self.table.set(self.bindings[binding].handle, RecordEntry { version: advisor.version });
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::expect::Expected;
-use super::graft::Source;
+use super::graft::Graft;
 use super::shape::{FIRST_COMPOSITE, Kind, Leaf, Schema, Shape, ShapeId};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -127,7 +127,7 @@ impl Schema {
     /// The schema of a struct whose fields are known only at run time.
     pub(crate) fn of_fields<'a>(
         fields: impl Iterator<Item = (&'a str, SectionShape)>,
-        source: Option<Source<'_>>,
+        source: Option<Graft<'_>>,
     ) -> Result<Self> {
         let (names, fields): (Vec<_>, Vec<_>) =
             fields.map(|(name, field)| (Cow::Owned(name.to_owned()), field)).unzip();

@@ -6,7 +6,7 @@ use super::shape::{FIRST_COMPOSITE, Kind, Schema, ShapeId};
 
 /// A stored schema, and those of its tables that are copied, ascending. They keep that order.
 #[derive(Clone, Copy)]
-pub(crate) struct Source<'a> {
+pub(crate) struct Graft<'a> {
     pub(crate) schema: &'a Schema,
     pub(crate) tables: &'a [u32],
 }
@@ -35,7 +35,7 @@ impl Schema {
     }
 
     /// Copies these shapes and all under them, and returns their new numbers.
-    pub(super) fn graft(&mut self, source: Source<'_>, roots: &[ShapeId]) -> Vec<ShapeId> {
+    pub(super) fn graft(&mut self, source: Graft<'_>, roots: &[ShapeId]) -> Vec<ShapeId> {
         let first = FIRST_COMPOSITE + self.composites.len() as ShapeId;
         let numbers: BTreeMap<_, _> =
             source.schema.shapes_under(roots.iter().copied()).into_iter().zip(first..).collect();

@@ -137,7 +137,7 @@ fn rewritten(stored: &Shape, derived: &'static ExpectedType) -> Error {
 
 /// Such a type is the library's, so a game cannot write an attribute on it.
 fn is_of_objects(derived: &ExpectedType) -> bool {
-    (derived.rust_name)().starts_with("savegame::objects::")
+    (derived.rust_name)().starts_with("savegame::optional::objects::")
 }
 
 fn not_objects(derived: &ExpectedType, stored_fields: &[&str]) -> Error {

@@ -22,7 +22,7 @@ pub use describe::{Description, Limit, Name, Saved, SavedBody, SavedRecord, Save
 pub use entries::{ABSENT, Field, Handle};
 pub(crate) use entries::{Entries, Entry, EntryTable, Word};
 pub use expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
-pub(crate) use graft::Source;
+pub(crate) use graft::Graft;
 pub(crate) use layout::{ArenaColumns, Element, GraphColumns, Layout, PlaceId};
 pub(crate) use matching::{FieldMatch, Match, Mismatch, match_record, match_shape};
 pub(crate) use save_plan::SavePlan;

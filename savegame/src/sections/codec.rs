@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::unclaimed::Unclaimed;
 use super::{Entry, Sections};
-use crate::codec::Unbatched;
-use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::Unbatched;
+use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::file::Loader;
 use crate::inspect::lock::{Root, assert_roots};

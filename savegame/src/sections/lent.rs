@@ -8,9 +8,9 @@ use super::codec::Erased;
 use super::unclaimed::Unclaimed;
 use super::{Entry, Sections};
 use crate::Limits;
-use crate::codec::Unbatched;
-use crate::codec::{Refs, RuntimeRoot, Save, Writer};
 use crate::content::Carried;
+use crate::engine::Unbatched;
+use crate::engine::{Refs, RuntimeRoot, Save, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Claims, Handle, Layout, LoadPlan, Saved, Schema, SectionShape};
 use crate::wire::put_sized;
@@ -49,13 +49,13 @@ pub struct LentSections<'a, V: ?Sized> {
     /// The name of a sealed loan that was lent again.
     clash: Option<&'a str>,
     /// The entities of the unclaimed sections are another world's.
-    is_astray: bool,
+    is_other_world: bool,
 }
 
 impl<V: Erased + ?Sized> Sections<V> {
     /// Starts adding borrowed values for one save.
     pub fn lend(&self) -> LentSections<'_, V> {
-        LentSections { sections: self, loans: Vec::new(), registered: None, clash: None, is_astray: false }
+        LentSections { sections: self, loans: Vec::new(), registered: None, clash: None, is_other_world: false }
     }
 }
 
@@ -91,8 +91,8 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
 
     /// Says whether the unclaimed sections were loaded into another world than this one.
     #[cfg(feature = "hecs-0_11")]
-    pub(crate) fn astray(self, is_astray: bool) -> Self {
-        Self { is_astray, ..self }
+    pub(crate) fn of_other_world(self, is_other_world: bool) -> Self {
+        Self { is_other_world, ..self }
     }
 
     /// Refuses a snapshot that its own registry could not load.
@@ -179,12 +179,15 @@ impl<V: Erased + ?Sized> Save for LentSections<'_, V> {
             let saved = match part {
                 Part::Lent(loan) => (loan.save)(writer, handle),
                 Part::Owned(entry, value) => (entry.codec.save)(value.as_any(), writer, handle),
-                Part::Unclaimed(unclaimed, index) => unclaimed.write(index, writer, position, self.is_astray),
+                Part::Unclaimed(unclaimed, index) => unclaimed.write(index, writer, position, self.is_other_world),
             };
             saved.map_err(|error| error.in_field(name))?;
         }
         // These may hold entities, so they follow the roster.
-        self.sections.unclaimed.iter().try_for_each(|unclaimed| unclaimed.write_objects(writer, self.is_astray))?;
+        self.sections
+            .unclaimed
+            .iter()
+            .try_for_each(|unclaimed| unclaimed.write_objects(writer, self.is_other_world))?;
         writer.leave()
     }
 }

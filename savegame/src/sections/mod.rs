@@ -13,7 +13,7 @@ use codec::{Codec, Erased, Holds};
 pub use lent::LentSections;
 use unclaimed::Unclaimed;
 
-use crate::codec::{Load, Save};
+use crate::engine::{Load, Save};
 use crate::error::{Error, Result};
 
 /// A game's state as named parts, for a game with no root struct or with mods that bring their own.

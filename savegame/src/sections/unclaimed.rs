@@ -7,15 +7,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::objects::Ownership;
-use crate::codec::{BlockSink, Reader, Writer};
 use crate::column::Chunk;
 use crate::content::{Carried, ForeignIds};
 use crate::context::{NO_ENTITY, NewIds, UNSAVED, entity_columns};
+use crate::engine::{BlockSink, Reader, Writer};
 use crate::error::{Error, Result};
 use crate::file::Outline;
 use crate::inspect::{Node, Role, SaveFile, Walk, put};
-use crate::schema::{Kind, Layout, Leaf, PlaceId, ShapeId, Source};
-use crate::target::off_the_roster;
+use crate::references::off_the_roster;
+use crate::schema::{Graft, Kind, Layout, Leaf, PlaceId, ShapeId};
 
 /// Each column's rows, a block at a time.
 #[derive(Default)]
@@ -87,16 +87,22 @@ impl Unclaimed {
         self.outline.layout().place(self.place(index)).shape
     }
 
-    pub(super) fn source(&self) -> Source<'_> {
-        Source { schema: &self.outline.layout().schema, tables: &self.tables }
+    pub(super) fn source(&self) -> Graft<'_> {
+        Graft { schema: &self.outline.layout().schema, tables: &self.tables }
     }
 
-    /// Writes one section as the one at `position` of the writer's root. If `is_astray`, the save is of
+    /// Writes one section as the one at `position` of the writer's root. If `is_other_world`, the save is of
     /// another world than they were loaded into, and holds none of their entities.
-    pub(super) fn write(&self, index: usize, writer: &mut Writer<'_>, position: usize, is_astray: bool) -> Result<()> {
+    pub(super) fn write(
+        &self,
+        index: usize,
+        writer: &mut Writer<'_>,
+        position: usize,
+        is_other_world: bool,
+    ) -> Result<()> {
         let today = &writer.plan.layout;
         let first = today.reach(today.children(today.value())[position]).start;
-        self.write_columns(self.outline.layout().reach(self.place(index)), first, writer, is_astray)
+        self.write_columns(self.outline.layout().reach(self.place(index)), first, writer, is_other_world)
     }
 
     /// Sets ids aside for the shared objects that the sections own, before any other has one.
@@ -105,30 +111,36 @@ impl Unclaimed {
     }
 
     /// Writes those objects.
-    pub(super) fn write_objects(&self, writer: &mut Writer<'_>, is_astray: bool) -> Result<()> {
+    pub(super) fn write_objects(&self, writer: &mut Writer<'_>, is_other_world: bool) -> Result<()> {
         if self.tables.is_empty() {
             return Ok(());
         }
         let (stored, today) = (self.outline.layout(), &writer.plan.layout);
         let directory = stored.own_columns(0);
-        self.write_columns(directory.start + 1..directory.end, today.own_columns(0).start + 1, writer, is_astray)?;
+        self.write_columns(directory.start + 1..directory.end, today.own_columns(0).start + 1, writer, is_other_world)?;
         self.tables.iter().zip(today.tables()).try_for_each(|(&table, &place)| {
             self.write_columns(
                 stored.reach(stored.tables()[table as usize]),
                 today.reach(place).start,
                 writer,
-                is_astray,
+                is_other_world,
             )
         })
     }
 
     /// One shape expands to the same columns wherever it is.
-    fn write_columns(&self, columns: Range<u32>, first: u32, writer: &mut Writer<'_>, is_astray: bool) -> Result<()> {
+    fn write_columns(
+        &self,
+        columns: Range<u32>,
+        first: u32,
+        writer: &mut Writer<'_>,
+        is_other_world: bool,
+    ) -> Result<()> {
         self.blocks.0.iter().try_for_each(|block| {
             let chunks = block.range(columns.clone()).map(|(column, chunk)| {
                 let is_entities = self.entity_columns.binary_search(column).is_ok();
                 let chunk = if is_entities {
-                    Cow::Owned(self.renumber(chunk, writer, is_astray))
+                    Cow::Owned(self.renumber(chunk, writer, is_other_world))
                 } else {
                     Cow::Borrowed(chunk)
                 };
@@ -140,10 +152,10 @@ impl Unclaimed {
     }
 
     /// Gives entities their numbers in the save being written.
-    fn renumber(&self, chunk: &Chunk, writer: &Writer<'_>, is_astray: bool) -> Chunk {
+    fn renumber(&self, chunk: &Chunk, writer: &Writer<'_>, is_other_world: bool) -> Chunk {
         let today = |stored: u32| match (&self.entities, writer.numbering()) {
             _ if stored == NO_ENTITY => NO_ENTITY,
-            _ if is_astray => UNSAVED,
+            _ if is_other_world => UNSAVED,
             // The roster is unclaimed too, and is written back as it was.
             (None, None) => stored,
             (Some(ids), Some(numbering)) if ids.id_type == numbering.id_type => {

@@ -3,9 +3,9 @@
 
 mod atomic;
 mod disk;
+mod durable;
 mod memory;
 mod platform;
-mod platter;
 mod quirks;
 mod simulated;
 mod windows_rules;

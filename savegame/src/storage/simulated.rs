@@ -6,8 +6,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::durable::{Durable, Edit, FileId};
 use super::memory::normal;
-use super::platter::{Edit, FileId, Platter};
 use super::windows_rules::{Handle, Handles, check_name, spelling_in};
 use super::{Memory, Open, Storage, StorageFile, lock};
 
@@ -59,7 +59,7 @@ pub struct SimulatedDisk {
 
 #[derive(Default)]
 struct State {
-    platter: Platter,
+    durable: Durable,
     steps: u64,
     syncs: u64,
     faults: Vec<(u64, Fault)>,
@@ -174,7 +174,7 @@ impl SimulatedDisk {
         let state = lock(&self.state);
         let fresh = State { drive: state.drive, ..State::default() };
         let restarted = Self { cache: self.cache.folders_alone(), state: Arc::new(Mutex::new(fresh)) };
-        for (path, bytes) in state.platter.survivors(seed) {
+        for (path, bytes) in state.durable.survivors(seed) {
             // Only a folder that has since taken the file's name can refuse it.
             let _ = restarted.write(path, bytes);
         }
@@ -186,10 +186,10 @@ impl SimulatedDisk {
     #[must_use]
     pub fn after_kill(&self) -> Self {
         let (state, cache) = (lock(&self.state), self.cache.folders_alone());
-        for path in state.platter.names.keys() {
+        for path in state.durable.names.keys() {
             self.cache.read(path).and_then(|bytes| cache.write(path, bytes)).expect("the cache holds every name");
         }
-        let fresh = State { platter: state.platter.clone(), drive: state.drive, ..State::default() };
+        let fresh = State { durable: state.durable.clone(), drive: state.drive, ..State::default() };
         Self { cache, state: Arc::new(Mutex::new(fresh)) }
     }
 
@@ -204,11 +204,11 @@ impl SimulatedDisk {
         let (mut state, bytes) = (lock(&self.state), bytes.into());
         let path = self.stored(&state, path.as_ref());
         self.cache.write(&path, bytes.clone())?;
-        state.platter.put(path, bytes);
+        state.durable.put(path, bytes);
         Ok(())
     }
 
-    /// The path as the cache and the platter spell it.
+    /// The path as the cache and the durable state spell it.
     fn stored(&self, state: &State, path: &Path) -> PathBuf {
         if state.drive.windows { spelling_in(&self.cache, &normal(path)) } else { normal(path) }
     }
@@ -235,9 +235,9 @@ impl Storage for SimulatedDisk {
         let path = self.usable(&state, path)?;
         let cached = self.cache.open(&path, how)?;
         if how == Open::Create {
-            state.platter.create(path.clone());
+            state.durable.create(path.clone());
         }
-        let id = state.platter.names[&path];
+        let id = state.durable.names[&path];
         Ok(Box::new(SimulatedFile { disk: self.clone(), id, handle: state.handles.open(id), cached }))
     }
 
@@ -247,11 +247,11 @@ impl Storage for SimulatedDisk {
         if target == from {
             target.set_file_name(to.file_name().unwrap_or_default());
         } else if state.drive.windows
-            && let Some(&replaced) = state.platter.names.get(&target)
+            && let Some(&replaced) = state.durable.names.get(&target)
         {
             state.handles.check_closed(replaced)?;
         }
-        self.cache.rename(&from, &target).map(|()| state.platter.rename(from, Some(target)))
+        self.cache.rename(&from, &target).map(|()| state.durable.rename(from, Some(target)))
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
@@ -259,10 +259,10 @@ impl Storage for SimulatedDisk {
         let path = self.usable(&state, path)?;
         self.cache.remove(&path)?;
         if state.drive.windows {
-            let file = state.platter.names[&path];
+            let file = state.durable.names[&path];
             state.handles.keep_name_until_closed(file, &path);
         }
-        state.platter.rename(path, None);
+        state.durable.rename(path, None);
         Ok(())
     }
 
@@ -285,7 +285,7 @@ impl Storage for SimulatedDisk {
         let folder = self.stored(&state, folder);
         self.cache.sync_folder(&folder)?;
         if state.honours_sync() {
-            state.platter.sync_folder(&folder);
+            state.durable.sync_folder(&folder);
         }
         Ok(())
     }
@@ -338,22 +338,22 @@ impl StorageFile for SimulatedFile {
         };
         if !bytes.is_empty() {
             self.cached.write_at(offset, bytes)?;
-            state.platter.edit(self.id, Edit::Write { offset: offset as usize, bytes: bytes.to_vec() });
+            state.durable.edit(self.id, Edit::Write { offset: offset as usize, bytes: bytes.to_vec() });
         }
         outcome(fault)
     }
 
     fn truncate(&self, size: u64) -> io::Result<()> {
         let mut state = self.disk.step(Space::NotNeeded)?;
-        self.cached.truncate(size).map(|()| state.platter.edit(self.id, Edit::Truncate { size: size as usize }))
+        self.cached.truncate(size).map(|()| state.durable.edit(self.id, Edit::Truncate { size: size as usize }))
     }
 
     fn sync(&self) -> io::Result<()> {
         let mut state = lock(&self.disk.state);
         let fault = state.step(Space::Needed);
         match fault {
-            None if state.honours_sync() => state.platter.sync(self.id, true),
-            Some(Fault::Io | Fault::Full) => state.platter.sync(self.id, false),
+            None if state.honours_sync() => state.durable.sync(self.id, true),
+            Some(Fault::Io | Fault::Full) => state.durable.sync(self.id, false),
             None | Some(Fault::Crash) => {}
         }
         outcome(fault)

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::platter::FileId;
+use super::durable::FileId;
 use super::{Memory, Storage};
 
 fn fold_case(name: impl AsRef<OsStr>) -> String {

@@ -4,11 +4,11 @@ use std::any::Any;
 use std::slice;
 
 use super::{Loader, known_plan};
-use crate::codec::{BlockSource, Inbox, Load, Reader};
 use crate::column::{Chunk, Span};
 use crate::context::{LoadContext, LoadReport};
+use crate::engine::{BlockSource, Inbox, Load, Reader};
 use crate::error::{Error, Result};
-use crate::file::stages::{self, Root};
+use crate::file::load_order::{self, Root};
 use crate::file::{Capture, Saver};
 use crate::limits::Budget;
 use crate::schema::{Element, Expected, Layout};
@@ -40,7 +40,7 @@ impl Loader {
         let (plan, budget) = (&self.plans[index].plan, Budget::new(self.limits));
         let mut source = Captured { blocks: capture.blocks().iter(), elements: &plan.layout.columns };
         let mut reader = Reader::new(plan, &mut self.streams, budget, capture.raw_size(), &mut source, context)?;
-        stages::run(&mut reader, root, None)
+        load_order::run(&mut reader, root, None)
     }
 
     fn claims_all(&self, layout: &Layout) -> bool {

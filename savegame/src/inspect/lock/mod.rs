@@ -16,7 +16,7 @@ use std::path::Path;
 use check::{Roots, Verdict};
 use model::Lock;
 
-use crate::codec::{Load, Save};
+use crate::engine::{Load, Save};
 use crate::error::Error;
 use crate::schema::{Expected, Saved};
 use crate::storage::{Disk, Replacement, Storage};

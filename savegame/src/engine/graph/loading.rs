@@ -1,0 +1,232 @@
+//! Building shared objects before the value, and pointing their `Weak`s at each other.
+//!
+//! A `Weak` whose target is not built yet gets a placeholder: a dead `Weak` with an address of its
+//! own, which is recognised and replaced afterwards wherever a migration has moved it. Making one
+//! takes a value of the target's type, so the first such object is built once more, in a dry run.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::mem::take;
+
+use super::dead_keys::OpenKey;
+use super::{Bookkeeping, WeakBookkeeping};
+use crate::engine::{Reader, Walker};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::entries::PointerEntry;
+use crate::schema::{GraphColumns, Handle, Table};
+
+/// A strong pointer, without its type.
+pub(crate) trait LoadedObject: Any {
+    fn loaded_table() -> Table
+    where
+        Self: Sized;
+    fn walk(&self, walker: &mut Walker<'_>);
+    /// Whether this is the only strong pointer to the object.
+    fn is_orphan(&self) -> bool;
+}
+
+/// A dead `Weak`, and its address.
+type Placeholder = (usize, Box<dyn Any>);
+
+/// Builds an object, and fills each of the slots given with a placeholder.
+type Build = fn(&mut Reader<'_>, Handle, &mut [Option<Placeholder>]) -> Result<Box<dyn LoadedObject>>;
+
+/// Builds one table's objects.
+pub(crate) struct ObjectLoader {
+    pub(crate) size: usize,
+    pub(crate) load: Build,
+}
+
+/// What a stored pointer leads to.
+pub(crate) enum Target<'a> {
+    Object(&'a dyn Any),
+    Placeholder(&'a dyn Any),
+    Dead,
+}
+
+struct Entry {
+    table: usize,
+    id: u32,
+    is_awaited: bool,
+    object: Option<Box<dyn LoadedObject>>,
+    placeholder: Option<Placeholder>,
+    has_removed_content: bool,
+}
+
+/// The shared objects of a load, each after all that it owns.
+#[derive(Default)]
+pub(crate) struct BuiltObjects {
+    entries: Vec<Entry>,
+    positions: Option<HashMap<u32, usize>>,
+    /// The position of the object being built, or none while the value is.
+    building: Option<u32>,
+    weaks: Vec<LoadedWeak>,
+    pub(super) key: Option<OpenKey>,
+}
+
+struct LoadedWeak {
+    holder: Option<u32>,
+    target: u32,
+    column: u32,
+}
+
+impl BuiltObjects {
+    /// Owners go first, while this still holds what they own, so that no drop recurses along a chain.
+    fn release(&mut self) {
+        self.entries.iter_mut().rev().for_each(|entry| entry.object = None);
+    }
+}
+
+impl Drop for BuiltObjects {
+    fn drop(&mut self) {
+        self.release();
+    }
+}
+
+fn misplaced() -> Error {
+    Error::damaged("a pointer leads to a shared object that is missing or out of order")
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn take_pointer(&mut self, at: Handle, is_strong: bool) -> Result<Target<'_>> {
+        let PointerEntry { ids: column, table } = self.entry(at);
+        let id = self.take_u32(column)?;
+        let Some(&position) = self.objects.positions.as_ref().and_then(|positions| positions.get(&id)) else {
+            if id != 0 {
+                self.context.note_dangling(self.plan.layout.owner(column));
+            }
+            self.note_dead_weak(column, id != 0);
+            return if is_strong { Err(misplaced()) } else { Ok(Target::Dead) };
+        };
+        if !is_strong {
+            self.budget.spend_on::<WeakBookkeeping>(1)?;
+            self.objects.weaks.push(LoadedWeak { holder: self.objects.building, target: position as u32, column });
+        }
+        if let Entry { object: None, placeholder: None, .. } = self.objects.entries[position] {
+            self.note_dead_weak(column, false);
+        }
+        match &self.objects.entries[position] {
+            entry if entry.table != table as usize => Err(misplaced()),
+            Entry { object: Some(object), has_removed_content, .. } => {
+                self.context.removed_ids += u32::from(is_strong && *has_removed_content);
+                Ok(Target::Object(&**object))
+            }
+            entry if is_strong || !entry.is_awaited => Err(misplaced()),
+            Entry { placeholder: Some((_, weak)), .. } => Ok(Target::Placeholder(&**weak)),
+            _ => Ok(Target::Dead),
+        }
+    }
+
+    /// Builds every shared object that today's types can reach.
+    pub(crate) fn build_objects(&mut self) -> Result<()> {
+        if self.plan.tables.is_empty() {
+            return Ok(());
+        }
+        self.read_directory()?;
+        let entries = &self.objects.entries;
+        let is_any_awaited = entries.iter().any(|entry| entry.is_awaited && self.loader(entry.table).is_some());
+        if is_any_awaited {
+            self.budget.spend_on_copy(self.raw_total)?;
+            // Only a migration that depends on a hook fails without hooks and then succeeds.
+            self.dry_run(false).or_else(|_| self.dry_run(true))?;
+        }
+        (0..self.objects.entries.len()).try_for_each(|position| self.build(position, &mut []))?;
+        if is_any_awaited { self.replace_placeholders() } else { Ok(()) }
+    }
+
+    /// Leaves each object to its owners. One that has none any more dies, and the `Weak`s that
+    /// outlive it are reported.
+    pub(crate) fn release_objects(&mut self) {
+        let mut objects = take(&mut self.objects);
+        let mut has_died = vec![false; objects.entries.len()];
+        for (entry, has_died) in objects.entries.iter_mut().zip(&mut has_died).rev() {
+            *has_died = entry.object.take().is_some_and(|object| object.is_orphan());
+        }
+        for &LoadedWeak { holder, target, column } in &objects.weaks {
+            if has_died[target as usize] && holder.is_none_or(|holder| !has_died[holder as usize]) {
+                self.context.note_dangling(self.plan.layout.owner(column));
+            }
+        }
+    }
+
+    fn loader(&self, table: usize) -> Option<(&'static ObjectLoader, Handle)> {
+        let (table, at) = self.plan.tables[table]?;
+        let loader: &dyn Any = table.loader;
+        Some((loader.downcast_ref()?, at))
+    }
+
+    fn read_directory(&mut self) -> Result<()> {
+        let mut positions = HashMap::new();
+        for position in 0..self.take_len::<Bookkeeping>(GraphColumns::COUNT)? {
+            let (table, id) = (self.take_u32(GraphColumns::TABLES)? as usize, self.take_u32(GraphColumns::IDS)?);
+            if table >= self.plan.tables.len() || id == 0 || positions.insert(id, position).is_some() {
+                return Err(Error::damaged("a shared object has no table, or no id of its own"));
+            }
+            let is_awaited = self.take_flag(GraphColumns::IS_AWAITED)?;
+            let size = self.loader(table).map_or(0, |(loader, _)| loader.size as u64);
+            self.budget.spend(size.saturating_mul(1 + u64::from(is_awaited)))?;
+            let entry = Entry { table, id, is_awaited, object: None, placeholder: None, has_removed_content: false };
+            self.objects.entries.push(entry);
+        }
+        self.objects.positions = Some(positions);
+        Ok(())
+    }
+
+    fn build(&mut self, position: usize, placeholders: &mut [Option<Placeholder>]) -> Result<()> {
+        let Entry { table, id, .. } = self.objects.entries[position];
+        let Some((loader, at)) = self.loader(table) else { return Ok(()) };
+        let path = |error: Error| error.under(self.plan.layout.step(0, 1 + table, &format!("[{id}]")));
+        self.objects.building = Some(position as u32);
+        let object = (loader.load)(self, at, placeholders).map_err(path)?;
+        self.objects.building = None;
+        let entry = &mut self.objects.entries[position];
+        (entry.object, entry.has_removed_content) = (Some(object), self.context.forgive_removed_ids(0));
+        Ok(())
+    }
+
+    /// Builds objects until every awaited one has a placeholder, then undoes all else.
+    fn dry_run(&mut self, with_hooks: bool) -> Result<()> {
+        let mut awaited = vec![Vec::new(); self.plan.tables.len()];
+        for (position, entry) in self.objects.entries.iter().enumerate() {
+            awaited[entry.table].extend((entry.is_awaited && self.loader(entry.table).is_some()).then_some(position));
+        }
+        let mut tables_left = awaited.iter().filter(|positions| !positions.is_empty()).count();
+        self.context.runs_hooks = with_hooks;
+        let result = self.and_rewind(|reader| {
+            for position in 0..reader.objects.entries.len() {
+                let waiting = take(&mut awaited[reader.objects.entries[position].table]);
+                let mut placeholders: Vec<_> = waiting.iter().map(|_| None).collect();
+                reader.build(position, &mut placeholders)?;
+                tables_left -= usize::from(!waiting.is_empty());
+                for (position, placeholder) in waiting.into_iter().zip(placeholders) {
+                    reader.objects.entries[position].placeholder = placeholder;
+                }
+                if tables_left == 0 {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        self.context.start_over();
+        self.objects.release();
+        self.objects.weaks.clear();
+        result
+    }
+
+    fn replace_placeholders(&mut self) -> Result<()> {
+        let entries = &self.objects.entries;
+        let pairs = entries.iter().filter_map(|entry| Some((entry.placeholder.as_ref()?.0, entry.object.as_deref()?)));
+        let targets = pairs.map(|(address, object)| (address, object as &dyn Any)).collect();
+        let mut walker = Walker::restoring(&targets);
+        for entry in entries {
+            entry.object.iter().for_each(|object| object.walk(&mut walker));
+            if walker.missed > 0 {
+                let message = "a `Weak` in this shared object points at itself or at a later one, and so has to \
+                               stay inside a `RefCell`, `Mutex` or `RwLock`, as it was when it was saved";
+                let path = self.plan.layout.step(0, 1 + entry.table, &format!("[{}]", entry.id));
+                return Err(Error::new(ErrorKind::Mismatch, message).under(path));
+            }
+        }
+        Ok(())
+    }
+}

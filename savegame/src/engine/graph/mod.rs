@@ -1,0 +1,19 @@
+//! Objects that several owners share. Each is stored once, after everything that it owns, so that
+//! neither saving nor loading recurses along a chain of them.
+
+mod dead_keys;
+mod loading;
+mod order;
+mod saving;
+mod trial;
+mod twins;
+
+pub(crate) use loading::{BuiltObjects, LoadedObject, ObjectLoader, Target};
+pub(crate) use saving::{FoundObjects, SavedObject};
+pub(crate) use trial::Sameness;
+
+/// What a load spends on keeping track of one object.
+type Bookkeeping = [u8; 160];
+
+/// The same for one `Weak`.
+type WeakBookkeeping = [u8; 48];

@@ -1,0 +1,263 @@
+//! Numbering shared objects as they are met, and storing them after the value.
+
+use std::collections::{HashMap, VecDeque};
+use std::mem::{replace, take};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::order::needs_first;
+use super::trial::Trial;
+use super::twins::Numbered;
+use super::{Bookkeeping, WeakBookkeeping};
+use crate::column::Chunk;
+use crate::context::Numbering;
+use crate::engine::{Refs, Writer};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::entries::PointerEntry;
+use crate::schema::{GraphColumns, Handle};
+
+/// A strong pointer, without its type. Holding it keeps another object from taking its address.
+pub(crate) trait SavedObject {
+    fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
+    fn size(&self) -> usize;
+}
+
+/// An object's table, and where it is in memory.
+pub(super) type Address = (u32, usize);
+
+/// Whether a `Weak` that is met now could be set after its object has been built and shared.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Access {
+    #[default]
+    Frozen,
+    InCell,
+    BehindProxy,
+}
+
+pub(super) struct Node {
+    pub(super) address: Address,
+    size: usize,
+    /// Away while the object is being saved.
+    pub(super) pointer: Option<Box<dyn SavedObject>>,
+    pub(super) numbered: Numbered,
+    /// Its group, while it may still swap ids with a twin.
+    pub(super) group: Option<usize>,
+    is_owned: bool,
+    edges: Range<usize>,
+    pieces: Range<usize>,
+}
+
+pub(super) struct Edge {
+    pub(super) to: usize,
+    /// Whether the target has to be built first.
+    is_needed: bool,
+}
+
+/// One object's rows in one column.
+struct Piece {
+    column: usize,
+    values: Range<usize>,
+    text: Range<usize>,
+}
+
+/// The shared objects that a save has met. An object's id is its index plus one, after any reserved.
+#[derive(Default)]
+pub(crate) struct FoundObjects {
+    pub(super) indices: Option<HashMap<Address, usize>>,
+    /// How many objects were written as bare rows, before these.
+    reserved: usize,
+    pub(super) nodes: Vec<Node>,
+    owned: Vec<usize>,
+    pub(super) edges: Vec<Edge>,
+    pub(super) access: Access,
+    pub(in crate::engine) trial: Trial,
+    /// The indices of each group of twins, in the order in which they are handed out.
+    pub(super) twins: Vec<VecDeque<usize>>,
+    /// The entities that are saved, once their roster has been.
+    numbering: Option<Arc<Numbering>>,
+}
+
+impl FoundObjects {
+    pub(super) fn id(&self, index: usize) -> Result<u32> {
+        u32::try_from(self.reserved + index + 1)
+            .map_err(|_| Error::new(ErrorKind::LimitExceeded, "there are more than 2^32 - 1 shared objects"))
+    }
+
+    /// Counts a pointer, and returns its object's index.
+    fn meet(&mut self, address: Address, is_strong: bool, pin: &dyn Fn() -> Box<dyn SavedObject>) -> usize {
+        let known = *self.indices.get_or_insert_default().entry(address).or_insert(self.nodes.len());
+        if known == self.nodes.len() {
+            let (pointer, numbered) = (pin(), Numbered { at: self.edges.len(), from_group: None });
+            let (size, pointer) = (pointer.size(), Some(pointer));
+            self.nodes.push(Node {
+                address,
+                size,
+                pointer,
+                numbered,
+                group: None,
+                is_owned: false,
+                edges: 0..0,
+                pieces: 0..0,
+            });
+            self.trial.forget(address);
+        }
+        let index = self.settle(known);
+        if is_strong && !replace(&mut self.nodes[index].is_owned, true) {
+            self.owned.push(index);
+        }
+        self.edges.push(Edge { to: index, is_needed: is_strong || self.access != Access::InCell });
+        index
+    }
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub(crate) fn in_cell<T>(&mut self, refs: Refs, save: impl FnOnce(&mut Self) -> T) -> T {
+        let access = if self.objects.access == Access::BehindProxy { Access::BehindProxy } else { Access::InCell };
+        self.with_access(refs, access, save)
+    }
+
+    #[inline]
+    pub(crate) fn behind_proxy<T>(&mut self, refs: Refs, save: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_access(refs, Access::BehindProxy, save)
+    }
+
+    #[inline]
+    fn with_access<T>(&mut self, refs: Refs, access: Access, save: impl FnOnce(&mut Self) -> T) -> T {
+        if !refs.any() {
+            return save(self);
+        }
+        let before = replace(&mut self.objects.access, access);
+        let result = save(self);
+        self.objects.access = before;
+        result
+    }
+
+    #[inline]
+    pub(crate) fn numbering(&self) -> Option<&Arc<Numbering>> {
+        self.objects.numbering.as_ref()
+    }
+
+    pub(crate) fn set_numbering(&mut self, numbering: Arc<Numbering>) {
+        self.objects.numbering = Some(numbering);
+    }
+
+    pub(crate) fn reserve_objects(&mut self, count: u32) {
+        self.objects.reserved = count as usize;
+    }
+
+    pub(crate) fn put_dead_pointer(&mut self, at: Handle) {
+        let PointerEntry { ids, .. } = self.entry(at);
+        self.objects.trial.note_dead();
+        self.put(ids, 0u32.to_le_bytes());
+    }
+
+    /// Stores the id of the object at `address`. `pin` is called if the object is new.
+    pub(crate) fn put_pointer(
+        &mut self,
+        at: Handle,
+        address: usize,
+        is_strong: bool,
+        pin: &dyn Fn() -> Box<dyn SavedObject>,
+    ) -> Result<()> {
+        let PointerEntry { ids, table } = self.entry(at);
+        let id = match self.objects.trial.depth {
+            Some(depth) => self.try_pointer((table, address), is_strong, depth, pin)?,
+            None => {
+                let index = self.objects.meet((table, address), is_strong, pin);
+                self.budget.spend_on::<WeakBookkeeping>(usize::from(!is_strong))?;
+                self.objects.id(index)?
+            }
+        };
+        self.put(ids, id.to_le_bytes());
+        Ok(())
+    }
+
+    pub(super) fn table_columns(&self, table: u32) -> Range<u32> {
+        self.plan.layout.reach(self.plan.layout.tables()[table as usize])
+    }
+
+    fn in_table(&self, error: Error, index: usize) -> Error {
+        let position = 1 + self.objects.nodes[index].address.0 as usize;
+        error.under(self.plan.layout.step(0, position, &format!("[{}]", index + 1)))
+    }
+
+    /// Stores every object that the value owns. Returns whether any `Weak` comes before its target.
+    pub(in crate::engine) fn put_objects(&mut self) -> Result<bool> {
+        let (gathered, pieces) = self.gather_objects()?;
+        let order = self.order_objects()?;
+        let FoundObjects { reserved, nodes, edges, .. } = take(&mut self.objects);
+        let (mut is_built, mut is_awaited) = (vec![false; nodes.len()], vec![false; nodes.len()]);
+        for &index in &order {
+            for edge in &edges[nodes[index].edges.clone()] {
+                is_awaited[edge.to] |= !is_built[edge.to] && nodes[edge.to].is_owned;
+            }
+            is_built[index] = true;
+        }
+
+        self.put_len::<Bookkeeping>(GraphColumns::COUNT, reserved + order.len())?;
+        for index in order {
+            let node = &nodes[index];
+            self.budget.spend((node.size as u64).saturating_mul(1 + u64::from(is_awaited[index])))?;
+            self.put(GraphColumns::TABLES, node.address.0.to_le_bytes());
+            self.put(GraphColumns::IDS, ((reserved + index + 1) as u32).to_le_bytes());
+            self.put(GraphColumns::IS_AWAITED, [is_awaited[index].into()]);
+            let mut bytes = 0;
+            for Piece { column, values, text } in &pieces[node.pieces.clone()] {
+                self.chunks[*column].values.extend_from_slice(&gathered[*column].values[values.clone()]);
+                self.chunks[*column].text.extend_from_slice(&gathered[*column].text[text.clone()]);
+                bytes += values.len() + text.len();
+            }
+            self.advance_over(bytes)?;
+        }
+        Ok(is_awaited.contains(&true))
+    }
+
+    /// Saves each object once, in the order met, and takes the rows back out to be reordered.
+    fn gather_objects(&mut self) -> Result<(Vec<Chunk>, Vec<Piece>)> {
+        let (mut pieces, mut next, mut twins) = (Vec::new(), 0, VecDeque::new());
+        let mut ends = vec![(0, 0); self.chunks.len()];
+        self.is_taking_back = true;
+        loop {
+            // Twins go last, since any other object may tell them apart.
+            while let Some(&twin) =
+                self.objects.owned.get(next).filter(|&&index| self.objects.nodes[index].group.is_some())
+            {
+                twins.push_back(twin);
+                next += 1;
+            }
+            let other = self.objects.owned.get(next).copied().inspect(|_| next += 1);
+            let Some(index) = other.or_else(|| twins.pop_front()) else { break };
+            self.objects.fix(index);
+            let (first_edge, first_piece) = (self.objects.edges.len(), pieces.len());
+            let node = &mut self.objects.nodes[index];
+            let (table, pointer) = (node.address.0, node.pointer.take().expect("each object is saved once"));
+            pointer.save(self, self.plan.tables[table as usize]).map_err(|error| self.in_table(error, index))?;
+            for column in self.table_columns(table).map(|column| column as usize) {
+                let end = (self.chunks[column].values.len(), self.chunks[column].text.len());
+                let start = replace(&mut ends[column], end);
+                pieces.extend((start != end).then_some(Piece { column, values: start.0..end.0, text: start.1..end.1 }));
+            }
+            let edges = first_edge..self.objects.edges.len();
+            let node = &mut self.objects.nodes[index];
+            (node.pointer, node.edges, node.pieces) = (Some(pointer), edges, first_piece..pieces.len());
+        }
+        self.is_taking_back = false;
+        let columns = self.chunks.iter_mut().zip(ends);
+        let gathered = columns.map(|(chunk, end)| if end == (0, 0) { Chunk::default() } else { take(chunk) });
+        Ok((gathered.collect(), pieces))
+    }
+
+    fn order_objects(&self) -> Result<Vec<usize>> {
+        let FoundObjects { nodes, edges, owned, .. } = &self.objects;
+        let needs = |index: usize| {
+            let edges = edges[nodes[index].edges.clone()].iter();
+            edges.filter(|edge| edge.is_needed && nodes[edge.to].is_owned).map(|edge| edge.to)
+        };
+        needs_first(nodes.len(), owned.iter().copied(), needs).map_err(|index| {
+            let message = "this shared object is on a cycle that a load could not rebuild; make one link of it a \
+                           `Weak` inside a `RefCell`, `Mutex` or `RwLock`, with no adapter or helper around it";
+            self.in_table(Error::new(ErrorKind::Unsavable, message), index)
+        })
+    }
+}

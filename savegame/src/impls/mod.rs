@@ -1,0 +1,25 @@
+//! `Save` and `Load` for std's types, adapters, the serde bridge, and what derived code calls.
+
+pub(crate) mod adapter;
+mod arrays;
+mod cells;
+pub(crate) mod checks;
+pub(crate) mod containers;
+pub(crate) mod derived;
+pub(crate) mod derived_batching;
+pub(crate) mod helpers;
+pub(crate) mod maps;
+pub(crate) mod numbers;
+mod options;
+pub(crate) mod own_history;
+mod pointers;
+pub(crate) mod proxies;
+pub(crate) mod read_from;
+pub(crate) mod sequences;
+#[cfg_attr(not(feature = "serde"), path = "serde_bridge/absent.rs")]
+pub(crate) mod serde_bridge;
+mod shared_pointers;
+mod std_types;
+mod text;
+mod tuples;
+pub(crate) mod upgrade;

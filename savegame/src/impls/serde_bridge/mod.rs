@@ -1,0 +1,82 @@
+//! Storing a value through its serde implementations.
+//!
+//! The value is first turned into a tree, because a hash map's entries have to be sorted, and
+//! because serde's `untagged` and `flatten` ask what is stored before they know what they want.
+
+mod de;
+mod failure;
+mod pairs;
+mod ser;
+mod unordered;
+mod value;
+
+use std::any::type_name;
+
+pub use serde::Serialize;
+pub use serde::de::DeserializeOwned;
+
+use self::value::Value;
+use super::adapter::{LoadAs, SaveAs};
+use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::error::Result;
+use crate::impls::adapter::Adapted;
+use crate::schema::{Expected, Handle, Name, Saved};
+
+/// The adapter that stores a value through its `Serialize` and `Deserialize`, by field and variant name.
+///
+/// `#[save(serde)]` is short for `#[save(with = Serde)]`. What is inside the value has no history,
+/// ids or targets: it changes by serde's own rules, such as `#[serde(default)]`.
+///
+/// ```
+/// use savegame::{Load, Save, Serde};
+///
+/// #[derive(serde::Serialize, serde::Deserialize, Debug, PartialEq)]
+/// enum KeyCode { Space, Letter(char) }
+///
+/// #[derive(Save, Load, Debug, PartialEq)]
+/// enum Action { Jump, Crouch }
+///
+/// #[derive(Save, Load, Debug, PartialEq)]
+/// struct Controls {
+///     #[save(serde)]
+///     pause: KeyCode,
+///     #[save(with = Vec<(Serde, _)>)]
+///     bindings: Vec<(KeyCode, Action)>,
+/// }
+///
+/// let controls = Controls { pause: KeyCode::Letter('p'), bindings: vec![(KeyCode::Space, Action::Jump)] };
+/// assert_eq!(savegame::from_bytes::<Controls>(&savegame::to_bytes(&controls)?)?, controls);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct Serde;
+
+impl<T: Serialize, By> SaveAs<T, Serde, By> for Serde {
+    const REFS: Refs = Refs::None;
+    type Batching = Adapted<Self, Serde, By>;
+
+    fn saved() -> Saved {
+        Saved::Named(Name::Adapter(type_name::<Self>), Value::__saved)
+    }
+
+    fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        // Saving the tree charges it. The copy of the budget only stops it from growing too far first.
+        ser::to_tree(value, &mut writer.budget.clone())?.__save(writer, at)
+    }
+}
+
+impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for Serde {
+    const REFS: Refs = Refs::None;
+    type Batching = Adapted<Self, Serde, Mark>;
+
+    fn expected() -> Expected {
+        Expected::Named(Name::Adapter(type_name::<Self>), Value::__expected)
+    }
+
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
+        let tree = Value::__load(reader, at)?;
+        Ok(de::from_tree(&tree, &mut reader.budget)?)
+    }
+
+    fn walk(_value: &mut T, _walker: &mut Walker<'_>) {}
+}

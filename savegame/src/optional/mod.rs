@@ -1,0 +1,19 @@
+//! The subsystems behind features. The core knows none of them.
+
+#[cfg(feature = "bevy-0_20")]
+pub mod bevy;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(any(feature = "bevy-0_20", feature = "hecs-0_11"))]
+mod ecs;
+#[cfg(feature = "hecs-0_11")]
+pub mod hecs;
+#[cfg(feature = "objects")]
+pub mod objects;
+#[cfg(feature = "regions")]
+pub mod regions;
+#[cfg(feature = "session")]
+pub mod session;
+#[cfg(feature = "slots")]
+pub mod slots;
+mod types;

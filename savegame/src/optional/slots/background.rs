@@ -1,0 +1,138 @@
+//! The calls of [`Slots`] that return before their work is done.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
+
+use super::commit::Target;
+use super::manager::naming_both_limits;
+use super::task::catching_panics;
+use super::{Details, Loaded, Saved, Slots, Task};
+use crate::engine::{Load, Save};
+use crate::error::{Error, Result};
+use crate::file::Sealed;
+use crate::storage::lock;
+
+impl Slots {
+    /// Copies the value's state, and does the rest of [`save`](Self::save) in the background.
+    ///
+    /// Tasks run one at a time, in the order started. If two are already waiting their turn, this
+    /// blocks until one begins. Progress goes to the task, and not to the saver's callback.
+    pub fn start_save<T: Save + ?Sized>(&mut self, name: &str, value: &T, details: Details) -> Result<Task<Saved>> {
+        self.start(Target::Named(name.to_owned()), value, details)
+    }
+
+    /// Starts an [`autosave`](Self::autosave) in the background. If a save is still in flight, it
+    /// does nothing and returns `None`, so autosaves never pile up.
+    ///
+    /// If an earlier save failed after its task was dropped, this starts the autosave all the same,
+    /// and returns that error.
+    ///
+    /// To quit, call [`autosave`](Self::autosave), which waits its turn and is never skipped.
+    ///
+    /// ```
+    /// # use savegame::slots::{Details, Slots};
+    /// # let folder = tempfile::tempdir()?;
+    /// let mut slots = Slots::open(folder.path())?;
+    /// let mut turn = 0u32;
+    /// while turn < 100 {
+    ///     turn += 1;
+    ///     slots.start_autosave(&turn, Details::new())?; // most of these are skipped
+    /// }
+    ///
+    /// // The player quits.
+    /// let saved = slots.autosave(&turn, Details::new())?;
+    /// slots.flush()?;
+    /// assert_eq!(slots.load::<u32>(&saved.name)?.value, 100);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    pub fn start_autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Option<Task<Saved>>> {
+        if self.saves.iter().any(|save| save.is_running()) {
+            return Ok(None);
+        }
+        let earlier_failure = self.take_failures(true);
+        let started = self.start(Target::NextAutosave, value, details);
+        match (earlier_failure, started) {
+            (None, started) => started.map(Some),
+            (Some(earlier), Ok(_)) => Err(earlier),
+            (Some(earlier), Err(error)) => Err(error.followed_by(&format!("before that, {earlier}"))),
+        }
+    }
+
+    /// Does [`load`](Self::load) in the background, after any save in flight. The game's hooks run
+    /// on that thread, and so does the loader's progress callback.
+    ///
+    /// ```
+    /// # use savegame::slots::{Details, Slots};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let mut slots = Slots::open(folder.path())?;
+    /// slots.save("hero", &42u32, Details::new())?;
+    /// let task = slots.start_load::<u32>("hero");
+    /// assert_eq!(task.wait()?.value, 42);
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    pub fn start_load<T: Load + Send>(&mut self, name: &str) -> Task<Loaded<T>> {
+        self.loaders_limits();
+        let (folder, name) = (Arc::clone(&self.folder), name.to_owned());
+        let (task, job) = Task::new(move |signals| {
+            let mut folder = lock(&folder);
+            let games_own = Arc::new(Mutex::new(folder.loader.progress_mut().take()));
+            let (theirs, mut ours) = (Arc::clone(&games_own), signals.callback());
+            *folder.loader.progress_mut() = Some(Box::new(move |progress| {
+                ours(progress)?;
+                lock(&theirs).as_mut().map_or(ControlFlow::Continue(()), |callback| callback(progress))
+            }));
+            let loaded = catching_panics(|| folder.load(&name));
+            *folder.loader.progress_mut() = lock(&games_own).take();
+            loaded
+        });
+        self.worker.run(job);
+        task
+    }
+
+    /// Waits for every task. It fails if a background save has failed and the game has not yet been
+    /// told. Call it before quitting, after a last [`autosave`](Self::autosave): it saves nothing itself.
+    pub fn flush(&mut self) -> Result<()> {
+        self.worker.finish();
+        self.take_failures(false).map_or(Ok(()), Err)
+    }
+
+    fn start<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Task<Saved>> {
+        let mut capture = std::mem::take(&mut *lock(&self.spare_capture));
+        let saver = self.limited_saver();
+        catching_panics(|| saver.capture(value, &mut capture)).map_err(naming_both_limits)?;
+        let (writer, details) = (saver.for_captures(), details.stamped());
+        let (folder, spare_capture) = (Arc::clone(&self.folder), Arc::clone(&self.spare_capture));
+        let (task, job) = Task::new(move |signals| {
+            let mut writer = writer.progress(signals.callback());
+            let bytes = writer.capture_to_bytes(&capture);
+            *lock(&spare_capture) = capture;
+            let save = Sealed::check(bytes?, writer.current_limits())?;
+            lock(&folder).save(target, save, details, &|| signals.check())
+        });
+        self.saves.retain(|save| save.is_running() || save.unseen_failure().is_some());
+        self.saves.push(Arc::clone(&task.outcome));
+        self.worker.run(job);
+        Ok(task)
+    }
+
+    /// The first failure that the game has not seen, with a count of any others.
+    fn take_failures(&mut self, abandoned_only: bool) -> Option<Error> {
+        let ended = self.saves.extract_if(.., |save| !save.is_running() && (save.is_abandoned() || !abandoned_only));
+        let mut failures = ended.filter_map(|save| save.unseen_failure());
+        let first = failures.next()?;
+        Some(match failures.count() {
+            0 => first,
+            more => first.followed_by(&format!("{more} more failed after it")),
+        })
+    }
+}
+
+/// Waits for every task. A failure that nobody has seen goes to standard error, as a last resort.
+impl Drop for Slots {
+    fn drop(&mut self) {
+        if let Err(error) = self.flush() {
+            let _ = writeln!(std::io::stderr(), "savegame: {error}");
+        }
+    }
+}

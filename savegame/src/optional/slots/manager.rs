@@ -1,0 +1,302 @@
+//! The game's handle on its save folder.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, fs};
+
+use super::commit::Target;
+use super::folder::Folder;
+use super::task::{Outcome, catching_panics};
+use super::worker::Worker;
+use super::{Details, Loaded, Saved, Slot, SlotStatus};
+use crate::engine::{Load, Save};
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::{Capture, Loader, Saver, Sealed};
+use crate::limits::Limits;
+use crate::storage::{Disk, Storage, lock};
+
+/// Where this platform keeps a game's saves: `GAME/saves` under `~/.local/share` (or
+/// `$XDG_DATA_HOME`), `~/Library/Application Support` or `%APPDATA%`.
+///
+/// ```no_run
+/// use savegame::slots::{Slots, platform_folder};
+///
+/// let slots = Slots::open(platform_folder("hollow")?)?;
+/// # Ok::<(), savegame::Error>(())
+/// ```
+pub fn platform_folder(game: &str) -> Result<PathBuf> {
+    if game.is_empty() || !Path::new(game).components().all(|part| matches!(part, Component::Normal(_))) {
+        return Err(Error::invalid(format_args!(
+            "`{game}` cannot name a folder; use one like `hollow` or `studio/hollow`"
+        )));
+    }
+    let missing = || Error::new(ErrorKind::NotFound, "this platform has no folder for saves; give `Slots::open` one");
+    Ok(dirs::data_dir().ok_or_else(missing)?.join(game).join("saves"))
+}
+
+/// Raising the saver's limit alone would not help.
+pub(super) fn naming_both_limits(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::LimitExceeded => error.followed_by("a slot has to fit the limits of both the saver and the loader"),
+        _ => error,
+    }
+}
+
+/// A folder of named saves, which keeps backups and never writes over a file that failed to load.
+///
+/// A panic in one of the game's hooks comes back as an error of kind [`ErrorKind::Custom`]. Calls
+/// that take `&mut self` and do not begin with `start_` first wait for any background work.
+///
+/// ```
+/// use savegame::slots::{Details, Slots};
+/// use savegame::{Loader, Saver};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let mut slots = Slots::open(folder.path())?
+///     .saver(Saver::new().game("hollow", (1, 4, 0)))
+///     .loader(Loader::new().game("hollow", (1, 0, 0)..=(1, 4, 0)));
+///
+/// slots.save("Before the boss", &vec![3u32, 1, 4], Details::new().area("Sunken Keep"))?;
+///
+/// let newest = &slots.list()?[0];
+/// assert_eq!((newest.name(), newest.area()), ("Before the boss", "Sunken Keep"));
+/// assert_eq!(slots.load::<Vec<u32>>(newest.name())?.value, [3, 1, 4]);
+/// # Ok::<(), savegame::Error>(())
+/// ```
+pub struct Slots {
+    pub(super) folder: Arc<Mutex<Folder>>,
+    pub(super) worker: Worker,
+    /// The background saves that are running, or have failed unseen.
+    pub(super) saves: Vec<Arc<Outcome<Saved>>>,
+    pub(super) spare_capture: Arc<Mutex<Capture>>,
+    /// The mutex is never locked. It makes `Slots` `Sync`, as engines ask of their resources.
+    saver: Mutex<Saver>,
+    /// A copy, to read while a task has the loader.
+    loaders_limits: Limits,
+    path: PathBuf,
+}
+
+impl Slots {
+    /// The name of the slot that [`quicksave`](Self::quicksave) uses.
+    pub const QUICKSAVE: &'static str = "quicksave";
+
+    /// Opens a folder on the disk, and creates it if need be. Until this is dropped or its process
+    /// ends, opening the folder again fails with [`ErrorKind::Locked`].
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let mut slots = Self::open_in(Arc::new(Disk), folder)?;
+        // As `Disk` does for a file that it replaces, where the file system allows.
+        slots.idle().copy_permissions = |from, to| {
+            let _ = fs::metadata(from).and_then(|original| fs::set_permissions(to, original.permissions()));
+        };
+        Ok(slots)
+    }
+
+    /// Does [`open`](Self::open) in another storage.
+    pub fn open_in(storage: Arc<dyn Storage>, folder: impl AsRef<Path>) -> Result<Self> {
+        Folder::open(storage, folder.as_ref()).map(Self::new)
+    }
+
+    /// Opens a folder to list, verify and load, even while a game has it open. Nothing is written.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use savegame::{slots::Slots, storage::Disk};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let slots = Slots::open_read_only(Arc::new(Disk), folder.path())?;
+    /// for slot in slots.list()? {
+    ///     println!("{}: {:?}", slot.name(), slots.verify(&slot));
+    /// }
+    /// # Ok::<(), savegame::Error>(())
+    /// ```
+    pub fn open_read_only(storage: Arc<dyn Storage>, folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = Folder::read_only(storage, folder.as_ref());
+        folder.index()?;
+        Ok(Self::new(folder))
+    }
+
+    fn new(folder: Folder) -> Self {
+        Self {
+            path: folder.path.clone(),
+            folder: Arc::new(Mutex::new(folder)),
+            worker: Worker::default(),
+            saves: Vec::new(),
+            spare_capture: Arc::default(),
+            saver: Mutex::default(),
+            loaders_limits: Limits::default(),
+        }
+    }
+
+    /// Saves with these settings. The saver's own storage is not used.
+    #[must_use]
+    pub fn saver(mut self, saver: Saver) -> Self {
+        *self.saver_mut() = saver;
+        self
+    }
+
+    /// Loads with these settings, and lists slots by its game and versions. The loader's own storage
+    /// is not used.
+    #[must_use]
+    pub fn loader(mut self, loader: Loader) -> Self {
+        *self.loader_mut() = loader;
+        self
+    }
+
+    /// Sets how many autosaves rotate: at least 1, and 3 by default.
+    ///
+    /// Lowering it deletes nothing: the surplus autosaves stay, as slots that no longer rotate.
+    #[must_use]
+    pub fn keep_autosaves(mut self, count: usize) -> Self {
+        self.idle().autosaves = count.max(1);
+        self
+    }
+
+    /// Sets how many earlier saves each slot keeps: at least 1, which is the default.
+    #[must_use]
+    pub fn keep_backups(mut self, count: usize) -> Self {
+        self.idle().backups = count.max(1);
+        self
+    }
+
+    /// The saver, to change its context or its settings. This does not wait.
+    pub fn saver_mut(&mut self) -> &mut Saver {
+        self.saver.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The loader, to change its context or its settings.
+    pub fn loader_mut(&mut self) -> &mut Loader {
+        &mut self.idle().loader
+    }
+
+    /// The folder that holds the slots.
+    pub fn folder(&self) -> &Path {
+        &self.path
+    }
+
+    /// Saves to a slot, durably, and keeps what was there as a backup.
+    ///
+    /// A name is any text of 1 to 255 characters. Names that differ only in case are different slots.
+    ///
+    /// # Errors
+    ///
+    /// A save that this folder's loader would refuse is not written. It fails with
+    /// [`ErrorKind::LimitExceeded`] if it is over the saver's limits or the loader's, and with
+    /// [`ErrorKind::Unsavable`] if its game or version is wrong.
+    pub fn save<T: Save + ?Sized>(&mut self, name: &str, value: &T, details: Details) -> Result<Saved> {
+        self.save_to(Target::Named(name.to_owned()), value, details)
+    }
+
+    /// Saves to the slot named [`QUICKSAVE`](Self::QUICKSAVE).
+    pub fn quicksave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Saved> {
+        self.save(Self::QUICKSAVE, value, details)
+    }
+
+    /// Saves to `autosave-1`, `autosave-2` and so on, and then over the oldest of them. It passes
+    /// over any whose file is not [`Ready`](SlotStatus::Ready), or that the player saved by name.
+    pub fn autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Saved> {
+        self.save_to(Target::NextAutosave, value, details)
+    }
+
+    /// Loads a slot. If its file is damaged or unreadable, this loads the newest backup that works,
+    /// and says so in [`Loaded::recovered`].
+    ///
+    /// A file that fails to load, for any reason, is never overwritten or rotated out.
+    pub fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
+        self.idle().load(name)
+    }
+
+    /// Loads the slot named [`QUICKSAVE`](Self::QUICKSAVE).
+    pub fn quickload<T: Load>(&mut self) -> Result<Loaded<T>> {
+        self.load(Self::QUICKSAVE)
+    }
+
+    /// Every slot, newest first, and then those that another program has deleted but for their backups.
+    ///
+    /// It reads only headers, except of a file in which a load has found damage. It waits for a task
+    /// that is using the disk.
+    pub fn list(&self) -> Result<Vec<Slot>> {
+        let folder = lock(&self.folder);
+        Ok(folder.list(&folder.index()?))
+    }
+
+    /// The game that was played last, on any device, for "Continue" to load.
+    ///
+    /// It is the first of the [`list`](Self::list) that has not been deleted, and is not another game's.
+    pub fn latest(&self) -> Result<Option<Slot>> {
+        Ok(self.list()?.into_iter().find(|slot| !slot.is_deleted && slot.status != SlotStatus::WrongGame))
+    }
+
+    /// A slot's earlier saves, newest first: its backups, and the files that were set aside.
+    pub fn backups(&self, name: &str) -> Result<Vec<Slot>> {
+        let folder = lock(&self.folder);
+        Ok(folder.describe_backups(folder.find(&folder.index()?, name)?, name))
+    }
+
+    /// Reads the whole file of a slot or a backup, and checks every checksum. It needs no types.
+    ///
+    /// A [`Missing`](SlotStatus::Missing) slot fails with [`ErrorKind::NotFound`].
+    pub fn verify(&self, slot: &Slot) -> Result<()> {
+        lock(&self.folder).read_sealed(slot.path())?;
+        slot.check_present().map_err(|error| error.in_file(slot.path()))
+    }
+
+    /// Saves one of the [`backups`](Self::backups) to a slot, its own or another, as the newest save.
+    pub fn restore(&mut self, backup: &Slot, name: &str) -> Result<Saved> {
+        self.idle().restore(backup.path(), name)
+    }
+
+    /// Copies a slot, without its backups. Fails with [`ErrorKind::AlreadyExists`] if `to` is taken.
+    pub fn copy(&mut self, from: &str, to: &str) -> Result<()> {
+        self.idle().copy(from, to)
+    }
+
+    /// Renames a slot, with its backups. Fails with [`ErrorKind::AlreadyExists`] if `to` is taken.
+    ///
+    /// A crash or a failure can leave the save under both names, but never under neither.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        self.idle().rename(from, to)
+    }
+
+    /// Deletes a slot for good, with its backups and the files that were set aside.
+    pub fn delete(&mut self, name: &str) -> Result<()> {
+        self.idle().delete(name)
+    }
+
+    fn save_to<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Saved> {
+        let saver = self.limited_saver();
+        let save = Sealed::check(
+            catching_panics(|| saver.to_bytes(value)).map_err(naming_both_limits)?,
+            saver.current_limits(),
+        )?;
+        self.idle().save(target, save, details.stamped(), &|| Ok(()))
+    }
+
+    /// The saver, which refuses what the loader's limits would.
+    pub(super) fn limited_saver(&mut self) -> &mut Saver {
+        let limits = self.loaders_limits();
+        let saver = self.saver_mut();
+        saver.stay_within(limits);
+        saver
+    }
+
+    /// Never waits for a task. The loader cannot change while there is a worker, so call this before starting one.
+    pub(super) fn loaders_limits(&mut self) -> Limits {
+        if !self.worker.is_started() {
+            self.loaders_limits = self.idle().loader.current_limits();
+        }
+        self.loaders_limits
+    }
+
+    /// The folder, once no task is using it.
+    fn idle(&mut self) -> &mut Folder {
+        self.worker.finish();
+        let folder = Arc::get_mut(&mut self.folder).expect("only jobs share the folder, and they have ended");
+        folder.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Slots {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Slots").field("folder", &self.path).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,165 @@
+//! The game's handle on a save or a load in the background.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::Progress;
+use crate::storage::lock;
+
+/// A panic in a game's hook becomes an error, which can cross threads and leaves the game running.
+pub(super) fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::new(ErrorKind::Custom, format_args!("a hook panicked: {}", message.unwrap_or("no message"))))
+    })
+}
+
+/// What the game and the worker tell each other while a task runs.
+pub(super) struct Signals {
+    progress: Mutex<Progress>,
+    cancelled: AtomicBool,
+}
+
+impl Signals {
+    /// A progress callback for the saver or the loader.
+    pub(super) fn callback(self: &Arc<Self>) -> impl FnMut(Progress) -> ControlFlow<()> + Send + 'static {
+        let signals = Arc::clone(self);
+        move |progress| {
+            *lock(&signals.progress) = progress;
+            if signals.check().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        match self.cancelled.load(Ordering::Relaxed) {
+            true => Err(Error::new(ErrorKind::Cancelled, "cancelled")),
+            false => Ok(()),
+        }
+    }
+}
+
+enum State<T> {
+    Running,
+    Done(Result<T>),
+    Taken,
+}
+
+/// Where a task's result waits to be taken.
+pub(super) struct Outcome<T> {
+    stage: Mutex<State<T>>,
+    done: Condvar,
+    /// Whether the game has dropped its handle.
+    abandoned: AtomicBool,
+}
+
+impl<T> Outcome<T> {
+    pub(super) fn is_running(&self) -> bool {
+        matches!(*lock(&self.stage), State::Running)
+    }
+
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.abandoned.load(Ordering::Relaxed)
+    }
+
+    /// A copy of the error, if there is one that the game has neither taken nor asked for.
+    pub(super) fn unseen_failure(&self) -> Option<Error> {
+        match &*lock(&self.stage) {
+            State::Done(Err(error)) if error.kind() != ErrorKind::Cancelled => {
+                Some(Error::new(error.kind(), format_args!("a background save failed: {error}")))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A save or a load that runs in the background.
+///
+/// Dropping it does not stop the work. If a save then fails, [`Slots`](super::Slots) reports that.
+///
+/// ```
+/// # use savegame::slots::{Details, Slots};
+/// # let folder = tempfile::tempdir()?;
+/// # let mut slots = Slots::open(folder.path())?;
+/// let mut task = slots.start_save("Before the boss", &vec![7u32; 100_000], Details::new())?;
+/// let saved = loop {
+///     match task.poll() {
+///         Some(result) => break result?,
+///         None => println!("{:?}", task.progress()), // draw a frame
+///     }
+/// };
+/// assert_eq!(saved.name, "Before the boss");
+/// # Ok::<(), savegame::Error>(())
+/// ```
+#[must_use = "poll the task or wait for it, to learn whether it worked"]
+pub struct Task<T> {
+    signals: Arc<Signals>,
+    pub(super) outcome: Arc<Outcome<T>>,
+}
+
+impl<T: Send + 'static> Task<T> {
+    /// The task, and the job that completes it.
+    pub(super) fn new(
+        work: impl FnOnce(&Arc<Signals>) -> Result<T> + Send + 'static,
+    ) -> (Self, Box<dyn FnOnce() + Send>) {
+        let progress = Mutex::new(Progress { done: 0, total: None });
+        let signals = Arc::new(Signals { progress, cancelled: AtomicBool::new(false) });
+        let stage = Mutex::new(State::Running);
+        let outcome = Arc::new(Outcome { stage, done: Condvar::new(), abandoned: AtomicBool::new(false) });
+        let task = Self { signals: Arc::clone(&signals), outcome: Arc::clone(&outcome) };
+        let job = move || {
+            let result = signals.check().and_then(|()| catching_panics(|| work(&signals)));
+            *lock(&outcome.stage) = State::Done(result);
+            outcome.done.notify_all();
+        };
+        (task, Box::new(job))
+    }
+}
+
+impl<T> Task<T> {
+    /// How far it has come. The total is unknown until the first megabyte is done, and a save that
+    /// has reached it is still waiting for the disk.
+    pub fn progress(&self) -> Progress {
+        *lock(&self.signals.progress)
+    }
+
+    /// Asks it to stop, and end with [`ErrorKind::Cancelled`]. A save that has begun to replace its
+    /// slot finishes instead, so the result always says which save the slot holds.
+    pub fn cancel(&self) {
+        self.signals.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// The result, the first time that this is called after the work has ended. It never blocks.
+    pub fn poll(&mut self) -> Option<Result<T>> {
+        let mut stage = lock(&self.outcome.stage);
+        match std::mem::replace(&mut *stage, State::Taken) {
+            State::Done(result) => Some(result),
+            other => {
+                *stage = other;
+                None
+            }
+        }
+    }
+
+    /// Blocks until the work has ended, and returns its result.
+    pub fn wait(mut self) -> Result<T> {
+        let waited = self.outcome.done.wait_while(lock(&self.outcome.stage), |stage| matches!(stage, State::Running));
+        drop(waited.unwrap_or_else(PoisonError::into_inner));
+        self.poll().unwrap_or_else(|| Err(Error::invalid("`Task::poll` has already returned this task's result")))
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.outcome.abandoned.store(true, Ordering::Relaxed);
+    }
+}
+
+impl<T> fmt::Debug for Task<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Task").field("progress", &self.progress()).field("running", &self.outcome.is_running()).finish()
+    }
+}
