@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use savegame::objects::{Objects, Place, Region};
 use savegame::{Load, LoadContext, LoadHelper, Loader, Result, Save, SaveContext, SaveHelper, Sections};
 
 use crate::{follow, load};
@@ -288,20 +287,4 @@ fn sections() {
         savegame::to_bytes(&(1u8, &saved)),
         savegame::to_bytes(&saved.lend().with("number", 1u8)),
     );
-}
-
-#[test]
-fn a_whole_world_of_objects_that_is_loaded_as_a_region() {
-    #[derive(Save, Load, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-    struct Tile;
-    impl Place for Tile {
-        type Region = i32;
-
-        fn region(&self) -> Option<i32> {
-            Some(0)
-        }
-    }
-    let (objects, region) = (&Objects::<u8, Tile>::new(), &Region::<u8, Tile>::new(0));
-    follow("load it as `Objects`", load::<Region<u8, Tile>>(objects), load::<Objects<u8, Tile>>(objects));
-    follow("load it as an `objects::Region`", load::<Objects<u8, Tile>>(region), load::<Region<u8, Tile>>(region));
 }

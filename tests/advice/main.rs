@@ -9,6 +9,7 @@ mod entities;
 mod files;
 mod follow;
 mod history;
+mod subsystems;
 mod values;
 
 use follow::follow;

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use arrayvec::{ArrayString, ArrayVec};
+use savegame::slots::Variables;
 use savegame::{Adapter, As, Load, LoadContext, Result, Save, SaveContext, Serde, assert_locked};
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +61,11 @@ fn a_type_that_holds_less_fails_and_one_that_holds_more_passes() {
         assert_agree::<_, NonZeroU32>(0u32, false);
         assert_agree::<_, u32>(NonZeroU32::MIN, true);
         assert_agree::<_, CString>(vec![0u8], false);
+        let mut variables = Variables::<u8, 2>::new();
+        variables.set("gold", 1).and(variables.set("keys", 2)).unwrap();
+        assert_agree::<_, Variables<u8, 3>>(variables.clone(), true);
+        assert_agree::<_, Variables<u8, 1>>(variables, false);
+        assert_agree::<_, Variables<u8, 2>>(BTreeMap::from([("a".repeat(64), 1u8)]), false);
         assert!(verdict::<Adapted<4>, Adapted<2>>().unwrap().contains("a length over 2"));
     });
 }

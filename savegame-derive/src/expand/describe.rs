@@ -120,7 +120,6 @@ pub(super) fn shape(stored: &Stored<'_>, held: &[&Type]) -> TokenStream {
         return expected;
     }
     quote!(|| {
-        #[allow(unused_imports)]
         use __savegame::NotLoaded as _;
         __savegame::Expected::Named(__savegame::Name::Bridged(const { &[#(<__savegame::Probe<#types>>::EXPECTED),*] }), #expected)
     })

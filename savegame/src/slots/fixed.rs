@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Write};
 use crate::codec::maps::{self, Entries};
 use crate::codec::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{self, Expected, Handle, Limit, Saved};
 
 const LONGEST_NAME: usize = 63;
 
@@ -66,7 +66,7 @@ impl Load for Name {
     const __REFS: Refs = Refs::None;
 
     fn __expected() -> Expected {
-        String::__expected()
+        Expected::Named(schema::Name::Limit(Limit::Capacity(LONGEST_NAME)), String::__expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
@@ -172,7 +172,7 @@ impl<K: Load + Ord, V: Load, const N: usize> Load for FixedMap<K, V, N> {
     const __REFS: Refs = V::__REFS;
 
     fn __expected() -> Expected {
-        BTreeMap::<K, V>::__expected()
+        Expected::Named(schema::Name::Limit(Limit::Capacity(N)), BTreeMap::<K, V>::__expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {

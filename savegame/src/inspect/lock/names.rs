@@ -78,6 +78,10 @@ fn applied(head: &str, close: char, arguments: &[String]) -> String {
             format!("<{element}]")
         }
         ("HashMap" | "BTreeMap" | "IndexMap", '>', [key, value, ..]) => format!("Map<{key},{value}>"),
+        ("SmallVec", '>', [array]) if let Some((element, _)) = array.rsplit_once(';') => format!("{element}]"),
+        // A capacity is checked as a limit.
+        ("ArrayString", '>', _) => "String".to_owned(),
+        ("Variables" | "AreaRecords", '>', [value, _]) => format!("{head}<{value}>"),
         ("Arc", '>', [object]) => format!("Rc<{object}>"),
         _ => format!("{head}<{}{close}", arguments.join(",")),
     }
@@ -97,6 +101,7 @@ mod tests {
             ("Stat<Vec<u8, Global>>", "Stat<Box<[u8]>>"),
             ("Rc<RefCell<HashMap<u8, Unit, RandomState>>>", "Arc<Mutex<BTreeMap<u8, Unit>>>"),
             ("Range<Through<&u8, Same, Same, ()>>", "Range<Through<u8, Same, Same, ()>>"),
+            ("Stat<SmallVec<[u8; 4]>>", "Stat<ArrayVec<u8, 8>>"),
             ("Unit #2", "Unit"),
         ];
         same.into_iter().for_each(|(a, b)| assert!(is_same(a, b), "{a} is not {b}"));
