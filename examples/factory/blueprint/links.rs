@@ -154,9 +154,16 @@ pub(super) fn resolve(
         entities[b].wires.push(Wire { from: to, target: a, to: from });
         Ok(())
     })?;
+    // The tool counts a train's offset from the corner too, but its manual says that it is the position itself.
+    let is_locomotive = |index: &usize| entities[*index].name.contains("locomotive");
+    let find_train = |json: Value| {
+        let (from_corner, absolute) = (find(&json), directory.find(&Reference::read(&json)?, Position { x: 0, y: 0 }));
+        let locomotive = from_corner.iter().chain(&absolute).copied().find(is_locomotive);
+        locomotive.map_or(from_corner, Ok)
+    };
     each(blueprint, "schedules", |schedule| {
         let mut schedule = object(schedule)?;
-        let locomotives = each(&mut schedule, "locomotives", |locomotive| find(&locomotive))?;
+        let locomotives = each(&mut schedule, "locomotives", find_train)?;
         Ok(Schedule { locomotives, properties: properties(schedule) })
     })
 }

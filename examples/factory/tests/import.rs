@@ -85,6 +85,9 @@ fn an_offset_finds_a_train_that_stands_between_sixteenths_of_a_tile() {
         (-3.96484375, 2.02734375, "5.9375,0"),
         (0.03125, 6.0625, "6.03125,0"),
         (0.0, 6.0, "6,0,f00d"),
+        // These are positions, and not offsets from the corner.
+        (2.0, 6.0, "6,0.5,f00d"),
+        (2.0, 4.0, "4,0.5"),
     ] {
         let entities = [("cargo-wagon", corner), ("straight-rail", 6.0), ("locomotive", train)];
         let entities = entities.map(|(name, x)| entity(name, x, json!({})));
