@@ -8,7 +8,7 @@ use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::impls::maps::{self, Entries};
 use crate::schema::entries::MapEntry;
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{self, Expected, Handle, Limit, Saved};
 
 const LONGEST_NAME: usize = 63;
 
@@ -70,7 +70,7 @@ impl Load for Name {
     type __Batching = Unbatched;
 
     fn __expected() -> Expected {
-        String::__expected()
+        Expected::Named(schema::Name::Limit(Limit::Capacity(LONGEST_NAME)), String::__expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
@@ -178,7 +178,7 @@ impl<K: Load + Ord, V: Load, const N: usize> Load for FixedMap<K, V, N> {
     type __Batching = Unbatched;
 
     fn __expected() -> Expected {
-        BTreeMap::<K, V>::__expected()
+        Expected::Named(schema::Name::Limit(Limit::Capacity(N)), BTreeMap::<K, V>::__expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
