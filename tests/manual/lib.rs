@@ -11,6 +11,7 @@ macro_rules! pages {
 }
 
 pages! {
+    adapters => "docs/adapters.md",
     attributes => "docs/attributes.md",
     evolution => "docs/evolution.md",
     content => "docs/content.md",
@@ -31,3 +32,21 @@ pages! {
     inspecting => "docs/inspecting.md",
     performance => "docs/performance.md",
 }
+
+/// Rustdoc's guide shows pages of the manual, where a link to a `.md` file would lead nowhere.
+///
+/// ```
+/// let guide = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../savegame/src/guide");
+/// let redirected = std::fs::read_to_string(guide.join("links.md"))?;
+/// for page in std::fs::read_dir(guide)? {
+///     let page = page?.path();
+///     let text = std::fs::read_to_string(&page)?;
+///     for line in text.lines().filter(|line| line.contains(".md") && !page.ends_with("mod.rs")) {
+///         let is_redirected = line.split_once("]: ").is_some_and(|(label, _)| redirected.contains(&format!("{label}]: ")));
+///         assert!(is_redirected, "{}: use a reference-style link, and add it to links.md: {line}", page.display());
+///     }
+/// }
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[cfg(doctest)]
+mod guide_links {}
