@@ -1,6 +1,7 @@
 //! An `until` whose containers stay, and whose elements change type.
 
 #![deny(deprecated)]
+#![allow(clippy::type_complexity, reason = "nests of containers are what is tested")]
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
