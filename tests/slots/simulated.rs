@@ -80,7 +80,10 @@ fn transcript(storage: &dyn Storage, root: &Path) -> String {
     let other = storage.open(&b, Open::Read).unwrap();
     note!(other.write_at(0, b"x").map_err(std::io::Error::other), file.try_lock(), other.try_lock());
     drop(file);
-    note!(other.try_lock(), storage.remove(&b), storage.remove(&b), other.size(), storage.sync_folder(&folder));
+    note!(other.try_lock(), storage.remove(&b), other.size());
+    // Windows may keep a removed file's name until the file is closed.
+    drop(other);
+    note!(storage.remove(&b), storage.sync_folder(&folder));
     lines.join("\n")
 }
 
