@@ -45,6 +45,16 @@ fn a_save_comes_before_a_slot_that_a_device_with_a_fast_clock_replaced_during_pl
 }
 
 #[test]
+fn a_save_comes_before_a_slot_that_is_listed_by_its_backup() {
+    let disk = SimulatedDisk::new();
+    (1..3).for_each(|turn| _ = open(&disk).save("damaged", &world(turn), at(900)).unwrap());
+    disk.write("saves/damaged.sav", []).unwrap();
+    let mut slots = open(&disk);
+    slots.save("hero", &world(3), at(1)).unwrap();
+    assert_eq!(names(&slots), ["hero", "damaged"]);
+}
+
+#[test]
 fn no_flipped_bit_in_another_slot_moves_the_counter() {
     let good = saved_elsewhere("other", 1);
     let expected = {

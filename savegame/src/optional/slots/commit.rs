@@ -88,7 +88,7 @@ impl Folder {
             Target::NextAutosave => (self.next_autosave(&index), true),
         };
         let files = self.files_for(&index, &name)?;
-        let counter = self.next_counter(&index, &files, details.label.time);
+        let counter = self.next_counter(&index, details.label.time);
         let label = Label { name, is_autosave, counter, body_size: save.body_size(), ..details.label };
 
         let path = self.path_of(&files, Place::Current);

@@ -8,16 +8,16 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::folder::Folder;
 use super::label::Label;
-use super::names::{Files, Index};
+use super::names::Index;
 use crate::storage::Open;
 
 /// However wrong a clock is, it leaves room to count on.
 const LATEST_TIME: u64 = u64::MAX / 2;
 
 impl Folder {
-    pub(super) fn next_counter(&mut self, index: &Index, target: &Files, time: Option<SystemTime>) -> u64 {
+    pub(super) fn next_counter(&mut self, index: &Index, time: Option<SystemTime>) -> u64 {
         self.keep_up_with(time);
-        self.catch_up(index, Some(target));
+        self.catch_up(index);
         self.counter = self.counter.saturating_add(1);
         self.counter
     }
@@ -28,12 +28,11 @@ impl Folder {
         self.counter = self.counter.max((micros.min(LATEST_TIME.into()) as u64).saturating_sub(1));
     }
 
-    /// Raises the counter to that of every slot, any of which may have just come from another device,
-    /// and to those of the target's backups.
-    pub(super) fn catch_up(&mut self, index: &Index, target: Option<&Files>) {
-        let heads = index.values().filter_map(|files| Some((files, files.head()?)));
-        let backups = target.into_iter().flat_map(|files| files.saves.iter().skip(1).map(move |&place| (files, place)));
-        let claims = heads.chain(backups).filter_map(|(files, place)| {
+    /// Raises the counter to that of every save, any of which may have just come from another device.
+    /// Backups count too: one can be newer than its slot's file, or be listed in place of a damaged one.
+    pub(super) fn catch_up(&mut self, index: &Index) {
+        let saves = index.values().flat_map(|files| files.saves.iter().map(move |&place| (files, place)));
+        let claims = saves.filter_map(|(files, place)| {
             let file = self.storage.open(&self.path_of(files, place), Open::Read).ok()?;
             Some((Label::peek_counter(&*file).filter(|&claimed| claimed > self.counter)?, files, place))
         });

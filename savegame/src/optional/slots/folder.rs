@@ -77,7 +77,7 @@ impl Folder {
         folder.storage.create_folder(&folder.path).map_err(folder.failure("create the save folder"))?;
         (folder.lock, folder.is_writable) = (Some(folder.take_lock()?), true);
         let index = folder.index()?;
-        folder.catch_up(&index, None);
+        folder.catch_up(&index);
         for files in index.values() {
             let head = files.head().and_then(|head| folder.fingerprint(&folder.path_of(files, head)).ok());
             folder.seen_mut(files).heads.extend(head);
