@@ -124,7 +124,8 @@ fn steps_of(script: &[Action]) -> u64 {
 }
 
 fn with_fault(script: &[Action], step: u64, fault: Fault) -> (SimulatedDisk, Run) {
-    let disk = SimulatedDisk::new();
+    // Taking a write back removes and replaces files, which Windows is strict about.
+    let disk = if fault == Fault::Io { SimulatedDisk::new().like_windows() } else { SimulatedDisk::new() };
     disk.fail_at(step, fault);
     let run = Run::of(&disk, script);
     (disk, run)
@@ -170,12 +171,17 @@ fn a_second_power_loss_at_any_step_of_recovery_does_too() {
         }
         // A kill leaves the first process's unsynced changes for the power loss to take as well.
         let restarted = if first % 2 == 0 { disk.after_kill() } else { disk.after_power_loss(first) };
+        let mut last_left = None;
         for second in 0.. {
             let disk = restarted.after_kill();
             disk.fail_at(second, Fault::Crash);
-            let recovered = try_open(&disk).is_ok();
-            run.assert_survives(&disk, [4 + points].into_iter(), first);
-            points += 1;
+            let _store = try_open(&disk);
+            let recovered = disk.steps() <= second;
+            let left = Some((files(&disk.after_kill()), disk.syncs()));
+            if std::mem::replace(&mut last_left, left) != last_left {
+                run.assert_survives(&disk, [4 + points].into_iter(), first);
+                points += 1;
+            }
             if recovered {
                 break;
             }

@@ -41,8 +41,11 @@ fn operate(rng: &mut Rng, tx: &mut Transaction<'_, Xy>, model: &mut Model) {
 fn a_store_agrees_with_a_map_through_maintenance_restarts_and_power_losses() {
     let mut jobs = [0; 3];
     for seed in 0..12 {
-        let (mut rng, mut disk, mut model) = (Rng::with_seed(seed), SimulatedDisk::new(), Model::new());
-        let reopen = |disk: &SimulatedDisk| options(disk).max_open_files(1 + seed as usize).open(FOLDER, XY).unwrap();
+        let (mut rng, mut disk, mut model) = (Rng::with_seed(seed), SimulatedDisk::new().like_windows(), Model::new());
+        let reopen = |disk: &SimulatedDisk| {
+            let options = options(disk).max_index_memory([0, 3000, usize::MAX][seed as usize % 3]);
+            options.max_open_files(1 + seed as usize).open(FOLDER, XY).unwrap()
+        };
         let mut store = reopen(&disk);
         for _ in 0..250 {
             match rng.u8(..20) {

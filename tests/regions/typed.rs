@@ -3,7 +3,7 @@
 use savegame::content::{Content, ContentKind};
 use savegame::regions::Maintenance;
 use savegame::storage::SimulatedDisk;
-use savegame::{Compression, ErrorKind, Load, Loader, Save, Saver};
+use savegame::{Compression, ErrorKind, Limits, Load, Loader, Save, Saver};
 use savegame_test_support::assert_mentions;
 
 use crate::common::*;
@@ -151,4 +151,61 @@ fn a_typed_load_of_plain_bytes_points_to_load_bytes() {
             assert_mentions(&loaded.unwrap_err(), &["`save_bytes`", "`load_bytes`"]);
         }
     }
+}
+
+#[test]
+fn a_value_over_the_loaders_limits_is_not_saved() {
+    let loader = || Loader::new().limits(Limits::default().max_bytes(1000));
+    let store = options(&SimulatedDisk::new()).loader(loader).open(FOLDER, XY).unwrap();
+    store.save((0, 0), 1, &noise(1, 500)).unwrap();
+    assert_eq!(store.save((0, 0), 1, &noise(1, 2000)).unwrap_err().kind(), ErrorKind::LimitExceeded);
+    assert_eq!(store.load((0, 0), 1).unwrap(), Some(noise(1, 500)));
+}
+
+#[test]
+fn a_hooks_io_error_is_not_taken_for_the_disks() {
+    #[derive(Save, Load, Debug)]
+    struct Banner {
+        #[save(skip = |_cx| std::fs::read("no such folder/banner.png")?)]
+        image: Vec<u8>,
+    }
+
+    let store = open(&SimulatedDisk::new());
+    store.save((0, 0), 1, &Banner { image: Vec::new() }).unwrap();
+    for loaded in [store.load::<Banner>((0, 0), 1), store.transaction(|tx| tx.load((0, 0), 1))] {
+        assert_eq!(loaded.map(|banner| banner.map(|it| it.image)).unwrap_err().kind(), ErrorKind::Custom);
+    }
+    assert_eq!(store.take_problems(), []);
+}
+
+#[test]
+fn a_record_of_a_later_version_or_another_game_is_replaced_only_after_a_delete() {
+    let open_as = |disk: &SimulatedDisk, game: &'static str, version: u32| {
+        let options = options(disk).saver(Saver::new().game(game, version));
+        options.loader(move || Loader::new().game(game, 1..=version)).open(FOLDER, XY).unwrap()
+    };
+    for (game, kind) in [("hollow", ErrorKind::TooNew), ("other", ErrorKind::WrongGame)] {
+        let disk = SimulatedDisk::new();
+        open_as(&disk, "hollow", 1).save((0, 0), 1, "a hut").unwrap();
+        open_as(&disk, "hollow", 2).save((0, 0), 1, "a castle").unwrap();
+        let store = open_as(&disk, game, 1);
+        let moved = store.transaction(|tx| tx.move_to((5, 5), 1).and_then(|_| tx.save((5, 5), 1, "grass")));
+        for refused in [store.save((0, 0), 1, "grass"), store.save_bytes((0, 0), 1, b""), moved] {
+            assert_mentions(refused.as_ref().unwrap_err(), &["record 1", "`delete`"]);
+            assert_eq!(refused.unwrap_err().kind(), kind);
+        }
+        store.maintain_with(Maintenance::new().aggressive()).unwrap();
+        assert_eq!(open_as(&disk.after_kill(), "hollow", 2).load::<String>((0, 0), 1).unwrap().unwrap(), "a castle");
+        store.transaction(|tx| tx.delete((0, 0), 1).and_then(|_| tx.save((0, 0), 1, "grass"))).unwrap();
+    }
+}
+
+#[test]
+fn a_record_whose_type_was_too_new_to_load_is_not_saved_over() {
+    let store = open(&SimulatedDisk::new());
+    store.save((0, 0), 1, &Chunk { elevation: 5, snowy: true }).unwrap();
+    assert_eq!(store.load::<OldChunk>((0, 0), 1).unwrap_err().kind(), ErrorKind::TooNew);
+    assert_eq!(store.save((0, 0), 1, &OldChunk { elevation: 0 }).unwrap_err().kind(), ErrorKind::TooNew);
+    assert_eq!(store.load((0, 0), 1).unwrap(), Some(Chunk { elevation: 5, snowy: true }));
+    store.save((0, 0), 1, &Chunk { elevation: 6, snowy: true }).unwrap();
 }

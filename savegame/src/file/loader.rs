@@ -279,7 +279,6 @@ impl Loader {
     }
 
     #[cfg(any(feature = "slots", feature = "regions"))]
-    #[cfg_attr(not(feature = "slots"), allow(dead_code))]
     pub(crate) fn current_limits(&self) -> Limits {
         self.limits
     }

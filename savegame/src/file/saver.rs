@@ -156,7 +156,6 @@ impl Saver {
     /// From now on, also refuses what a loader with these limits would refuse. It replaces those of any
     /// earlier call, and costs nothing if they are the same.
     #[cfg(any(feature = "slots", feature = "regions"))]
-    #[cfg_attr(not(feature = "slots"), allow(dead_code))]
     pub(crate) fn stay_within(&mut self, loaders_limits: Limits) {
         self.enforce(self.own_limits.min(loaders_limits));
     }

@@ -7,7 +7,7 @@ use crate::{Desk, assert_has};
 
 #[test]
 fn every_command_has_help_with_examples() {
-    for command in ["", "info", "dump", "pack", "diff", "verify", "size", "schema", "view"] {
+    for command in ["", "info", "dump", "pack", "diff", "verify", "salvage", "size", "schema", "view"] {
         assert_has(
             &Desk::new().ok(&format!("{command} --help")),
             &["Usage:", "Examples:", &format!("\n savegame {command}")],

@@ -5,6 +5,7 @@ mod folders;
 mod mistakes;
 mod reports;
 mod round_trip;
+mod salvage;
 mod view;
 mod world;
 

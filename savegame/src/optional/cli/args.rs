@@ -21,7 +21,7 @@ Examples:
   savegame diff before.sav after.sav
   savegame view world.sav -o world.html
 
-The exit status is 0 for success, 1 if `diff` or `verify` finds something, and 2 for an error."
+The exit status is 0 for success, 1 if `diff`, `verify` or `salvage` finds something, and 2 for an error."
 )]
 pub(super) struct Cli {
     #[command(subcommand)]
@@ -148,6 +148,26 @@ The exit status is 0 if all is sound, 1 if anything is damaged, and 2 for an err
     Verify {
         #[command(flatten)]
         source: Source,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Copy what is left of a damaged region store into a new one
+    #[command(after_help = "\
+Examples:
+  savegame salvage world/ -o rescued/
+  savegame salvage world/ -o rescued/ --json
+
+A record is `outdated` if only an earlier version was left, `unconfirmed` if no catalog or index says that the
+newest one found is the last, and `lost` if none was left.
+
+The exit status is 0 if every record is intact, 1 if the new store was written but some are not, and 2 for an error.")]
+    Salvage {
+        /// The store's folder, which is not changed
+        store: PathBuf,
+        /// The new store's folder, which must be empty or not exist
+        #[arg(long, short, value_name = "FOLDER")]
+        output: PathBuf,
         /// Print JSON
         #[arg(long)]
         json: bool,

@@ -12,7 +12,11 @@ pub(super) enum Keys {
 
 impl Keys {
     pub(super) fn of(survey: &Survey) -> Self {
-        let (kind, side) = survey.dictionary().rsplit_once('-').unwrap_or_default();
+        Self::named(survey.dictionary())
+    }
+
+    pub(super) fn named(dictionary: &str) -> Self {
+        let (kind, side) = dictionary.rsplit_once('-').unwrap_or_default();
         match (kind, side.parse::<u64>().ok().filter(|side| side.is_power_of_two()).map(u32::try_from)) {
             ("xy", Some(Ok(side @ 2..))) => Self::Xy(Xy::with_side(side)),
             ("xy", Some(Err(_))) => Self::Xy(Xy::new()),

@@ -8,6 +8,7 @@ mod info;
 mod json;
 mod keys;
 mod progress;
+mod salvage;
 mod size;
 mod subject;
 mod table;
@@ -72,6 +73,7 @@ fn run(command: Command, limits: Limits, out: &mut dyn Write, found: &mut bool) 
             diff::run(&subjects, max.unwrap_or(u64::MAX), json, out, found)
         }
         Command::Verify { source, json } => verify::run(open(&source), json, out, found),
+        Command::Salvage { store, output, json } => salvage::run(&store, &output, json, out, found),
         Command::Size { source, all, json } => {
             open(&source)?.with_save(|save| size::run(save, (!all && !json).then_some(LARGEST_FIELDS), json, out))
         }

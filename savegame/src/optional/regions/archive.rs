@@ -1,13 +1,10 @@
 //! An archive file's start, and what the store knows about an archive without opening it.
 
-use std::hash::{BuildHasher, RandomState};
-use std::sync::OnceLock;
+use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::atomic::AtomicBool;
 
 use super::dictionary::Extent;
 use super::frame::{self, Frame, Kind, Source, VERSION, bounded, fixed};
-use super::index::Index;
-use super::problem::Problem;
 use crate::error::{Error, ErrorKind, Result};
 use crate::storage::StorageFile;
 use crate::wire::{Input, put_sized, put_varint};
@@ -18,8 +15,10 @@ pub(super) const SIGNATURE: [u8; 8] = *b"\x89SVA\r\n\x1a\n";
 pub(super) const LONGEST_DICTIONARY: usize = 256;
 
 /// A number that no other store or file has, from no clock.
-pub(super) fn fresh_stamp() -> u64 {
-    RandomState::new().hash_one(0)
+///
+/// On wasm, `RandomState` gives the same numbers after every page load, so `occasion` has to differ too.
+pub(super) fn fresh_stamp(occasion: impl Hash) -> u64 {
+    RandomState::new().hash_one(occasion)
 }
 
 /// Which store a file belongs to.
@@ -56,16 +55,20 @@ impl Identity {
 pub(super) struct Start {
     pub(super) store: Identity,
     pub(super) stamp: u64,
+    pub(super) region: Extent,
+    /// The store's last transaction before the one that made the file.
+    pub(super) made_after: u64,
 }
 
 impl Start {
-    pub(super) fn put(&self, region: Extent, out: &mut Vec<u8>) -> Frame {
+    pub(super) fn put(&self, out: &mut Vec<u8>) -> Frame {
         let mut payload = Vec::new();
         self.store.put(&mut payload);
         payload.extend(self.stamp.to_le_bytes());
-        payload.push(region.bits() as u8);
+        payload.push(self.region.bits() as u8);
         out.extend(SIGNATURE);
-        Frame { position: region.start(), ..Frame::holding(Kind::Start, &payload) }.put(0, &payload, out)
+        let frame = Frame::holding(Kind::Start, &payload);
+        Frame { commit: self.made_after, position: self.region.start(), ..frame }.put(0, &payload, out)
     }
 
     /// `None` if the file does not start as an archive does.
@@ -76,7 +79,11 @@ impl Start {
         let Some(frame) = frame.filter(|frame| frame.kind == Kind::Start) else { return Ok(None) };
         let Some(payload) = Source::memory(0, &bytes).payload(&frame)? else { return Ok(None) };
         let mut input = Input(&payload);
-        Ok(Identity::parse(&mut input).and_then(|store| Ok(Self { store, stamp: fixed(&mut input)? })).ok())
+        let start = Identity::parse(&mut input).and_then(|store| {
+            let (stamp, region) = (fixed(&mut input)?, Extent::around(frame.position, input.byte()?.into()));
+            Ok(Self { store, stamp, region, made_after: frame.commit })
+        });
+        Ok(start.ok())
     }
 }
 
@@ -87,7 +94,7 @@ pub(super) struct Summary {
     pub(super) length: u64,
     /// The size of the current records' frames.
     pub(super) live: u64,
-    /// The size of the start and the schemas.
+    /// The size of the start and the schemas, less those that have been counted as waste.
     pub(super) overhead: u64,
     pub(super) records: u64,
     /// Bounds on the records' ids, which spare most archives from the search for an id.
@@ -120,6 +127,15 @@ impl Summary {
         }
     }
 
+    /// Counts the schemas that no record uses as waste, once they amount to something.
+    pub(super) fn keep_only_schemas(&mut self, used_size: u64) {
+        const NEGLIGIBLE: u64 = 1024;
+        let needed = Self::EMPTY.overhead + used_size;
+        if self.overhead > needed + NEGLIGIBLE {
+            self.overhead = needed;
+        }
+    }
+
     pub(super) fn wasted(&self) -> u64 {
         self.length - self.live - self.overhead
     }
@@ -146,7 +162,7 @@ impl Summary {
 }
 
 /// Where an archive's index is in the index file. It is empty if there is none.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Section {
     pub(super) offset: u64,
     pub(super) len: u64,
@@ -163,18 +179,27 @@ pub(super) struct Archive {
     pub(super) section: Section,
     /// The last committed bytes, while only the catalog is known to have them.
     pub(super) unwritten: Vec<u8>,
-    /// Loaded on first use.
-    pub(super) index: OnceLock<Box<Result<Index, Problem>>>,
     /// Whether the next checkpoint has to sync the file and store its index.
     pub(super) dirty: AtomicBool,
-    /// Whether the file has been checked for a torn tail. From then on, a tail is a write in progress.
-    pub(super) trimmed: AtomicBool,
+    /// Whether the file has been seen to hold nothing that the catalog lacks.
+    pub(super) is_examined: AtomicBool,
+    /// Whether bytes past the committed length are a write in progress.
+    pub(super) is_growing: AtomicBool,
+    /// Whether maintenance should rewrite it for that reason alone.
+    pub(super) has_damaged_start: AtomicBool,
 }
+
+/// An archive's stamp and the start of its region.
+pub(super) type ArchiveId = (u64, u128);
 
 impl Archive {
     pub(super) fn new(name: String, region: Extent, stamp: u64, summary: Summary) -> Self {
-        let (section, unwritten, index, dirty, trimmed) = Default::default();
-        Self { name, region, stamp, summary, section, unwritten, index, dirty, trimmed }
+        let (section, unwritten, dirty, is_examined, is_growing, has_damaged_start) = Default::default();
+        Self { name, region, stamp, summary, section, unwritten, dirty, is_examined, is_growing, has_damaged_start }
+    }
+
+    pub(super) fn id(&self) -> ArchiveId {
+        (self.stamp, self.region.start())
     }
 
     /// How much the file must hold.
@@ -185,14 +210,14 @@ impl Archive {
     pub(super) fn unwritten_source(&self) -> Source<'_> {
         Source::memory(self.written(), &self.unwritten)
     }
-
-    /// The file's name from its creation until just after it is committed.
-    pub(super) fn temporary_name(&self) -> String {
-        format!("archive-{:016x}.tmp", self.stamp)
-    }
 }
 
-/// The inverse of [`Archive::temporary_name`].
+/// An archive's name from its creation until just after it is committed, and again if a snapshot outlives it.
+pub(super) fn temporary_name(stamp: u64) -> String {
+    format!("archive-{stamp:016x}.tmp")
+}
+
+/// The inverse of [`temporary_name`].
 pub(super) fn stamp_of_temporary(name: &str) -> Option<u64> {
     let digits = name.strip_prefix("archive-")?.strip_suffix(".tmp")?;
     u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 16)

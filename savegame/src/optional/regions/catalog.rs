@@ -3,7 +3,9 @@
 
 use super::archive::{Archive, Identity, Section, Summary};
 use super::dictionary::{Extent, is_archive_name};
-use super::frame::{self, Frame, Kind, LARGEST_NUMBER, LARGEST_PAYLOAD, Source, bounded, fixed, put_position};
+use super::frame::{
+    self, Fingerprint, Frame, Kind, LARGEST_NUMBER, LARGEST_PAYLOAD, Source, bounded, fixed, put_position,
+};
 use super::problem::{Problem, ProblemKind, damaged};
 use crate::error::{Error, ErrorKind, Result};
 use crate::wire::{Input, put_count, put_sized, put_varint};
@@ -11,6 +13,10 @@ use crate::wire::{Input, put_count, put_sized, put_varint};
 pub(super) const CATALOG: &str = "store.catalog";
 
 const SIGNATURE: [u8; 8] = *b"\x89SVC\r\n\x1a\n";
+
+/// In the `id` of a table's frame. It says that frames reach an archive before they are committed
+/// only while `store.catalog.tmp` exists.
+const ANNOUNCES_WRITES: u64 = 1;
 
 /// The archives, in the order of their regions, which do not overlap.
 #[derive(Default)]
@@ -75,13 +81,13 @@ fn last_bytes<'a>(input: &mut Input<'a>, of: &Summary) -> Result<&'a [u8]> {
     bytes.ok_or_else(|| Error::damaged("the journal holds more than its archive"))
 }
 
-/// A catalog with an empty journal.
+/// A catalog with an empty journal, and its fingerprint.
 pub(super) fn encode(
     identity: &Identity,
     commit: u64,
     archives: &[(&Archive, Section)],
     retired: &[Retired],
-) -> Result<Vec<u8>> {
+) -> Result<(Vec<u8>, Fingerprint)> {
     let mut table = Vec::new();
     identity.put(&mut table);
     put_count(&mut table, archives.len());
@@ -104,10 +110,12 @@ pub(super) fn encode(
         let message = "the store has too many archives; raise `Maintenance::split_above` and `merge_below`";
         return Err(Error::new(ErrorKind::LimitExceeded, message));
     }
-    let (mut file, frame) = (SIGNATURE.to_vec(), Frame { commit, ..Frame::holding(Kind::Table, &table) });
+    let frame = Frame { commit, id: ANNOUNCES_WRITES, ..Frame::holding(Kind::Table, &table) };
+    let mut file = SIGNATURE.to_vec();
     frame.put(0, &table, &mut file);
-    frame.put(0, &table, &mut file);
-    Ok(file)
+    let recent = Some(frame.put(0, &table, &mut file));
+    let len = file.len() as u64;
+    Ok((file, Fingerprint { len, recent }))
 }
 
 pub(super) struct Catalog {
@@ -118,6 +126,9 @@ pub(super) struct Catalog {
     pub(super) retired: Vec<Retired>,
     /// Whether the file is just as a checkpoint leaves it.
     pub(super) is_clean: bool,
+    /// See [`ANNOUNCES_WRITES`].
+    pub(super) announces_writes: bool,
+    pub(super) fingerprint: Fingerprint,
     pub(super) problems: Vec<Problem>,
 }
 
@@ -131,7 +142,7 @@ impl Catalog {
                 break (frame, payload);
             }
         };
-        let mut catalog = Self::parse_table(first.commit, Input(&payload)).map_err(malformed)?;
+        let mut catalog = Self::parse_table(first, Input(&payload), source.end()).map_err(malformed)?;
 
         let tables_end = SIGNATURE.len() as u64 + 2 * first.size();
         let twin = Frame::parse(&bytes[first.end() as usize..], first.end()).filter(|twin| twin.end() == tables_end);
@@ -147,7 +158,8 @@ impl Catalog {
         Ok(catalog)
     }
 
-    fn parse_table(commit: u64, mut input: Input<'_>) -> Result<Self> {
+    fn parse_table(frame: Frame, mut input: Input<'_>, file_len: u64) -> Result<Self> {
+        let commit = frame.commit;
         let (identity, count) = (Identity::parse(&mut input)?, input.number::<usize>()?);
         if commit > LARGEST_NUMBER / 2 {
             return Err(Error::damaged("no transaction numbers are left"));
@@ -171,7 +183,16 @@ impl Catalog {
         while !input.is_empty() {
             retired.push(Retired { name: archive_name(&mut input)?, stamp: fixed(&mut input)? });
         }
-        Ok(Self { identity, commit, table: Table(archives), retired, is_clean: false, problems: Vec::new() })
+        Ok(Self {
+            identity,
+            commit,
+            table: Table(archives),
+            retired,
+            is_clean: false,
+            announces_writes: frame.id & ANNOUNCES_WRITES != 0,
+            fingerprint: Fingerprint { len: file_len, recent: Some(frame) },
+            problems: Vec::new(),
+        })
     }
 
     /// Each transaction is synced before the next is written, so only the last can be torn.
@@ -181,7 +202,7 @@ impl Catalog {
             let is_next = frame.kind == Kind::Transaction && (frame.offset, frame.commit) == (end, self.commit + 1);
             if let Some(payload) = source.payload(&frame)?.filter(|_| is_next) {
                 self.apply(Input(&payload)).map_err(malformed)?;
-                (self.commit, end) = (frame.commit, frame.end());
+                (self.commit, self.fingerprint.recent, end) = (frame.commit, Some(frame), frame.end());
             } else if frame.commit > self.commit + 1 {
                 return Err(damaged(format_args!("transaction {} in the journal is unreadable", self.commit + 1)));
             }

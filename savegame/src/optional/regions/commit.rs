@@ -4,13 +4,17 @@
 //! A large one is written once, to its archives, and committed by a checkpoint.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 use super::append::Appender;
-use super::catalog::{Appended, CATALOG, Table};
+use super::archive::Archive;
+use super::catalog::{Appended, Table};
+use super::checkpoint::{Extension, Written};
 use super::dictionary::{Extent, Tree};
 use super::frame::{Frame, Kind};
-use super::shared::{Record, Shared};
+use super::problem::{Problem, ProblemKind};
+use super::shared::{Record, Shared, lock};
 use super::writer::{Outgoing, Undo, Writer};
 use crate::error::Result;
 
@@ -39,13 +43,13 @@ pub(super) type Changes = HashMap<u64, Change>;
 /// The frames for one archive, which may not exist yet.
 struct Batch<'a> {
     region: Extent,
-    frames: Vec<Outgoing<'a, &'a [u8]>>,
+    frames: Vec<Outgoing<&'a [u8]>>,
 }
 
 impl Batch<'_> {
     /// About how much it appends, if the archive has none of its schemas.
     fn size(&self) -> u64 {
-        let schemas = self.frames.iter().filter_map(|(_, schema, _)| *schema);
+        let schemas = self.frames.iter().filter_map(|(_, schema, _)| schema.as_ref());
         let schemas: HashMap<u64, usize> = schemas.map(|schema| (schema.hash, schema.bytes.len())).collect();
         let payloads = self.frames.iter().map(|(_, _, payload)| payload.len());
         payloads.chain(schemas.into_values()).map(|len| len as u64 + USUAL_HEAD).sum()
@@ -59,7 +63,7 @@ impl Writer {
         }
         self.write(|writer, shared| {
             let table = shared.table();
-            let batches = batches(tree, &table, changes, writer.commit + 1);
+            let batches = batches(tree, &table, changes, shared.commit() + 1);
             let size: u64 = batches.iter().map(Batch::size).sum();
             let is_small = size <= (batches.len() as u64 + CHECKPOINT_SYNCS) * BYTES_PER_SYNC
                 && writer.journal_len + size <= LONGEST_JOURNAL;
@@ -73,71 +77,93 @@ impl Writer {
                 true => writer.commit_to_journal(shared, batches),
                 false => writer.commit_to_archives(shared, tree, batches),
             }
-        })
+        })?;
+        if lock(&self.shared.indexes).wants_checkpoint() {
+            // The commit stands whether or not this works.
+            let _ = self.write(|writer, shared| writer.checkpoint(shared, Vec::new(), &[]));
+        }
+        Ok(())
     }
 
     fn commit_to_journal(&mut self, shared: &Shared, batches: Vec<Batch<'_>>) -> Result<()> {
-        let (table, mut appenders, mut entry) = (shared.table(), Vec::new(), Vec::new());
+        let (table, mut appended, mut entry) = (shared.table(), Vec::new(), Vec::new());
         for batch in batches {
-            let (size, Batch { region, frames }) = (batch.size(), batch);
-            let archive = table.at(region.start()).expect("the caller checked");
-            let (index, handle) = (shared.index(archive)?, shared.handle_for_appending(archive)?);
-            let mut appender = Appender::after(archive.summary);
+            let (size, position) = (batch.size(), batch.region.start());
+            let archive = table.at(position).expect("the caller checked");
+            let index = shared.index(archive)?;
+            shared.handle_for_appending(archive)?;
+            let mut appender = Appender::after(&index, archive.summary);
             appender.buffer.reserve(size as usize);
-            frames.into_iter().for_each(|(frame, schema, payload)| appender.push(index, frame, schema, payload));
-            self.undo.push(Undo::Truncate(region.start()));
-            self.write_buffer(archive, &*handle.file, &appender)?;
-            Appended { position: region.start(), summary: appender.summary, bytes: &appender.buffer }.put(&mut entry);
-            appender.buffer = Vec::new();
-            appenders.push((region.start(), appender));
+            batch.frames.iter().for_each(|(frame, schema, payload)| appender.push(*frame, schema.as_ref(), payload));
+            let (summary, additions, bytes) = appender.finish();
+            Appended { position, summary, bytes: &bytes }.put(&mut entry);
+            appended.push((position, summary, additions, bytes, index));
         }
         drop(table);
         self.append_to_journal(&entry)?;
 
-        let mut table = shared.table_mut();
-        for (position, appender) in appenders {
+        let (mut table, mut behind, commit) = (shared.table_mut(), Vec::new(), shared.commit() + 1);
+        for (position, summary, additions, bytes, mut index) in appended {
             let archive = table.at_mut(position).expect("only this thread changes the table");
-            archive.summary = appender.summary;
-            archive.dirty.store(true, Relaxed);
-            appender.apply_to(archive.index.get_mut().and_then(|index| (**index).as_mut().ok()).expect("loaded above"));
+            behind.push((position, index.fingerprint(archive)));
+            (archive.summary, archive.unwritten, *archive.dirty.get_mut()) = (summary, bytes, true);
+            let mut indexes = lock(&shared.indexes);
+            indexes.remove(archive.id());
+            additions.apply_to(Arc::make_mut(&mut index));
+            indexes.insert_changed(archive.id(), index);
+            shared.publish(commit, summary.highest_id);
         }
-        Ok(())
-    }
+        drop(table);
 
-    fn append_to_journal(&mut self, entry: &[u8]) -> Result<()> {
-        let (frame, mut head) = (Frame { commit: self.commit + 1, ..Frame::holding(Kind::Transaction, entry) }, vec![]);
-        let frame = frame.put_head(self.catalog_len, &mut head);
-        if self.catalog.is_none() {
-            let opened = self.folder().storage.open(&self.folder().path.join(CATALOG), crate::storage::Open::Write);
-            self.catalog = Some(opened.map_err(self.folder().failed("open the file", CATALOG))?);
+        // The commit stands whether or not the rest works. If it does not, the next write tries again and tells.
+        for (position, before) in behind {
+            self.needs_recovery |= !self.flush(shared, position, Some(before)).unwrap_or(false);
         }
-        self.undo.push(Undo::TruncateJournal);
-        let catalog = self.catalog.as_ref().expect("an open store has a catalog");
-        let written =
-            catalog.write_at(frame.offset, &head).and_then(|()| catalog.write_at(frame.payload_offset(), entry));
-        written.map_err(self.folder().failed("write the journal", CATALOG))?;
-        self.halt_on_error(catalog.sync(), "sync the journal", CATALOG)?;
-        self.undo.clear();
-        (self.commit, self.catalog_len, self.wants_checkpoint) = (frame.commit, frame.end(), true);
-        self.journal_len += frame.size();
         Ok(())
     }
 
     fn commit_to_archives(&mut self, shared: &Shared, tree: &dyn Tree, batches: Vec<Batch<'_>>) -> Result<()> {
-        let (table, mut written) = (shared.table(), Vec::new());
+        self.check_catalog()?;
+        let (table, mut written, mut existing) = (shared.table(), Vec::new(), Vec::new());
         for Batch { region, frames } in batches {
-            let frames = frames.into_iter().map(Ok);
-            written.push(match table.at(region.start()) {
-                None => self.create_archive(tree, region, frames)?,
-                Some(archive) => {
-                    let (index, handle) = (shared.index(archive)?.clone(), shared.handle_for_appending(archive)?);
-                    self.undo.push(Undo::Truncate(region.start()));
-                    self.extend_archive(archive, &*handle.file, Appender::after(archive.summary), index, frames)?
+            match table.at(region.start()) {
+                None => {
+                    written.push(self.create_archive(tree.file_name(region)?, region, frames.into_iter().map(Ok))?)
                 }
-            });
+                Some(archive) => existing.push((archive, frames)),
+            }
+        }
+        if !existing.is_empty() {
+            self.announce_checkpoint()?;
+        }
+        for (archive, frames) in existing {
+            written.push(self.extend_archive(shared, archive, frames)?);
         }
         drop(table);
-        self.checkpoint(shared, self.commit + 1, written, None)
+        self.checkpoint(shared, written, &[])
+    }
+
+    /// Writes and syncs more frames, and stores the index that includes them.
+    fn extend_archive(&mut self, shared: &Shared, archive: &Archive, frames: Vec<Outgoing<&[u8]>>) -> Result<Written> {
+        let index = shared.index(archive)?;
+        shared.close(archive);
+        shared.handle_for_appending(archive)?;
+        let handle = shared.checked_handle(archive, index.fingerprint(archive))?;
+        self.undo.push(Undo::Truncate(archive.region.start()));
+        archive.is_growing.store(true, SeqCst);
+        let appender = Appender::after(&index, archive.summary);
+        let (summary, additions) =
+            self.write_frames(&archive.name, &*handle.file, appender, frames.into_iter().map(Ok))?;
+        if shared.folder.size_of(&archive.name)? != Some(summary.length) {
+            let what = "the archive was replaced while it was written";
+            return shared.fail(Problem::new(&archive.name, ProblemKind::Replaced, what));
+        }
+
+        let fresh = Archive::new(archive.name.clone(), archive.region, archive.stamp, summary);
+        let mut extended = Archive { section: archive.section, ..fresh };
+        let (section, log) = self.index_file()?.store(&extended, &index, &additions)?;
+        extended.section = section;
+        Ok(Written { archive: extended, extends: Some(Extension { index, additions, log }) })
     }
 }
 
@@ -145,10 +171,9 @@ impl Writer {
 fn batches<'a>(tree: &dyn Tree, table: &Table, changes: &'a Changes, commit: u64) -> Vec<Batch<'a>> {
     let mut frames = Vec::with_capacity(changes.len());
     for (&id, Change { from, to }) in changes {
-        if let Some((position, Record { schema, payload })) = to {
-            let (kind, hash) = schema.as_ref().map_or((Kind::Bytes, 0), |schema| (Kind::Typed, schema.hash));
-            let frame = Frame { commit, id, position: *position, schema: hash, ..Frame::holding(kind, payload) };
-            frames.push((frame, schema.as_ref(), &payload[..]));
+        if let Some((position, record)) = to {
+            let frame = Frame { commit, id, position: *position, ..record.frame() };
+            frames.push((frame, record.schema.clone(), &record.payload[..]));
         }
         // Within an archive, a record replaces the one with its id wherever that was.
         if let Some(position) = *from
@@ -174,6 +199,6 @@ fn region_for(tree: &dyn Tree, table: &Table, position: u128) -> Extent {
     if let Some(archive) = table.at(position) {
         return archive.region;
     }
-    let mut ancestors = std::iter::successors(Some(tree.root()), |&region| tree.child(region, position));
+    let mut ancestors = tree.regions_around(position).into_iter();
     ancestors.find(|&region| table.overlapping(region).is_empty()).unwrap_or(Extent::around(position, 0))
 }

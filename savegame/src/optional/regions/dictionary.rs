@@ -124,6 +124,11 @@ pub(super) trait Tree {
     /// The part of `region` that holds `position`, if the region splits.
     fn child(&self, region: Extent, position: u128) -> Option<Extent>;
     fn file_name(&self, region: Extent) -> Result<String>;
+
+    /// The regions that could have an archive with this position in it, from the largest down.
+    fn regions_around(&self, position: u128) -> Vec<Extent> {
+        std::iter::successors(Some(self.root()), |&region| self.child(region, position)).collect()
+    }
 }
 
 impl<D: Dictionary> Tree for D {

@@ -1,17 +1,16 @@
 //! A store's folder, with errors that name the file.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Start;
-use super::catalog::CATALOG;
+use super::catalog::{CATALOG, Catalog};
 use super::frame::LARGEST_PAYLOAD;
 use super::problem::damaged;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::storage::{Open, Storage, StorageFile};
 
-pub(super) const LOCK: &str = "store.lock";
 pub(super) const INDEX: &str = "store.index";
 pub(super) const NEW_CATALOG: &str = "store.catalog.tmp";
 
@@ -23,7 +22,16 @@ pub(super) struct Folder {
     pub(super) path: PathBuf,
 }
 
+/// The name for a file that the store has no more use for, but that may hold what nothing else does.
+pub(super) fn kept_name(name: &str, stamp: u64) -> String {
+    format!("{name}.{stamp:016x}.kept")
+}
+
 impl Folder {
+    pub(super) fn new(storage: Arc<dyn Storage>, path: &Path) -> Self {
+        Self { storage, path: if path.as_os_str().is_empty() { Path::new(".") } else { path }.to_owned() }
+    }
+
     /// For `map_err`. `action` completes "could not ...".
     pub(super) fn failed<'a>(&'a self, action: &'a str, name: &'a str) -> impl Fn(io::Error) -> Error + 'a {
         move |error| Error::io(action, error).in_file(&self.path.join(name))
@@ -43,6 +51,25 @@ impl Folder {
 
     pub(super) fn size(&self, file: &dyn StorageFile, name: &str) -> Result<u64> {
         file.size().map_err(self.failed("read the file", name))
+    }
+
+    /// The size of the file that has this name now, which a handle from earlier may not be.
+    pub(super) fn size_of(&self, name: &str) -> Result<Option<u64>> {
+        self.open(name, Open::Read)?.map(|file| self.size(&*file, name)).transpose()
+    }
+
+    /// Writes and syncs a copy of `file` under the name `to`.
+    pub(super) fn copy(&self, file: &dyn StorageFile, to: &str) -> Result<()> {
+        const PIECE: u64 = 1 << 20;
+        let copy = self.create(to)?;
+        let copied = file.size().and_then(|size| {
+            for offset in (0..size).step_by(PIECE as usize) {
+                let mut piece = vec![0; PIECE.min(size - offset) as usize];
+                file.read_at(offset, &mut piece).and_then(|()| copy.write_at(offset, &piece))?;
+            }
+            copy.sync()
+        });
+        copied.map_err(self.failed("keep a copy", to)).inspect_err(|_| _ = self.remove(to))
     }
 
     pub(super) fn remove(&self, name: &str) -> Result<()> {
@@ -88,45 +115,31 @@ impl Folder {
         Ok(bytes)
     }
 
+    /// `None` if there is no such file.
+    pub(super) fn catalog(&self) -> Result<Option<Catalog>> {
+        let Some(file) = self.open(CATALOG, Open::Read)? else { return Ok(None) };
+        let catalog = Catalog::parse(&self.read_catalog(&*file)?);
+        catalog.map(Some).map_err(|error| error.in_file(&self.path.join(CATALOG)))
+    }
+
     /// Without its catalog, a store must not be taken for an empty one.
+    pub(super) fn check_has_no_store(&self) -> Result<()> {
+        match self.names()?.iter().any(|name| name == INDEX) {
+            true => Err(self.lacks_catalog()),
+            false => self.check_has_no_archives(),
+        }
+    }
+
     pub(super) fn check_has_no_archives(&self) -> Result<()> {
         for name in self.names()? {
-            if name == INDEX || name.ends_with(".sav") && self.start_of(&name)?.is_some() {
-                return Err(damaged("the store's catalog is missing").in_file(&self.path.join(CATALOG)));
+            if name.ends_with(".sav") && self.start_of(&name)?.is_some() {
+                return Err(self.lacks_catalog());
             }
         }
         Ok(())
     }
 
-    /// Takes the lock for writing, and makes the folder and its lock file if need be.
-    pub(super) fn lock(&self) -> Result<File> {
-        if let Some(file) = self.open(LOCK, Open::Write)? {
-            return self.hold(file);
-        }
-        self.storage.create_folder(&self.path).map_err(|e| Error::io("create the folder", e).in_file(&self.path))?;
-        match self.storage.open(&self.path.join(LOCK), Open::Create) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Err(self.locked()),
-            other => self.hold(other.map_err(self.failed("create the file", LOCK))?),
-        }
-    }
-
-    /// Takes the lock without writing anything. No one holds it if there is no lock file.
-    pub(super) fn lock_for_reading(&self) -> Result<Option<File>> {
-        self.open(LOCK, Open::Read)?.map(|file| self.hold(file)).transpose()
-    }
-
-    fn hold(&self, file: File) -> Result<File> {
-        match file.try_lock() {
-            Ok(true) => Ok(file),
-            Ok(false) => Err(self.locked()),
-            // Android has no locks, and runs one copy of an app.
-            Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(file),
-            Err(error) => Err(self.failed("lock the store", LOCK)(error)),
-        }
-    }
-
-    fn locked(&self) -> Error {
-        let message = "the store is locked, as it is open in this or another process; close it there first";
-        Error::new(ErrorKind::Locked, message).in_file(&self.path)
+    fn lacks_catalog(&self) -> Error {
+        damaged("the store's catalog is missing").in_file(&self.path.join(CATALOG))
     }
 }

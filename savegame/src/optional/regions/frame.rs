@@ -157,6 +157,25 @@ pub(super) fn check_version(input: &mut Input<'_>) -> Result<()> {
     }
 }
 
+/// Enough to tell a file from its older and newer copies without reading it all.
+#[derive(Clone, Copy)]
+pub(super) struct Fingerprint {
+    pub(super) len: u64,
+    /// A frame from the last write.
+    pub(super) recent: Option<Frame>,
+}
+
+impl Fingerprint {
+    pub(super) fn matches(&self, file: &dyn StorageFile) -> io::Result<bool> {
+        if file.size()? != self.len {
+            return Ok(false);
+        }
+        let Some(frame) = self.recent.filter(|frame| frame.end() <= self.len) else { return Ok(true) };
+        let mut check = [0; 8];
+        file.read_at(frame.offset, &mut check).map(|()| u64::from_le_bytes(check) == frame.check)
+    }
+}
+
 /// A file's bytes, of which those from `split` on are in memory.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
@@ -180,7 +199,7 @@ impl<'a> Source<'a> {
     }
 
     /// `None` if the bytes are not all there.
-    fn read(&self, offset: u64, len: usize) -> Result<Option<Cow<'a, [u8]>>> {
+    pub(super) fn read(&self, offset: u64, len: usize) -> Result<Option<Cow<'a, [u8]>>> {
         if offset + len as u64 > self.end() {
             return Ok(None);
         }

@@ -1,7 +1,10 @@
 //! Splitting, merging and compacting, which are all one thing: writing a region's records afresh.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::archive::Archive;
 use super::catalog::Table;
+use super::checkpoint::Written;
 use super::dictionary::{Extent, Tree};
 use super::frame::Frame;
 use super::index::Index;
@@ -107,19 +110,33 @@ enum Job {
 /// A current record, and where it is.
 type Live<'a> = (&'a Archive, &'a Index, &'a Frame);
 
+/// Each checkpoint writes the whole table. A step rewrites at least this much for each archive in it,
+/// if there is that much to do, so that maintaining many small archives is not quadratic.
+const STEP_PER_ARCHIVE: u64 = 1024;
+
 impl Writer {
-    /// Does the next job, if there is one.
+    /// Does the next step, if there is one.
     pub(super) fn maintain(&mut self, tree: &dyn Tree, rules: &Maintenance, done: &mut Maintained) -> Result<()> {
-        if let Some((job, region)) = self.next_job(tree, rules) {
+        self.shared.examine_all()?;
+        if let Some((job, regions)) = self.next_step(tree, rules) {
             let mut reading = None;
-            match self.write(|writer, shared| writer.rewrite(shared, tree, rules, region, &mut reading)) {
+            let rewritten = self.write(|writer, shared| {
+                writer.check_catalog()?;
+                let mut written = Vec::new();
+                for &region in &regions {
+                    written.extend(writer.rewrite(shared, tree, rules, region, &mut reading)?);
+                }
+                writer.checkpoint(shared, written, &regions)
+            });
+            match rewritten {
                 Ok(()) => match job {
-                    Job::Split => done.split += 1,
-                    Job::Merge => done.merged += 1,
-                    Job::Compact => done.compacted += 1,
+                    Job::Split => done.split += regions.len(),
+                    Job::Merge => done.merged += regions.len(),
+                    Job::Compact => done.compacted += regions.len(),
                 },
                 Err(error) => {
                     let position = reading.filter(|_| error.kind() == ErrorKind::Damaged).ok_or(error)?;
+                    self.shared.check_not_stale()?;
                     let table = self.shared.table();
                     let archive = table.at(position).expect("a failed job changes nothing");
                     self.unmaintainable.insert(archive.stamp);
@@ -127,11 +144,12 @@ impl Writer {
                 }
             }
         }
-        done.finished = self.next_job(tree, rules).is_none();
+        done.finished = self.next_step(tree, rules).is_none();
         Ok(())
     }
 
-    fn next_job(&self, tree: &dyn Tree, rules: &Maintenance) -> Option<(Job, Extent)> {
+    /// Jobs of one kind, in the order of their regions.
+    fn next_step(&self, tree: &dyn Tree, rules: &Maintenance) -> Option<(Job, Vec<Extent>)> {
         let table = self.shared.table();
         let sound = || table.0.iter().filter(|archive| !self.unmaintainable.contains(&archive.stamp));
         let is_oversized = |archive: &&Archive| {
@@ -139,28 +157,42 @@ impl Writer {
         };
         let is_wasteful = |archive: &&Archive| {
             let (length, wasted) = (archive.summary.length, archive.summary.wasted());
-            archive.summary.records == 0 || wasted > 0 && length as f64 > rules.compact_above * (length - wasted) as f64
+            archive.summary.records == 0
+                || archive.has_damaged_start.load(Relaxed)
+                || wasted > 0 && length as f64 > rules.compact_above * (length - wasted) as f64
         };
-        let split = || sound().find(is_oversized).map(|archive| (Job::Split, archive.region));
-        let merge = || self.mergeable(tree, rules, &table, tree.root()).map(|region| (Job::Merge, region));
-        let compact = || sound().find(is_wasteful).map(|archive| (Job::Compact, archive.region));
-        split().or_else(merge).or_else(compact)
+        let step = |job, mut regions: Vec<Extent>| {
+            let mut left = if rules.one_step { 1 } else { STEP_PER_ARCHIVE * table.0.len() as u64 };
+            regions.retain(|&region| {
+                let was_left = left;
+                let sizes = table.overlapping(region).iter().map(|it| it.summary.live + it.summary.overhead);
+                left = sizes.fold(left, u64::saturating_sub);
+                was_left > 0
+            });
+            (!regions.is_empty()).then_some((job, regions))
+        };
+        step(Job::Split, sound().filter(is_oversized).map(|archive| archive.region).collect())
+            .or_else(|| step(Job::Merge, self.mergeable(tree, rules, &table, tree.root())))
+            .or_else(|| step(Job::Compact, sound().filter(is_wasteful).map(|archive| archive.region).collect()))
     }
 
-    /// The first of the largest regions whose several archives would make one small one.
-    fn mergeable(&self, tree: &dyn Tree, rules: &Maintenance, table: &Table, region: Extent) -> Option<Extent> {
-        let archives = Some(table.overlapping(region)).filter(|archives| archives.len() > 1)?;
+    /// The largest regions whose several archives would make one small one.
+    fn mergeable(&self, tree: &dyn Tree, rules: &Maintenance, table: &Table, region: Extent) -> Vec<Extent> {
+        let archives = table.overlapping(region);
+        if archives.len() < 2 {
+            return Vec::new();
+        }
         let live = archives.iter().fold(0, |sum, archive| archive.summary.live.saturating_add(sum));
         let is_sound = |archive: &Archive| !self.unmaintainable.contains(&archive.stamp);
         if live < rules.merge_below.min(rules.split_above) && archives.iter().all(is_sound) {
-            return Some(region);
+            return vec![region];
         }
         let child = |archive: &Archive| tree.child(region, archive.region.start());
-        let mut children = archives.chunk_by(|a, b| child(a) == child(b)).filter_map(|group| child(&group[0]));
-        children.find_map(|child| self.mergeable(tree, rules, table, child))
+        let children = archives.chunk_by(|a, b| child(a) == child(b)).filter_map(|group| child(&group[0]));
+        children.flat_map(|child| self.mergeable(tree, rules, table, child)).collect()
     }
 
-    /// Replaces the archives in `region`. While it reads one, `reading` is a position in it.
+    /// Writes the records in `region` to new archives. While it reads one, `reading` is a position in it.
     fn rewrite(
         &mut self,
         shared: &Shared,
@@ -168,26 +200,28 @@ impl Writer {
         rules: &Maintenance,
         region: Extent,
         reading: &mut Option<u128>,
-    ) -> Result<()> {
-        let (table, mut records) = (shared.table(), Vec::new());
+    ) -> Result<Vec<Written>> {
+        let (table, mut indexes) = (shared.table(), Vec::new());
         for archive in table.overlapping(region) {
             *reading = Some(archive.region.start());
-            shared.sound_handle(archive)?;
+            // The file that will be removed is the one that has the name now.
+            shared.close(archive);
             let index = shared.index(archive)?;
-            records.extend(index.records().map(|frame| (archive, index, frame)));
+            shared.checked_handle(archive, index.fingerprint(archive))?;
+            indexes.push((archive, index));
         }
-        let (mut parts, mut written) = (Vec::new(), Vec::new());
+        let records = indexes.iter().flat_map(|(archive, index)| index.records().map(|it| (*archive, &**index, it)));
+        let (records, mut parts, mut written) = (records.collect::<Vec<_>>(), Vec::new(), Vec::new());
         partition(tree, rules.split_above, region, &records, &mut parts);
         for (part, records) in parts {
             let read = records.iter().map(|&(archive, index, frame)| {
                 *reading = Some(frame.position);
-                Ok((*frame, index.schema_of(frame), shared.payload(archive, frame)?))
+                Ok((*frame, index.schema_of(frame).cloned(), shared.payload(archive, frame)?))
             });
-            written.push(self.create_archive(tree, part, read)?);
+            written.push(self.create_archive(tree.file_name(part)?, part, read)?);
         }
         *reading = None;
-        drop(table);
-        self.checkpoint(shared, self.commit, written, Some(region))
+        Ok(written)
     }
 }
 

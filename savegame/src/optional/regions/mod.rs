@@ -37,22 +37,34 @@ mod frame;
 mod index;
 
 // Reading.
+mod examine;
 mod folder;
 mod forgiving;
+mod handles;
+mod index_cache;
+mod lock;
 mod problem;
 mod shared;
+mod wreck;
 
 // Writing.
 mod append;
 mod checkpoint;
 mod commit;
+mod index_file;
+mod journal;
 mod maintenance;
 mod recovery;
+mod tidy;
 mod writer;
 
 // What games and tools call.
+mod mend;
 mod options;
+#[cfg(feature = "cli")]
+pub(crate) mod rescue;
 mod salvage;
+mod snapshot;
 mod store;
 mod survey;
 mod transaction;
@@ -63,6 +75,7 @@ pub use options::Options;
 pub use planets::{PlanetKey, Planets};
 pub use problem::{Problem, ProblemKind};
 pub use salvage::Salvaged;
+pub use snapshot::Snapshot;
 pub use store::Store;
 pub use survey::{ArchiveInfo, RecordInfo, Survey};
 pub use transaction::Transaction;

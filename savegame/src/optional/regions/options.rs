@@ -12,6 +12,18 @@ use crate::storage::{Disk, Storage};
 
 pub(super) type MakeLoader = Box<dyn Fn() -> Loader + Send + Sync>;
 
+/// How much a store keeps at hand.
+#[derive(Clone, Copy)]
+pub(super) struct Caps {
+    pub(super) open_files: usize,
+    pub(super) index_memory: usize,
+}
+
+impl Caps {
+    /// For work that visits each archive once.
+    pub(super) const ONE_ARCHIVE: Self = Self { open_files: 1, index_memory: 0 };
+}
+
 /// Opens a [`Store`] with the settings given.
 ///
 /// ```
@@ -30,7 +42,7 @@ pub(super) type MakeLoader = Box<dyn Fn() -> Loader + Send + Sync>;
 /// ```
 pub struct Options {
     storage: Arc<dyn Storage>,
-    pub(super) most_handles: usize,
+    pub(super) caps: Caps,
     pub(super) saver: Saver,
     pub(super) make_loader: MakeLoader,
 }
@@ -38,7 +50,8 @@ pub struct Options {
 impl Options {
     /// The settings of [`Store::open`].
     pub fn new() -> Self {
-        Self { storage: Arc::new(Disk), most_handles: 64, saver: Saver::new(), make_loader: Box::new(Loader::new) }
+        let caps = Caps { open_files: 64, index_memory: usize::MAX };
+        Self { storage: Arc::new(Disk), caps, saver: Saver::new(), make_loader: Box::new(Loader::new) }
     }
 
     /// Sets where the files are. The default is the [`Disk`].
@@ -52,7 +65,17 @@ impl Options {
     /// The lock and the catalog are open too, and a call in progress may hold two files more.
     #[must_use]
     pub fn max_open_files(self, count: usize) -> Self {
-        Self { most_handles: count.max(1), ..self }
+        Self { caps: Caps { open_files: count.max(1), ..self.caps }, ..self }
+    }
+
+    /// Sets about how many bytes of memory the archives' indexes may take. By default there is no limit.
+    ///
+    /// An index takes about 250 bytes for each record. Above the limit, those that were used least
+    /// recently are dropped, and are read again when they are needed. The one in use always stays, and
+    /// a transaction holds those of the archives that it changes until it has committed.
+    #[must_use]
+    pub fn max_index_memory(self, bytes: usize) -> Self {
+        Self { caps: Caps { index_memory: bytes, ..self.caps }, ..self }
     }
 
     /// Sets what saves typed records.
@@ -75,12 +98,11 @@ impl Options {
 
     /// Opens a store for reading alone, as [`Survey::open`] does.
     pub fn survey(self, folder: impl AsRef<Path>) -> Result<Survey> {
-        Survey::open_with(self.folder(folder.as_ref()), self.most_handles)
+        Survey::open_with(self.folder(folder.as_ref()), self.caps)
     }
 
     fn folder(&self, path: &Path) -> Folder {
-        let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        Folder { storage: Arc::clone(&self.storage), path: path.to_owned() }
+        Folder::new(Arc::clone(&self.storage), path)
     }
 }
 
@@ -92,6 +114,9 @@ impl Default for Options {
 
 impl fmt::Debug for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Options").field("max_open_files", &self.most_handles).finish_non_exhaustive()
+        f.debug_struct("Options")
+            .field("max_open_files", &self.caps.open_files)
+            .field("max_index_memory", &self.caps.index_memory)
+            .finish_non_exhaustive()
     }
 }

@@ -5,7 +5,10 @@ use std::path::Path;
 
 use crate::error::{Error, ErrorKind};
 
-const FIX: &str = "restore the whole folder from a backup, or copy what is left into a new store with `Store::salvage`";
+const FIX: &str = "put the right files back, or copy what is left into a new store with `Store::salvage`";
+
+const FIX_FOR_ARCHIVE: &str = "put the right file back, keep what is left of it with `Store::mend_archive`, or copy \
+                               the whole store with `Store::salvage`";
 
 /// What kind of [`Problem`] a file has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,10 +23,10 @@ pub enum ProblemKind {
     Stray,
     /// Committed bytes are not as they were written.
     Damaged,
-    /// An archive is not the file that the store last wrote: it is an older or newer copy, is
-    /// another store's, or was cut short.
+    /// An archive or the catalog is not the file that the store last wrote: it is an older or newer
+    /// copy, is another store's, or was cut short.
     Replaced,
-    /// An archive is gone.
+    /// An archive is gone, or the catalog of an open store is.
     Missing,
 }
 
@@ -68,6 +71,12 @@ impl Problem {
 
     pub(super) fn to_error(&self, folder: &Path) -> Error {
         damaged(&self.what).in_file(&folder.join(&self.file))
+    }
+
+    /// For a problem that mending one archive would solve.
+    pub(super) fn to_archive_error(&self, folder: &Path) -> Error {
+        Error::new(ErrorKind::Damaged, format_args!("{}; {FIX_FOR_ARCHIVE}", self.what))
+            .in_file(&folder.join(&self.file))
     }
 }
 

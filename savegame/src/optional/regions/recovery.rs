@@ -1,127 +1,175 @@
 //! Opening a store for writing, and finishing what a crash interrupted.
 
-use std::collections::{HashMap, HashSet};
-use std::io;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::archive::{Archive, Identity, LONGEST_DICTIONARY, fresh_stamp, stamp_of_temporary};
+use super::archive::{Identity, LONGEST_DICTIONARY, fresh_stamp};
 use super::catalog::{CATALOG, Catalog, Table};
 use super::dictionary::Extent;
-use super::folder::{Folder, NEW_CATALOG};
-use super::problem::{Problem, damaged, unless_damaged};
+use super::examine::Interruption;
+use super::folder::{Folder, kept_name};
+use super::frame::Fingerprint;
+use super::lock::Lock;
+use super::options::Caps;
+use super::problem::{damaged, unless_damaged};
 use super::shared::{Shared, lock};
 use super::writer::Writer;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::storage::Open;
 
 impl Writer {
-    /// The caller holds the lock. After a clean close, this reads the catalog and nothing else.
-    pub(super) fn open(folder: Folder, dictionary: String, root: Extent, most_handles: usize) -> Result<Self> {
-        let Some(file) = folder.open(CATALOG, Open::Write)? else {
-            return Self::create(folder, dictionary, most_handles);
-        };
-        let bytes = folder.read_catalog(&*file)?;
-        let catalog = Catalog::parse(&bytes).map_err(|error| error.in_file(&folder.path.join(CATALOG)))?;
-        let Catalog { identity, commit, table, retired, is_clean, problems } = catalog;
-        identity.check_dictionary(&dictionary).map_err(|error| error.in_file(&folder.path))?;
-
-        if table.0.last().is_some_and(|archive| !root.contains(archive.region.last())) {
-            return Err(damaged("an archive lies outside the dictionary's world").in_file(&folder.path.join(CATALOG)));
+    /// Opens or creates a store. After a clean close, this reads no archive.
+    pub(super) fn open(folder: Folder, dictionary: String, root: Extent, caps: Caps) -> Result<Self> {
+        let held = Lock::for_writing(&folder)?;
+        if let Some(catalog) = folder.catalog()? {
+            return Self::resume(folder, held, catalog, (&dictionary, root), caps);
         }
-
-        let needs_recovery = !is_clean || !retired.is_empty() || table.0.iter().any(|it| !it.unwritten.is_empty());
-        let shared = Arc::new(Shared::new(folder, identity, commit, table, Open::Write, most_handles));
-        *lock(&shared.problems) = problems;
-        let mut writer = Self::new(shared, commit, Some(file), bytes.len() as u64);
-        writer.retired = retired;
-        if needs_recovery && let Err(error) = writer.write(Self::recover) {
-            // A full disk must not keep a player out of their world, and reading needs no recovery.
-            let cause = error.cause().and_then(|cause| cause.downcast_ref::<io::Error>());
-            if cause.is_none_or(|cause| cause.kind() != io::ErrorKind::StorageFull) {
-                return Err(error);
-            }
-            (writer.is_halted, writer.last_failure) = (true, Some(error.to_string()));
-        }
+        folder.check_has_no_store()?;
+        let mut writer = Self::without_catalog(folder, held, dictionary, caps)?;
+        writer.write(|writer, shared| writer.checkpoint(shared, Vec::new(), &[]))?;
         Ok(writer)
     }
 
-    fn create(folder: Folder, dictionary: String, most_handles: usize) -> Result<Self> {
+    /// A store that exists from its first checkpoint on.
+    pub(super) fn without_catalog(folder: Folder, held: Lock, dictionary: String, caps: Caps) -> Result<Self> {
         if dictionary.len() > LONGEST_DICTIONARY {
             let message = format_args!("the dictionary's name is too long; keep it to {LONGEST_DICTIONARY} bytes");
             return Err(Error::invalid(message));
         }
-        folder.check_has_no_archives()?;
-        let identity = Identity { stamp: fresh_stamp(), dictionary };
-        let shared = Shared::new(folder, identity, 0, Table::default(), Open::Write, most_handles);
-        let mut writer = Self::new(Arc::new(shared), 0, None, 0);
-        writer.write(|writer, shared| writer.checkpoint(shared, 0, Vec::new(), None))?;
+        let identity = Identity { stamp: fresh_stamp(&folder.path), dictionary };
+        Ok(Self::new(Shared::new(folder, identity, 0, Table::default(), Open::Write, caps), held, None))
+    }
+
+    pub(super) fn resume(
+        folder: Folder,
+        held: Lock,
+        mut catalog: Catalog,
+        (dictionary, root): (&str, Extent),
+        caps: Caps,
+    ) -> Result<Self> {
+        catalog.identity.check_dictionary(dictionary).map_err(|error| error.in_file(&folder.path))?;
+        if catalog.table.0.last().is_some_and(|archive| !root.contains(archive.region.last())) {
+            return Err(damaged("an archive lies outside the dictionary's world").in_file(&folder.path.join(CATALOG)));
+        }
+        let has_unwritten = catalog.table.0.iter().any(|archive| !archive.unwritten.is_empty());
+        let is_as_left = held.last_commit(&catalog.identity) == Some(catalog.commit);
+
+        let names = folder.names()?;
+        let shared = Shared::from_catalog(folder, &mut catalog, (&held, &names), Open::Write, caps);
+        catalog.problems.into_iter().chain(shared.rollback()).for_each(|problem| shared.report(problem));
+        shared.newer_archives(&names)?.into_iter().for_each(|problem| _ = shared.note_stale(problem));
+        let interruption = *lock(&shared.interruption);
+
+        let mut writer = Self::new(shared, held, Some(catalog.fingerprint));
+        writer.needs_recovery = !catalog.is_clean
+            || !catalog.retired.is_empty()
+            || has_unwritten
+            || interruption == Interruption::Announced;
+        writer.retired = catalog.retired;
+        // Reading needs neither of these. If a full disk or a virus scanner stops them, the next write
+        // tries again and tells.
+        if !is_as_left || interruption != Interruption::None {
+            let _ = writer.shared.examine_all();
+        }
+        if writer.needs_recovery
+            && let Err(error) = writer.write(|_, _| Ok(()))
+            && error.kind() == ErrorKind::Locked
+        {
+            return Err(error);
+        }
         Ok(writer)
+    }
+
+    /// Does all that has to come before a change.
+    pub(super) fn prepare(&mut self, shared: &Shared) -> Result<()> {
+        self.lock.ensure_held(&shared.folder)?;
+        shared.check_not_stale()?;
+        if !self.is_prepared {
+            self.check_catalog()?;
+            shared.examine_all()?;
+            shared.check_not_stale()?;
+            if !self.is_catalog_durable {
+                self.sync_folder()?;
+            }
+            self.cut_torn_tails(shared)?;
+            self.is_prepared = true;
+        }
+        self.tidy(shared)?;
+        if self.needs_recovery { self.recover(shared) } else { Ok(()) }
+    }
+
+    /// The cuts are synced, since the next catalog no longer says that a write was interrupted.
+    fn cut_torn_tails(&mut self, shared: &Shared) -> Result<()> {
+        let (table, torn) = (shared.table(), lock(&shared.torn).clone());
+        for archive in torn.into_iter().filter_map(|position| table.at(position)) {
+            shared.close(archive);
+            let Some(handle) = unless_damaged(shared.sound_handle(archive))? else { continue };
+            if *lock(&shared.interruption) == Interruption::Possible {
+                // A catalog that is one transaction old looks just the same.
+                shared.folder.copy(&*handle.file, &kept_name(&archive.name, self.fresh_stamp()))?;
+                self.sync_folder()?;
+            }
+            let cut = handle.file.truncate(archive.summary.length);
+            cut.map_err(shared.folder.failed("drop the archive's torn tail", &archive.name))?;
+            self.sync(&*handle.file, &archive.name)?;
+        }
+        lock(&shared.torn).clear();
+        *lock(&shared.interruption) = Interruption::None;
+        shared.check_not_stale()
     }
 
     /// Writes the journal's bytes to their archives again, since they may not have reached the disk.
     /// Those of an archive that is missing or replaced stay in the catalog, and are read from there.
     fn recover(&mut self, shared: &Shared) -> Result<()> {
-        for archive in shared.table_mut().0.iter_mut().filter(|archive| !archive.unwritten.is_empty()) {
-            unless_damaged(shared.index(archive))?;
-            if let Some(handle) = unless_damaged(shared.sound_handle(archive))? {
-                let written = handle.file.write_at(archive.written(), &archive.unwritten);
-                written.map_err(shared.folder.failed("write the archive", &archive.name))?;
-                archive.unwritten = Vec::new();
+        self.check_catalog()?;
+        if self.journal_len > 0 {
+            // An archive may have been swapped for a copy from just before the last transactions.
+            self.sync_journalled(shared, |_| false)?;
+        }
+        let mut behind = Vec::new();
+        for archive in shared.table().0.iter().filter(|archive| !archive.unwritten.is_empty()) {
+            let mut recent = None;
+            if let Some(index) = unless_damaged(shared.index(archive))? {
+                // When the store opens, the stored index tells how the file should end, which spares reading it all.
+                recent = index.last_in_section.filter(|last| self.journal_len == 0 && last.end() <= archive.written());
+                lock(&shared.indexes).insert_changed(archive.id(), index);
             }
             archive.dirty.store(true, Relaxed);
+            shared.close(archive);
+            let size = shared.folder.size_of(&archive.name)?.filter(|_| recent.is_some());
+            behind.push((archive.region.start(), size.map(|len| Fingerprint { len, recent })));
         }
-        self.checkpoint(shared, self.commit, Vec::new(), None)
-    }
-
-    /// Gives committed files their names, and removes the retired and the never committed.
-    pub(super) fn tidy(&mut self, shared: &Shared) -> Result<()> {
-        if self.is_tidy {
-            return Ok(());
+        // A killed process may not have synced its last transaction, and no archive may get ahead of the catalog.
+        if !behind.is_empty() && self.journal_len == 0 {
+            self.sync_catalog()?;
         }
-        if !self.is_catalog_durable {
-            self.sync_folder()?;
-        }
-        let (folder, table) = (&shared.folder, shared.table());
-        let by_stamp: HashMap<u64, &Archive> = table.0.iter().map(|archive| (archive.stamp, archive)).collect();
-        let in_use: HashSet<&str> = table.0.iter().map(|archive| &*archive.name).collect();
-        if by_stamp.len().min(in_use.len()) < table.0.len() {
-            return Err(damaged("the catalog lists one file as two archives").in_file(&folder.path.join(CATALOG)));
-        }
-        for name in folder.names()? {
-            match stamp_of_temporary(&name).map(|stamp| by_stamp.get(&stamp)) {
-                Some(Some(archive)) => self.give_name(shared, archive)?,
-                Some(None) => folder.remove(&name)?,
-                None if name == NEW_CATALOG => folder.remove(&name)?,
-                None if name.ends_with(".sav") && !in_use.contains(&*name) => match folder.start_of(&name)? {
-                    Some(start) if self.is_retired(&name, start.stamp) => folder.remove(&name)?,
-                    Some(_) => shared.report(Problem::stray(&name)),
-                    None => {}
-                },
-                None => {}
-            }
-        }
-        // No catalog may forget a retired file that could still come back.
-        self.has_unsynced_names |= !self.retired.is_empty();
-        self.retired.clear();
-        self.is_tidy = true;
+        behind.into_iter().try_for_each(|(position, before)| self.flush(shared, position, before).map(drop))?;
+        self.checkpoint(shared, Vec::new(), &[])?;
+        self.needs_recovery = false;
         Ok(())
     }
 
-    fn is_retired(&self, name: &str, stamp: u64) -> bool {
-        self.retired.iter().any(|file| file.name == name && file.stamp == stamp)
-    }
-
-    /// A file in the way that the store did not retire is someone's copy, and is kept.
-    fn give_name(&self, shared: &Shared, archive: &Archive) -> Result<()> {
-        let (folder, name) = (&shared.folder, &archive.name);
-        let _no_opening = lock(&shared.handles);
-        let is_taken = folder.open(name, Open::Read)?.is_some();
-        if is_taken && !folder.start_of(name)?.is_some_and(|start| self.is_retired(name, start.stamp)) {
-            let aside = format!("stray-{:016x}-{name}", archive.stamp);
-            folder.rename(name, &aside)?;
-            shared.report(Problem::stray(&aside));
+    /// Writes the catalog again if it was deleted or replaced by an older copy while the store was open,
+    /// and the archives were not. This is the last moment at which anything knows what it said.
+    pub(super) fn restore_catalog(&mut self) -> Result<()> {
+        if !self.is_prepared || unless_damaged(self.check_catalog())?.is_some() {
+            return Ok(());
         }
-        folder.rename(&archive.temporary_name(), name)
+        self.write(|writer, shared| {
+            let found = shared.folder.catalog()?;
+            let is_older = |found: &Catalog| found.identity == shared.identity && found.commit <= shared.commit();
+            if !found.as_ref().is_none_or(is_older) || !shared.newer_archives(&shared.folder.names()?)?.is_empty() {
+                return writer.check_catalog();
+            }
+            for archive in &shared.table().0 {
+                shared.close(archive);
+                shared.checked_handle(archive, shared.index(archive)?.fingerprint(archive))?;
+            }
+            if let Some(file) = shared.folder.open(CATALOG, Open::Read)? {
+                shared.folder.copy(&*file, &kept_name(CATALOG, writer.fresh_stamp()))?;
+                writer.has_unsynced_names = true;
+            }
+            writer.fingerprint = found.map(|found| found.fingerprint);
+            writer.checkpoint(shared, Vec::new(), &[])
+        })
     }
 }

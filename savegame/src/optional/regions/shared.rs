@@ -4,15 +4,21 @@
 //! publish what is already durable, so no reader waits for a sync.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use super::archive::{Archive, Identity, Start};
-use super::catalog::Table;
-use super::folder::{File, Folder, INDEX};
-use super::frame::{Frame, Source, hash};
+use super::archive::{Archive, Identity};
+use super::catalog::{Catalog, Table};
+use super::examine::Interruption;
+use super::folder::{Folder, INDEX, NEW_CATALOG};
+use super::frame::{Frame, Kind, Source};
+use super::handles::Handles;
 use super::index::{Index, Schema};
+use super::index_cache::IndexCache;
+use super::lock::Lock;
+use super::options::Caps;
 use super::problem::{Problem, ProblemKind, unless_damaged};
 use crate::context::LoadReport;
 use crate::engine::Load;
@@ -20,42 +26,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::file::Loader;
 use crate::storage::Open;
 
-const NEWER: &str = "the archive is newer than the catalog, which may be an older copy";
-
 /// A game's hook may panic while a lock is held, but never halfway through a change to what it guards.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// An open archive file.
-pub(super) struct Handle {
-    pub(super) file: File,
-    /// Why this is not the file that the catalog describes. It is then only read, and the index's
-    /// checksums tell which of its records are still current.
-    pub(super) fault: Option<Problem>,
-    /// Whether the file has transactions that the catalog lacks, so that the index is what is out of date.
-    is_newer: bool,
-}
-
-/// The open archives, by stamp, with when each was last used.
-#[derive(Default)]
-pub(super) struct Handles {
-    open: HashMap<u64, (Arc<Handle>, u64)>,
-    clock: u64,
-}
-
-impl Handles {
-    pub(super) fn close(&mut self, stamp: u64) {
-        self.open.remove(&stamp);
-    }
-
-    fn close_down_to(&mut self, count: usize) {
-        while self.open.len() > count
-            && let Some((&oldest, _)) = self.open.iter().min_by_key(|(_, (_, used))| *used)
-        {
-            self.close(oldest);
-        }
-    }
 }
 
 /// A record's contents.
@@ -66,6 +39,14 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// A frame for it that has no transaction, id or position yet.
+    pub(super) fn frame(&self) -> Frame {
+        match &self.schema {
+            Some(schema) => Frame { schema: schema.hash, ..Frame::holding(Kind::Typed, &self.payload) },
+            None => Frame::holding(Kind::Bytes, &self.payload),
+        }
+    }
+
     /// The bytes as they were given, or for a typed record a whole save.
     pub(super) fn into_bytes(self) -> Vec<u8> {
         match self.schema {
@@ -75,10 +56,11 @@ impl Record {
     }
 
     /// Plain bytes load too, if they are a save or a legacy parser knows them.
-    pub(super) fn load<T: Load>(self, loader: &mut Loader) -> Result<(T, LoadReport)> {
-        let (is_plain, bytes) = (self.schema.is_none(), self.into_bytes());
-        loader.from_bytes(&bytes).map_err(|error| match error.kind() {
-            ErrorKind::NotASave | ErrorKind::Damaged if is_plain && loader.header_from_bytes(&bytes).is_err() => {
+    pub(super) fn load<T: Load>(&self, loader: &mut Loader) -> Result<(T, LoadReport)> {
+        let joined = self.schema.as_ref().map(|schema| [&schema.bytes, &self.payload[..]].concat());
+        let (is_plain, bytes) = (joined.is_none(), joined.as_ref().unwrap_or(&self.payload));
+        loader.from_bytes(bytes).map_err(|error| match error.kind() {
+            ErrorKind::NotASave | ErrorKind::Damaged if is_plain && loader.header_from_bytes(bytes).is_err() => {
                 let message = "this record was stored with `save_bytes`, and is not a save; read it with `load_bytes`";
                 Error::new(ErrorKind::NotASave, message)
             }
@@ -91,29 +73,74 @@ pub(super) struct Shared {
     pub(super) folder: Folder,
     pub(super) identity: Identity,
     /// `Read` if no file may be changed.
-    access: Open,
-    commit_at_open: u64,
-    most_handles: usize,
+    pub(super) access: Open,
+    pub(super) most_handles: usize,
     table: RwLock<Table>,
+    /// The number of the last transaction.
+    commit: AtomicU64,
+    /// No record has a higher one, which spares rising ids the search through every archive.
+    highest_id: AtomicU64,
+    pub(super) indexes: Mutex<IndexCache>,
     /// Also held while archives are opened or renamed, so that the two cannot cross.
     pub(super) handles: Mutex<Handles>,
     pub(super) problems: Mutex<Vec<Problem>>,
+    /// By an archive's stamp, how many snapshots need its file.
+    pub(super) in_snapshots: Mutex<HashMap<u64, usize>>,
+
+    pub(super) interruption: Mutex<Interruption>,
+    /// The starts of the regions whose archives have to be cut to their committed length, and synced.
+    pub(super) torn: Mutex<BTreeSet<u128>>,
+    /// How many transactions the lock file knew of, and the catalog did not.
+    pub(super) transactions_missing: u64,
+    /// Whether every archive has been examined.
+    pub(super) is_examined: AtomicBool,
+    /// Why the catalog is known to be out of date. Nothing that it says is then believed.
+    stale: OnceLock<Problem>,
 }
 
 impl Shared {
     /// A game that never asks for the problems must not pile them up.
     const MOST_PROBLEMS: usize = 1000;
 
-    pub(super) fn new(
+    pub(super) fn new(folder: Folder, identity: Identity, commit: u64, table: Table, access: Open, caps: Caps) -> Self {
+        Self {
+            folder,
+            identity,
+            access,
+            most_handles: caps.open_files,
+            highest_id: table.0.iter().map(|archive| archive.summary.highest_id).max().unwrap_or(0).into(),
+            table: RwLock::new(table),
+            commit: commit.into(),
+            indexes: Mutex::new(IndexCache::new(caps.index_memory)),
+            handles: Mutex::default(),
+            problems: Mutex::default(),
+            in_snapshots: Mutex::default(),
+            interruption: Mutex::new(Interruption::None),
+            torn: Mutex::default(),
+            transactions_missing: 0,
+            is_examined: AtomicBool::new(false),
+            stale: OnceLock::new(),
+        }
+    }
+
+    /// Takes the catalog's table. `names` are those in the folder.
+    pub(super) fn from_catalog(
         folder: Folder,
-        identity: Identity,
-        commit_at_open: u64,
-        table: Table,
+        catalog: &mut Catalog,
+        (held, names): (&Lock, &[String]),
         access: Open,
-        most_handles: usize,
+        caps: Caps,
     ) -> Self {
-        let (table, handles, problems) = (RwLock::new(table), Mutex::default(), Mutex::default());
-        Self { folder, identity, access, commit_at_open, most_handles, table, handles, problems }
+        let transactions_missing = held.last_commit(&catalog.identity).unwrap_or(0).saturating_sub(catalog.commit);
+        let interruption = match catalog.announces_writes {
+            _ if transactions_missing > 0 => Interruption::None,
+            false => Interruption::Possible,
+            true if names.iter().any(|name| name == NEW_CATALOG) => Interruption::Announced,
+            true => Interruption::None,
+        };
+        let (identity, table) = (catalog.identity.clone(), std::mem::take(&mut catalog.table));
+        let shared = Self::new(folder, identity, catalog.commit, table, access, caps);
+        Self { transactions_missing, interruption: Mutex::new(interruption), ..shared }
     }
 
     pub(super) fn table(&self) -> RwLockReadGuard<'_, Table> {
@@ -124,6 +151,16 @@ impl Shared {
         self.table.write().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn commit(&self) -> u64 {
+        self.commit.load(Relaxed)
+    }
+
+    /// The writer calls it while it holds the table exclusively.
+    pub(super) fn publish(&self, commit: u64, highest_id: u64) {
+        self.commit.store(commit, Relaxed);
+        self.highest_id.fetch_max(highest_id, Relaxed);
+    }
+
     pub(super) fn report(&self, problem: Problem) {
         let mut problems = lock(&self.problems);
         if problems.len() < Self::MOST_PROBLEMS && !problems.contains(&problem) {
@@ -131,18 +168,49 @@ impl Shared {
         }
     }
 
-    fn fail<T>(&self, problem: Problem) -> Result<T> {
-        let error = problem.to_error(&self.folder.path);
+    /// Reports a problem with one archive, and returns it as an error.
+    pub(super) fn fail<T>(&self, problem: Problem) -> Result<T> {
+        let error = problem.to_archive_error(&self.folder.path);
         self.report(problem);
-        Err(error)
+        self.check_not_stale().and(Err(error))
+    }
+
+    /// A survey goes on, so that it can show what else there is.
+    pub(super) fn note_stale(&self, problem: Problem) -> Problem {
+        if self.access == Open::Write {
+            self.stale.get_or_init(|| problem.clone());
+            self.report(problem.clone());
+        }
+        problem
+    }
+
+    pub(super) fn check_not_stale(&self) -> Result<()> {
+        self.stale.get().map_or(Ok(()), |problem| Err(problem.to_error(&self.folder.path)))
     }
 
     pub(super) fn load(&self, position: u128, id: u64) -> Result<Option<Record>> {
         let table = self.table();
-        let Some(archive) = table.at(position) else { return Ok(None) };
-        let index = self.index(archive)?;
+        let Some((archive, index)) = self.current_at(&table, position)? else { return Ok(None) };
         let Some(frame) = index.record(id).filter(|frame| frame.position == position) else { return Ok(None) };
         Ok(Some(Record { payload: self.payload(archive, frame)?, schema: index.schema_of(frame).cloned() }))
+    }
+
+    /// The archive that holds this position, and its [`current_index`](Self::current_index).
+    pub(super) fn current_at<'a>(&self, table: &'a Table, position: u128) -> Result<Option<(&'a Archive, Arc<Index>)>> {
+        self.check_not_stale()?;
+        table.at(position).map(|archive| Ok((archive, self.current_index(archive)?))).transpose()
+    }
+
+    /// The index, unless the archive's file has changes that it lacks. Only then may it say that a
+    /// record does not exist.
+    pub(super) fn current_index(&self, archive: &Archive) -> Result<Arc<Index>> {
+        if !archive.is_examined.load(Relaxed)
+            && let Some(handle) = unless_damaged(self.handle(archive))?
+            && let Some(fault) = handle.fault.as_ref().filter(|fault| fault.is_ahead)
+        {
+            return self.fail(fault.problem.clone());
+        }
+        self.index(archive)
     }
 
     /// Where the record with this id is. `likely` is the first place to look.
@@ -151,9 +219,15 @@ impl Shared {
     /// records can be loaded, and it must not stop writes to the rest of the world.
     pub(super) fn position_of(&self, id: u64, likely: Option<u128>) -> Result<Option<u128>> {
         let table = self.table();
+        if id > self.highest_id.load(Relaxed) {
+            return Ok(None);
+        }
         let archives = likely.and_then(|position| table.at(position)).into_iter().chain(&table.0);
         for archive in archives.filter(|archive| archive.summary.may_hold(id)) {
-            if let Some(frame) = unless_damaged(self.index(archive))?.and_then(|index| index.record(id)) {
+            if lock(&self.indexes).rules_out(archive.id(), id) {
+                continue;
+            }
+            if let Some(frame) = unless_damaged(self.index(archive))?.and_then(|index| index.record(id).copied()) {
                 return Ok(Some(frame.position));
             }
         }
@@ -164,59 +238,62 @@ impl Shared {
         /// A larger claim is checked against the file before it is allocated.
         const TRUSTED_LEN: u32 = 1 << 20;
 
-        let mut fault = None;
+        let mut cause = None;
         let payload = if frame.offset >= archive.written() {
             archive.unwritten_source().payload(frame)?.map(Cow::into_owned)
         } else {
             let handle = self.handle(archive)?;
+            if let Some(fault) = &handle.fault {
+                if fault.is_ahead {
+                    return self.fail(fault.problem.clone().about_record(frame.id));
+                }
+                cause = Some(fault.problem.clone());
+            }
             let size =
                 if frame.len > TRUSTED_LEN { self.folder.size(&*handle.file, &archive.name)? } else { frame.end() };
-            fault.clone_from(&handle.fault);
-            if handle.is_newer {
-                return self.fail(fault.expect("a newer file has a fault").about_record(frame.id));
-            }
             let payload = Source::file(&*handle.file, size).payload(frame);
             payload.map_err(|error| error.in_file(&self.folder.path.join(&archive.name)))?.map(Cow::into_owned)
         };
         let wrong = || Problem::new(&archive.name, ProblemKind::Damaged, "its checksum is wrong");
-        payload.map_or_else(|| self.fail(fault.unwrap_or_else(wrong).about_record(frame.id)), Ok)
+        payload.map_or_else(|| self.fail(cause.unwrap_or_else(wrong).about_record(frame.id)), Ok)
     }
 
-    pub(super) fn index<'a>(&self, archive: &'a Archive) -> Result<&'a Index> {
-        let loaded = match archive.index.get() {
-            Some(loaded) => loaded,
-            None => {
-                let loaded = self.load_index(archive)?;
-                archive.index.get_or_init(|| Box::new(loaded))
-            }
-        };
-        (**loaded).as_ref().or_else(|problem| self.fail(problem.clone()))
-    }
-
-    fn load_index(&self, archive: &Archive) -> Result<Result<Index, Problem>> {
-        if let Some(index) = self.stored_index(archive)? {
-            return Ok(Ok(index));
+    /// What the catalog says is in the archive, whatever its file holds.
+    pub(super) fn index(&self, archive: &Archive) -> Result<Arc<Index>> {
+        let cached = lock(&self.indexes).get(archive.id());
+        if let Some(cached) = cached {
+            return cached.or_else(|problem| self.fail(problem));
         }
-        if let Some(index) = self.rebuilt_index(archive)? {
+        let Some(index) = self.load_index(archive)?.map(Arc::new) else {
+            let what = "both the archive and its index are damaged, so which of its records are current is unknown";
+            let problem = Problem::new(&archive.name, ProblemKind::Damaged, what);
+            // A file that is missing or replaced may yet be put back, and is quick to look at again.
+            if self.sound_handle(archive).is_ok() {
+                lock(&self.indexes).insert_lost(archive.id(), problem.clone());
+            }
+            return self.fail(problem);
+        };
+        lock(&self.indexes).insert_stored(archive.id(), Arc::clone(&index));
+        Ok(index)
+    }
+
+    fn load_index(&self, archive: &Archive) -> Result<Option<Index>> {
+        if let Some(index) = self.stored_index(archive)? {
+            return Ok(Some(index));
+        }
+        Ok(self.rebuilt_index(archive)?.inspect(|_| {
             let what = format_args!("the index of {} is damaged; the archive itself tells the same", archive.name);
             self.report(Problem::new(INDEX, ProblemKind::Repairable, what));
             archive.dirty.store(true, Relaxed);
-            return Ok(Ok(index));
-        }
-        let what = "both the archive and its index are damaged, so which of its records are current is unknown";
-        Ok(Err(Problem::new(&archive.name, ProblemKind::Damaged, what)))
+        }))
     }
 
     pub(super) fn stored_index(&self, archive: &Archive) -> Result<Option<Index>> {
-        let section = archive.section;
         let Some(file) = self.folder.open(INDEX, Open::Read)? else { return Ok(None) };
-        if section.offset + section.len > self.folder.size(&*file, INDEX)? {
-            return Ok(None);
-        }
-        let mut bytes = vec![0; section.len as usize];
-        file.read_at(section.offset, &mut bytes).map_err(self.folder.failed("read the file", INDEX))?;
-        let index = (hash(&bytes) == section.hash).then(|| Index::decode(&bytes)).flatten();
-        index.map_or(Ok(None), |index| index.caught_up(archive))
+        let (source, section) = (Source::file(&*file, self.folder.size(&*file, INDEX)?), archive.section);
+        let bytes = source.read(section.offset, section.len as usize);
+        let bytes = bytes.map_err(|error| error.in_file(&self.folder.path.join(INDEX)))?;
+        bytes.map_or(Ok(None), |bytes| Index::from_section(archive, &bytes))
     }
 
     pub(super) fn rebuilt_index(&self, archive: &Archive) -> Result<Option<Index>> {
@@ -224,82 +301,5 @@ impl Shared {
             Some(handle) => Index::rebuild(archive, Source::file(&*handle.file, archive.written())),
             None => Ok(None),
         }
-    }
-
-    /// Fails unless the file is the one that the catalog describes, as it must be to be changed.
-    pub(super) fn sound_handle(&self, archive: &Archive) -> Result<Arc<Handle>> {
-        let handle = self.handle(archive)?;
-        handle.fault.clone().map_or(Ok(handle), |fault| self.fail(fault))
-    }
-
-    /// As [`sound_handle`](Self::sound_handle), if the file also has all that was committed to it.
-    pub(super) fn handle_for_appending(&self, archive: &Archive) -> Result<Arc<Handle>> {
-        let handle = self.sound_handle(archive)?;
-        let what =
-            "the archive was put back while the store was open, and lacks its last changes until it is opened again";
-        match archive.unwritten.is_empty() {
-            true => Ok(handle),
-            false => self.fail(Problem::new(&archive.name, ProblemKind::Replaced, what)),
-        }
-    }
-
-    pub(super) fn handle(&self, archive: &Archive) -> Result<Arc<Handle>> {
-        let handles = &mut *lock(&self.handles);
-        handles.clock += 1;
-        if let Some((handle, used)) = handles.open.get_mut(&archive.stamp) {
-            *used = handles.clock;
-            return Ok(Arc::clone(handle));
-        }
-        handles.close_down_to(self.most_handles - 1);
-        let handle = Arc::new(self.open(archive)?);
-        handle.fault.iter().for_each(|fault| self.report(fault.clone()));
-        handles.open.insert(archive.stamp, (Arc::clone(&handle), handles.clock));
-        Ok(handle)
-    }
-
-    fn open(&self, archive: &Archive) -> Result<Handle> {
-        // A crash can come between committing a new file and giving it its name.
-        let file = match self.folder.open(&archive.temporary_name(), self.access)? {
-            None => self.folder.open(&archive.name, self.access)?,
-            temporary => temporary,
-        };
-        let Some(file) = file else {
-            return self.fail(Problem::new(&archive.name, ProblemKind::Missing, "the archive is missing"));
-        };
-        let fault =
-            self.examine(archive, &file).map_err(|error| error.in_file(&self.folder.path.join(&archive.name)))?;
-        Ok(Handle {
-            file,
-            is_newer: fault.is_some_and(|(_, what)| what == NEWER),
-            fault: fault.map(|(kind, what)| Problem::new(&archive.name, kind, what)),
-        })
-    }
-
-    /// Says what is wrong with the file as a whole, or else drops its torn tail.
-    fn examine(&self, archive: &Archive, file: &File) -> Result<Option<(ProblemKind, &'static str)>> {
-        let replaced = |what| Ok(Some((ProblemKind::Replaced, what)));
-        let (size, length) = (self.folder.size(&**file, &archive.name)?, archive.summary.length);
-        match Start::read(&**file, size)? {
-            None => return Ok(Some((ProblemKind::Damaged, "the archive's start is damaged"))),
-            Some(start) if start.store != self.identity => return replaced("the archive belongs to another store"),
-            Some(start) if start.stamp != archive.stamp => return replaced("the archive is a copy from another time"),
-            Some(_) if size < archive.written() => return replaced("the archive is an older copy, or was cut short"),
-            Some(_) => {}
-        }
-        if size > length && !archive.trimmed.load(Relaxed) {
-            // A crash leaves part of one transaction. More than that is data that an old catalog does not know.
-            let mut tail = Source::file(&**file, size).frames(length);
-            while let Some(frame) = tail.next()? {
-                if frame.commit > self.commit_at_open + 1 {
-                    return replaced(NEWER);
-                }
-            }
-            if self.access == Open::Write {
-                file.truncate(length).map_err(self.folder.failed("drop the archive's torn tail", &archive.name))?;
-            }
-            self.report(Problem::torn_tail(&archive.name, size - length));
-        }
-        archive.trimmed.store(self.access == Open::Write, Relaxed);
-        Ok(None)
     }
 }

@@ -1,5 +1,6 @@
 //! A folder of records.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -7,9 +8,10 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 
 use super::dictionary::Tree;
-use super::folder::{File, Folder};
+use super::folder::Folder;
+use super::frame::hash;
 use super::options::MakeLoader;
-use super::shared::{Shared, lock};
+use super::shared::{Record, Shared, lock};
 use super::writer::Writer;
 use super::{ArchiveInfo, Dictionary, Extent, Maintained, Maintenance, Options, Problem, Transaction, survey};
 use crate::context::LoadReport;
@@ -29,21 +31,24 @@ pub struct Store<D: Dictionary> {
     writing_thread: Mutex<Option<ThreadId>>,
     make_loader: MakeLoader,
     idle_loaders: Mutex<Vec<Loader>>,
-    /// Last, so that it outlives every other file.
-    _lock: File,
+    /// The records that the loader has refused as too new or another game's: by id, the payload's checksum.
+    pub(super) refused: Mutex<HashMap<u64, (u64, ErrorKind)>>,
 }
 
 impl<D: Dictionary> Store<D> {
     /// Opens the store in `folder`, or creates both. [`Options`] has the settings.
     ///
-    /// It fails with [`ErrorKind::Locked`] if the store is already open.
+    /// # Errors
+    ///
+    /// - [`ErrorKind::Locked`] if the store is already open.
+    /// - [`ErrorKind::Mismatch`] if it was made with another dictionary.
+    /// - [`ErrorKind::Damaged`] if its catalog is lost. See [`salvage`](Self::salvage).
     pub fn open(folder: impl AsRef<Path>, dictionary: D) -> Result<Self> {
         Options::new().open(folder, dictionary)
     }
 
     pub(super) fn open_with(folder: Folder, dictionary: D, options: Options) -> Result<Self> {
-        let held = folder.lock()?;
-        let writer = Writer::open(folder, dictionary.name(), dictionary.root(), options.most_handles)?;
+        let writer = Writer::open(folder, dictionary.name(), dictionary.root(), options.caps)?;
         Ok(Self {
             dictionary,
             shared: Arc::clone(&writer.shared),
@@ -51,7 +56,7 @@ impl<D: Dictionary> Store<D> {
             writing_thread: Mutex::default(),
             make_loader: options.make_loader,
             idle_loaders: Mutex::default(),
-            _lock: held,
+            refused: Mutex::default(),
         })
     }
 
@@ -105,13 +110,14 @@ impl<D: Dictionary> Store<D> {
 
     /// Loads a record through its type's history, or returns `None` if this key has no such record.
     pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
-        self.with_loader(|loader| Ok(self.load_with(loader, key, id)?.map(|(value, _)| value)))
+        let record = self.shared.load(self.position(&key)?, id)?;
+        record.map(|record| self.decode(&record, id).map_err(self.in_record(&key, id))).transpose()
     }
 
     /// Loads a record with this loader in place of the store's, and reports what was changed on the way.
     pub fn load_with<T: Load>(&self, loader: &mut Loader, key: D::Key, id: u64) -> Result<Option<(T, LoadReport)>> {
         let record = self.shared.load(self.position(&key)?, id)?;
-        record.map(|record| record.load(loader).map_err(self.in_record(&key, id))).transpose()
+        record.map(|record| self.decode_with(loader, &record, id).map_err(self.in_record(&key, id))).transpose()
     }
 
     /// A record's bytes, or `None` if this key has no such record. Those of a typed record are an
@@ -122,13 +128,13 @@ impl<D: Dictionary> Store<D> {
 
     /// The key of the record with this id, wherever in the world it is.
     pub fn key_of(&self, id: u64) -> Result<Option<D::Key>> {
-        Ok(self.shared.position_of(id, None)?.map(|position| self.dictionary.key(position)))
+        Ok(self.find(id, None)?.map(|position| self.dictionary.key(position)))
     }
 
     /// The ids of the records under a key, in ascending order.
     pub fn list(&self, key: D::Key) -> Result<Vec<u64>> {
         let (position, table) = (self.position(&key)?, self.shared.table());
-        table.at(position).map_or(Ok(Vec::new()), |archive| Ok(self.shared.index(archive)?.ids_at(position).collect()))
+        Ok(self.shared.current_at(&table, position)?.map_or(Vec::new(), |(_, index)| index.ids_at(position).collect()))
     }
 
     /// The keys and ids of the records between two corners, such as `(-4, -4)..=(4, 4)`, by
@@ -166,8 +172,8 @@ impl<D: Dictionary> Store<D> {
     }
 
     /// What the store has found wrong with its files since the last call, such as a torn tail that
-    /// it dropped. It looks at an archive when it first uses it; [`Survey::verify`](super::Survey::verify)
-    /// looks at everything.
+    /// it dropped. It looks at an archive when it first uses it, and at all of them before its first
+    /// write. [`Survey::verify`](super::Survey::verify) reads every record too.
     pub fn take_problems(&self) -> Vec<Problem> {
         std::mem::take(&mut lock(&self.shared.problems))
     }
@@ -179,13 +185,38 @@ impl<D: Dictionary> Store<D> {
     }
 
     fn list_where(&self, wanted: impl Fn(Extent) -> bool) -> Result<Vec<(D::Key, u64)>> {
+        self.shared.check_not_stale()?;
         let (table, mut found) = (self.shared.table(), Vec::new());
         for archive in table.0.iter().filter(|archive| wanted(archive.region)) {
-            let records = self.shared.index(archive)?.records();
-            let records = records.filter(|record| wanted(Extent::around(record.position, 0)));
+            let index = self.shared.current_index(archive)?;
+            let records = index.records().filter(|record| wanted(Extent::around(record.position, 0)));
             found.extend(records.map(|record| (self.dictionary.key(record.position), record.id)));
         }
         Ok(found)
+    }
+
+    /// Where the record with this id is. Any archive could have it, if that were newer than the catalog.
+    pub(super) fn find(&self, id: u64, likely: Option<u128>) -> Result<Option<u128>> {
+        self.shared.examine_all()?;
+        self.shared.check_not_stale()?;
+        self.shared.position_of(id, likely)
+    }
+
+    pub(super) fn decode<T: Load>(&self, record: &Record, id: u64) -> Result<T> {
+        self.with_loader(|loader| self.decode_with(loader, record, id)).map(|(value, _)| value)
+    }
+
+    /// Remembers a record that is beyond this build, so that it is not saved over.
+    fn decode_with<T: Load>(&self, loader: &mut Loader, record: &Record, id: u64) -> Result<(T, LoadReport)> {
+        let loaded = record.load(loader);
+        match loaded.as_ref().map_err(Error::kind) {
+            Err(kind @ (ErrorKind::TooNew | ErrorKind::WrongGame)) => {
+                lock(&self.refused).insert(id, (hash(&record.payload), kind));
+            }
+            Err(_) => {}
+            Ok(_) => _ = lock(&self.refused).remove(&id),
+        }
+        loaded
     }
 
     pub(super) fn position(&self, key: &D::Key) -> Result<u128> {

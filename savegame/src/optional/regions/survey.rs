@@ -6,12 +6,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::archive::{Archive, SIGNATURE, Summary};
-use super::catalog::{CATALOG, Catalog, Retired};
-use super::folder::{File, Folder, INDEX};
+use super::catalog::Retired;
+use super::folder::{Folder, INDEX};
 use super::frame::{Kind, Source};
+use super::handles::Handle;
 use super::index::Index;
+use super::lock::Lock;
+use super::options::Caps;
 use super::problem::unless_damaged;
-use super::shared::{Handle, Record, Shared, lock};
+use super::shared::{Record, Shared, lock};
 use super::{Extent, Options, Problem, ProblemKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::storage::Open;
@@ -28,7 +31,7 @@ pub struct ArchiveInfo {
     pub records: u64,
     /// The bytes that it needs: its start, its schemas and its current records.
     pub live_bytes: u64,
-    /// The bytes of replaced and deleted records, which compacting frees.
+    /// The bytes of replaced and deleted records and of unused schemas, which compacting frees.
     pub wasted_bytes: u64,
 }
 
@@ -69,7 +72,7 @@ pub struct Survey {
     shared: Shared,
     retired: Vec<Retired>,
     catalog_problems: Vec<Problem>,
-    _lock: Option<File>,
+    _lock: Lock,
 }
 
 impl Survey {
@@ -81,17 +84,17 @@ impl Survey {
         Options::new().survey(folder)
     }
 
-    pub(super) fn open_with(folder: Folder, most_handles: usize) -> Result<Self> {
-        let held = folder.lock_for_reading()?;
-        let Some(file) = folder.open(CATALOG, Open::Read)? else {
-            folder.check_has_no_archives()?;
+    pub(super) fn open_with(folder: Folder, caps: Caps) -> Result<Self> {
+        let held = Lock::for_reading(&folder)?;
+        let Some(mut catalog) = folder.catalog()? else {
+            folder.check_has_no_store()?;
             return Err(no_store(&folder));
         };
-        let catalog = Catalog::parse(&folder.read_catalog(&*file)?);
-        let Catalog { identity, commit, table, retired, problems, .. } =
-            catalog.map_err(|error| error.in_file(&folder.path.join(CATALOG)))?;
-        let shared = Shared::new(folder, identity, commit, table, Open::Read, most_handles);
-        Ok(Self { shared, retired, catalog_problems: problems, _lock: held })
+        let names = folder.names()?;
+        let shared = Shared::from_catalog(folder, &mut catalog, (&held, &names), Open::Read, caps);
+        catalog.problems.extend(shared.rollback());
+        catalog.problems.extend(shared.newer_archives(&names)?);
+        Ok(Self { shared, retired: catalog.retired, catalog_problems: catalog.problems, _lock: held })
     }
 
     /// The [name](super::Dictionary::name) of the store's dictionary, such as `xy-65536` for
@@ -109,7 +112,8 @@ impl Survey {
     pub fn records(&self, archive: &ArchiveInfo) -> Result<Vec<RecordInfo>> {
         let table = self.shared.table();
         let archive = table.at(archive.region.start()).ok_or_else(|| self.lacks(&archive.name))?;
-        let records = self.shared.index(archive)?.records().map(|frame| RecordInfo {
+        let index = self.shared.index(archive)?;
+        let records = index.records().map(|frame| RecordInfo {
             id: frame.id,
             position: frame.position,
             len: frame.len.into(),
@@ -135,7 +139,8 @@ impl Survey {
         let in_use: HashSet<&str> = table.0.iter().map(|archive| &*archive.name).collect();
         for name in shared.folder.names()?.iter().filter(|name| name.ends_with(".sav") && !in_use.contains(&***name)) {
             let start = shared.folder.start_of(name)?;
-            if start.is_some_and(|start| !self.retired.iter().any(|file| file.stamp == start.stamp)) {
+            let is_reported = self.catalog_problems.iter().any(|problem| problem.file == *name);
+            if !is_reported && start.is_some_and(|start| !self.retired.iter().any(|file| file.stamp == start.stamp)) {
                 problems.push(Problem::stray(name));
             }
         }
@@ -145,7 +150,7 @@ impl Survey {
     /// The archives that are missing, replaced or damaged at their start. This reads no record.
     #[cfg(feature = "cli")]
     pub(crate) fn unusable_archives(&self) -> Result<Vec<Problem>> {
-        let mut problems = Vec::new();
+        let mut problems: Vec<Problem> = self.catalog_problems.iter().filter(|it| it.is_damage()).cloned().collect();
         for archive in &self.shared.table().0 {
             problems.extend(self.open_afresh(archive)?.1.into_iter().filter(Problem::is_damage));
         }
@@ -155,7 +160,7 @@ impl Survey {
     /// Opening a file reports what is wrong with it as a whole.
     fn open_afresh(&self, archive: &Archive) -> Result<(Option<Arc<Handle>>, Vec<Problem>)> {
         let shared = &self.shared;
-        lock(&shared.handles).close(archive.stamp);
+        shared.close(archive);
         lock(&shared.problems).clear();
         let handle = unless_damaged(shared.handle(archive))?;
         Ok((handle, std::mem::take(&mut *lock(&shared.problems))))

@@ -1,11 +1,12 @@
 //! Changes that are committed together.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use super::commit::{Change, Changes};
-use super::frame::LARGEST_PAYLOAD;
+use super::frame::{LARGEST_PAYLOAD, hash};
 use super::index::Schema;
-use super::shared::Record;
+use super::shared::{Record, lock};
 use super::{Dictionary, Store};
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
@@ -19,30 +20,39 @@ pub struct Transaction<'a, D: Dictionary> {
     store: &'a Store<D>,
     saver: &'a mut Saver,
     pub(super) changes: Changes,
-    /// Those of the typed records so far, so that each is held once.
-    schemas: Vec<Schema>,
+    /// Those of the typed records so far, by hash, so that each is held once.
+    schemas: HashMap<u64, Schema>,
+    /// The hashes of schemas whose records may be replaced.
+    replaceable: HashSet<u64>,
 }
 
 impl<'a, D: Dictionary> Transaction<'a, D> {
     pub(super) fn new(store: &'a Store<D>, saver: &'a mut Saver) -> Self {
-        Self { store, saver, changes: Changes::new(), schemas: Vec::new() }
+        Self { store, saver, changes: Changes::new(), schemas: HashMap::new(), replaceable: HashSet::new() }
     }
 
     /// Saves a value as a record, in place of any with this key and id.
     ///
-    /// Ids are unique across the world, so this fails with [`ErrorKind::InvalidValue`] if another
-    /// key has the id. To move a record, first [`move_to`](Self::move_to) or [`delete`](Self::delete) it.
+    /// # Errors
     ///
-    /// It fails with [`ErrorKind::Unsavable`] if the store's loader would refuse the saver's game or version.
+    /// - [`ErrorKind::InvalidValue`] if another key has the id, since ids are unique across the world. To move
+    ///   a record, first [`move_to`](Self::move_to) or [`delete`](Self::delete) it.
+    /// - [`ErrorKind::Unsavable`] if the store's loader would refuse the saver's game or version.
+    /// - [`ErrorKind::LimitExceeded`] if the value is over the limits of that loader, or of the saver.
+    /// - [`ErrorKind::TooNew`] or [`ErrorKind::WrongGame`] if the record that it would replace is from a later
+    ///   version or another game, or has just failed to load as such. To replace it anyway, first
+    ///   [`delete`](Self::delete) it.
     pub fn save<T: Save + ?Sized>(&mut self, key: D::Key, id: u64, value: &T) -> Result<()> {
+        self.saver.stay_within(self.store.with_loader(|loader| loader.current_limits()));
         let save = self.saver.to_bytes(value).map_err(self.store.in_record(&key, id))?;
         let (preamble, blocks) = split_preamble(&save)?;
-        let known = self.schemas.iter().rev().find(|schema| *schema.bytes == *preamble).cloned();
+        let known = self.schemas.get(&hash(preamble)).cloned();
         if known.is_none() {
             let checked = self.store.with_loader(|loader| loader.check_new_save(&loader.header_from_bytes(&save)?));
             checked.map_err(self.store.in_record(&key, id))?;
         }
-        let schema = known.unwrap_or_else(|| self.schemas.push_mut(Schema::new(preamble)).clone());
+        let schema = known.unwrap_or_else(|| Schema::new(preamble));
+        self.schemas.entry(schema.hash).or_insert_with(|| schema.clone());
         self.put(&key, id, Some(schema), blocks)
     }
 
@@ -54,8 +64,7 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
     /// Loads a record, as [`Store::load`] does.
     pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
         let Some(record) = self.record(self.store.position(&key)?, id)? else { return Ok(None) };
-        let loaded = self.store.with_loader(|loader| record.load(loader));
-        loaded.map(|(value, _)| Some(value)).map_err(self.store.in_record(&key, id))
+        self.store.decode(&record, id).map(Some).map_err(self.store.in_record(&key, id))
     }
 
     /// Loads a record's bytes, as [`Store::load_bytes`] does.
@@ -104,8 +113,48 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
                  first move that record here with `move_to`"
             ))));
         }
+        if found.is_some() {
+            self.check_replaceable(position, id).map_err(self.store.in_record(key, id))?;
+        }
         self.set(id, found, Some((position, Record { schema, payload: payload.to_vec() })));
         Ok(())
+    }
+
+    /// An older build must not save fresh land over what a newer one has built.
+    fn check_replaceable(&mut self, position: u128, id: u64) -> Result<()> {
+        const FIX: &str = "the record is kept; to replace it anyway, `delete` it first";
+
+        let Some((schema, checksum)) = self.describe(position, id)? else { return Ok(()) };
+        let is_known = |hash: &u64| self.schemas.contains_key(hash) || self.replaceable.contains(hash);
+        if let Some(schema) = schema.filter(|schema| !is_known(&schema.hash)) {
+            let checked = self.store.with_loader(|loader| {
+                let header = loader.header_from_bytes(&schema.bytes)?;
+                loader.check_game(header.game().zip(header.game_version()))
+            });
+            match checked {
+                Err(error) if matches!(error.kind(), ErrorKind::TooNew | ErrorKind::WrongGame) => {
+                    return Err(error.followed_by(FIX));
+                }
+                _ => _ = self.replaceable.insert(schema.hash),
+            }
+        }
+        match lock(&self.store.refused).get(&id) {
+            Some(&(refused, kind)) if refused == checksum => {
+                Err(Error::new(kind, "a later version or another game saved this, and it did not load")
+                    .followed_by(FIX))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A record's schema and its payload's checksum, without reading it.
+    fn describe(&self, position: u128, id: u64) -> Result<Option<(Option<Schema>, u64)>> {
+        if let Some(change) = self.changes.get(&id) {
+            return Ok(change.to.as_ref().map(|(_, record)| (record.schema.clone(), hash(&record.payload))));
+        }
+        let shared = &self.store.shared;
+        let Some((_, index)) = shared.current_at(&shared.table(), position)? else { return Ok(None) };
+        Ok(index.record(id).map(|frame| (index.schema_of(frame).cloned(), frame.hash)))
     }
 
     /// `found` is where the record is now.
@@ -116,13 +165,13 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
     /// An archive whose records are unknown must not seem to lack one.
     fn check_readable(&self, position: u128) -> Result<()> {
         let shared = &self.store.shared;
-        shared.table().at(position).map_or(Ok(()), |archive| shared.index(archive).map(drop))
+        shared.current_at(&shared.table(), position).map(drop)
     }
 
     fn position_of(&self, id: u64, likely: Option<u128>) -> Result<Option<u128>> {
         match self.changes.get(&id) {
             Some(change) => Ok(change.to.as_ref().map(|&(position, _)| position)),
-            None => self.store.shared.position_of(id, likely),
+            None => self.store.find(id, likely),
         }
     }
 

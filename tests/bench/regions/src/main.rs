@@ -1,9 +1,10 @@
 //! Times region archives beside SQLite and redb, in the system's temporary folder.
 //!
-//! `regions peers|changes|open [FOLDER_OF_MCA_FILES]`
+//! `regions peers|changes|open|long-play [FOLDER_OF_MCA_FILES]`
 
 mod data;
 mod engines;
+mod long_play;
 
 use std::path::Path;
 use std::time::Instant;
@@ -25,8 +26,9 @@ fn main() {
         Some("peers") => peers(&world()),
         Some("changes") => changes(&world()),
         Some("open") => open(),
+        Some("long-play") => long_play::run(),
         _ => {
-            eprintln!("usage: regions peers|changes|open [FOLDER_OF_MCA_FILES]");
+            eprintln!("usage: regions peers|changes|open|long-play [FOLDER_OF_MCA_FILES]");
             std::process::exit(2);
         }
     }
