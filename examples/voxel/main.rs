@@ -6,6 +6,7 @@ mod anvil;
 mod folder;
 mod game;
 mod items;
+mod quicksave;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -25,7 +26,8 @@ use walk::Expected;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// Walks a player across a voxel world, then reopens its store and checks every voxel and reference.
+/// Walks a player across a voxel world, undoes a disaster with a quickload, then reopens the store and
+/// checks every voxel and reference.
 #[derive(Parser)]
 #[command(name = "voxel")]
 struct Arguments {
@@ -80,7 +82,13 @@ fn play(folder: &Path, terrain: Terrain, say: &mut impl FnMut(String)) -> Outcom
     let expected = walk::walk(&mut game, terrain, say)?;
     let game::Traffic { loads, writes, most_loaded } = game.traffic;
     say(format!("the walk took {loads} chunk loads and {writes} chunk writes, with at most {most_loaded} in memory"));
+
+    let copying = quicksave::start(&store, folder)?;
+    say(format!("quicksaved, and meanwhile a fire burnt the journal and {} chunks", walk::burn(&mut game, &expected)?));
     store.maintain()?;
+    copying.join().map_err(|_| "the quicksave's thread panicked")??;
     store.close()?;
+    quicksave::load(folder)?;
+    say("quickloaded".to_owned());
     Ok(expected)
 }

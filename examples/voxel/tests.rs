@@ -126,3 +126,19 @@ fn verification_fails_on_one_wrong_voxel_or_a_lost_item() {
     store.delete(key, Record::Items.id(key)).unwrap();
     assert_has(&verify::references(&store, &expected).unwrap_err().to_string(), &["(0, 0) is empty or missing"]);
 }
+
+#[test]
+fn a_quickload_undoes_what_was_saved_during_the_quicksave() {
+    let out = tempdir().unwrap();
+    let expected = play(out.path(), generate(3), &mut drop).unwrap();
+    let store = Store::open(&out, Xy::new()).unwrap();
+    let copying = quicksave::start(&store, out.path()).unwrap();
+    walk::burn(&mut Game::open(&store).unwrap(), &expected).unwrap();
+    copying.join().unwrap().unwrap();
+    assert!(verify::voxels(&store, &expected).is_err() && verify::references(&store, &expected).is_err());
+    drop(store);
+
+    quicksave::load(out.path()).unwrap();
+    let store = Store::open(&out, Xy::new()).unwrap();
+    verify::voxels(&store, &expected).and_then(|_| verify::references(&store, &expected)).unwrap();
+}

@@ -66,6 +66,18 @@ pub fn walk(game: &mut Game<'_>, mut terrain: Terrain, say: &mut impl FnMut(Stri
     Ok(Expected { terrain, start: route[0], hiding_place: route[hiding], journal })
 }
 
+/// Plays on in a way that the player will want to undo. Returns how many chunks it has spoilt.
+pub fn burn(game: &mut Game<'_>, expected: &Expected) -> Outcome<usize> {
+    let burnt: Vec<ChunkKey> = route(&expected.terrain).into_iter().take(8).collect();
+    game.world.journal.clear();
+    for &key in &burnt {
+        game.go_to(key)?;
+        game.set_voxel(key, expected.terrain[&key].surface(8, 8), TORCH);
+    }
+    game.keep_only(&[])?;
+    Ok(burnt.len())
+}
+
 fn put(items: &mut Items, item: Item, spot: Spot) -> Outcome<CacheRef<Item>> {
     let item = items.spawn(item);
     Ok(items.place(item, spot)?)

@@ -80,7 +80,9 @@ fn capped_indexes() {
     drop(store);
     let cross = |cap| {
         let store = open(cap);
-        milliseconds(|| (0..RECORDS).step_by(97).for_each(|id| assert!(store.load_bytes(key(id), id).unwrap().is_some())))
+        milliseconds(|| {
+            (0..RECORDS).step_by(97).for_each(|id| assert!(store.load_bytes(key(id), id).unwrap().is_some()))
+        })
     };
     let [free, capped] = [usize::MAX, 32 << 20].map(|cap| median((0..ROUNDS).map(|_| cross(cap))));
     println!("crossing {RECORDS} records: {free:.0} ms with no cap, {capped:.0} ms with 32 MiB ({:.2})", capped / free);
