@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use savegame::content::{Content, Id};
+use savegame::content::{Content, Id, Missing};
 use savegame::{Error, LoadContext, Result};
 
 use super::{Building, Item, Mirror, Showing};
@@ -14,6 +14,8 @@ use crate::model::{Family, ITEMS, Value, fingerprint};
 pub struct Game {
     family: Rc<Family>,
     pub content: Content,
+    /// The same without its last few items, whose holders a load removes.
+    pub reduced_content: Content,
     /// By the model's number for each item, which no release changes.
     names: Vec<String>,
     ids: Vec<Id<Item>>,
@@ -58,20 +60,25 @@ impl Game {
         let name = |item, release| format!("item{item}{}", "+".repeat(renames(item, release)));
         let names: Vec<_> = (0..ITEMS).map(|item| name(item, release)).collect();
 
-        let (mut builder, mut shuffled) = (Content::builder(), names.clone());
+        let mut shuffled = names.clone();
         Rng::with_seed(release as u64).shuffle(&mut shuffled);
-        for name in &shuffled {
-            builder.register::<Item>(name);
-        }
-        builder.add_mod("base", release as u32);
-        for by in 1..=release {
-            let pairs: Vec<_> = (0..ITEMS).map(|item| (name(item, by - 1), name(item, by))).collect();
-            let pairs: Vec<_> = pairs.iter().filter(|(old, new)| old != new).map(|(a, b)| (&**a, &**b)).collect();
-            builder.add_renames::<Item>("base", &by.to_string(), &pairs);
-        }
-        let content = builder.build().expect("the content is sound");
+        let [content, reduced_content] =
+            [(ITEMS, Missing::Fail), (ITEMS - 4, Missing::Remove)].map(|(count, policy)| {
+                let mut builder = Content::builder();
+                for name in &shuffled[..count] {
+                    builder.register::<Item>(name);
+                }
+                builder.add_mod("base", release as u32).on_missing::<Item>(policy);
+                for by in 1..=release {
+                    let pairs: Vec<_> = (0..ITEMS).map(|item| (name(item, by - 1), name(item, by))).collect();
+                    let pairs: Vec<_> =
+                        pairs.iter().filter(|(old, new)| old != new).map(|(a, b)| (&**a, &**b)).collect();
+                    builder.add_renames::<Item>("base", &by.to_string(), &pairs);
+                }
+                builder.build().expect("the content is sound")
+            });
         let ids = names.iter().map(|name| content.id(name).expect("it is registered")).collect();
-        Rc::new(Self { family: Rc::clone(family), content, names, ids })
+        Rc::new(Self { family: Rc::clone(family), content, reduced_content, names, ids })
     }
 
     /// Makes this the game that generated code is part of.

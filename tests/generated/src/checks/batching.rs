@@ -28,6 +28,7 @@ pub fn check(subject: &mut Subject, case: &Case, saved: &Saved, without_batching
     }
     if case.plan.outer < 100 {
         comparison.under_a_depth_limit();
+        comparison.without_some_content(last);
     }
 }
 
@@ -156,6 +157,15 @@ impl Comparison<'_> {
             let seen = BTreeSet::from_iter(whole);
             let stray = failed.iter().find(|event| event.happening == Happening::Drop && !seen.contains(event));
             self.subject.ensure("a failed load drops only whole values", stray.is_none(), || format!("{stray:?}"));
+        }
+    }
+
+    fn without_some_content(&mut self, release: usize) {
+        let saved_by = &self.subject.family.releases[self.case.release];
+        if saved_by.terms(&saved_by.root).iter().any(|term| term.shape == Shape::Id) {
+            self.subject.situation = format!("{}, and some content removed", self.case.describe(release));
+            let loader = self.subject.new_loader(release).content(&self.subject.game(release).reduced_content);
+            self.load(release, None, Some(loader));
         }
     }
 

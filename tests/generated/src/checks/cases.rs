@@ -62,6 +62,15 @@ pub fn for_loading(family: &Family) -> Vec<Case> {
     plans.into_iter().map(case).collect()
 }
 
+/// A value whose keys may differ only in a skipped field, if the family has such keys. A key with a hook
+/// is never refused, since the hook may tell it from the others.
+pub fn with_lookalike_keys(family: &Family) -> Option<Case> {
+    let keys = || family.releases[0].defs.iter().filter(|def| def.is_key);
+    let has_skipped = keys().flat_map(|def| &def.base().fields).any(|field| !field.is_stored());
+    let plan = Plan { outer: 20, fuel: 8, has_lookalike_keys: true, ..Plan::small() };
+    (has_skipped && keys().all(|def| !def.has_hook)).then_some(Case { release: 0, plan, seed: family.seed })
+}
+
 /// A value that uses many variants and fills its capacities, and whose numbers fit every later type.
 pub fn for_locking(release: usize, seed: u64) -> Case {
     Case { release, plan: Plan { outer: 8, fuel: 16, emptiness: 0.2, large_numbers: 0.0, ..Plan::small() }, seed }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use savegame::Limits;
-use savegame::inspect::{self, Item, SaveFile};
+use savegame::inspect::{Item, SaveFile};
 
 use super::cases::Case;
 use super::loading::Saved;
+use super::shown::Shown;
 use super::subject::Subject;
 use crate::bridge::Game;
 use crate::bridge::prelude::Tagged;
@@ -17,19 +18,18 @@ pub fn check(subject: &mut Subject, case: &Case, saved: &Saved) -> Option<()> {
     let digest = subject.ensure_ok("`inspect` gives a digest", file.digest())?;
     subject.ensure("`inspect` gives the value's digest", digest == saved.digest, String::new);
 
-    let root = subject.ensure_ok("`inspect` reads a save", file.get(""))?.expect("a save has a root");
+    let root = subject.ensure_ok("`inspect` reads a save", Shown::root_of(&file))?;
     let family = subject.family.clone();
-    let comparable = |state: State| {
-        let mut state = family.reloaded(state, case.release);
+    let comparable = |mut state: State| {
         // `inspect` does not show a slot's generation.
         state.visit_mut(&mut |value| {
             if let Value::Arena(_, slots) = value {
                 slots.occupied.iter_mut().for_each(|(_, generation)| *generation = 0);
             }
         });
-        state.canonical()
+        family.reloaded(state, case.release).canonical()
     };
-    let problem = match read(&family, subject.game(case.release), case.release, root) {
+    let problem = match read(&family, subject.game(case.release), case.release, &root) {
         Ok(shown) => comparable(saved.state.clone()).difference(&comparable(shown)),
         Err(problem) => Some(problem),
     };
@@ -39,43 +39,42 @@ pub fn check(subject: &mut Subject, case: &Case, saved: &Saved) -> Option<()> {
 
 type Reading<T = Value> = Result<T, String>;
 
-fn read(family: &Family, game: &Game, release: usize, mut root: inspect::Value) -> Reading<State> {
-    let mut stored = BTreeMap::new();
-    if root.item() == Item::Graph {
-        let mut children = root.children();
-        root = children.next().ok_or("a graph has no value")?.1;
-        stored.extend(children);
-    }
+fn read(family: &Family, game: &Game, release: usize, root: &Shown) -> Reading<State> {
+    let (root, objects) = match (root.item(), &root.children[..]) {
+        (Item::Graph, [value, objects @ ..]) => (value, objects),
+        _ => (root, &[][..]),
+    };
+    let stored = objects.iter().map(|object| (&*object.name, object)).collect();
     let release = &family.releases[release];
     let mut reader =
         Reader { family, game, defs: &release.defs, stored, positions: BTreeMap::new(), objects: Vec::new() };
-    Ok(State { root: reader.value(&release.root.shape, &root)?, objects: reader.objects })
+    Ok(State { root: reader.value(&release.root.shape, root)?, objects: reader.objects })
 }
 
 struct Reader<'a> {
     family: &'a Family,
     game: &'a Game,
     defs: &'a [Def],
-    /// Each shared object by its path.
-    stored: BTreeMap<String, inspect::Value>,
+    /// Each shared object by its name.
+    stored: BTreeMap<&'a str, &'a Shown>,
     positions: BTreeMap<u32, usize>,
     objects: Vec<Value>,
 }
 
-fn children(shown: &inspect::Value) -> Vec<inspect::Value> {
-    shown.children().map(|(_, child)| child).collect()
-}
-
 /// The children of a struct or a variant, which have to have exactly these names, in this order.
-fn fields<N: AsRef<str>>(shown: &inspect::Value, names: impl IntoIterator<Item = N>) -> Reading<Vec<inspect::Value>> {
-    let (paths, children): (Vec<_>, Vec<_>) = shown.children().unzip();
-    let names: Vec<_> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
-    let agree = paths.iter().map(|path| path.rsplit('.').next()).eq(names.iter().map(|name| Some(&**name)));
-    if agree { Ok(children) } else { Err(format!("expected the fields {names:?}, found {paths:?}")) }
+fn fields<N: AsRef<str>>(shown: &Shown, names: impl IntoIterator<Item = N>) -> Reading<&[Shown]> {
+    let names: Vec<_> = names.into_iter().collect();
+    let expected: Vec<_> = names.iter().map(N::as_ref).collect();
+    let found: Vec<_> = shown.children.iter().map(|child| &*child.name).collect();
+    if expected == found {
+        Ok(&shown.children)
+    } else {
+        Err(format!("expected the fields {expected:?}, found {found:?}"))
+    }
 }
 
 impl Reader<'_> {
-    fn value(&mut self, shape: &Shape, shown: &inspect::Value) -> Reading {
+    fn value(&mut self, shape: &Shape, shown: &Shown) -> Reading {
         let unexpected = || format!("expected {shape:?}, found {}", shown.item());
         Ok(match (shape, shown.item()) {
             (Shape::Bool | Shape::False, Item::Bool(flag)) => Value::Unsigned(flag.into()),
@@ -94,32 +93,33 @@ impl Reader<'_> {
             }
             (Shape::Entity, Item::Entity(Some(position))) => Value::Unsigned(position.into()),
             (Shape::Roster, Item::List(len)) if len as usize == ENTITIES => Value::Unsigned(0),
-            (Shape::Padding, Item::List(_)) => self.list([&Shape::Text { capacity: 0 }], &children(shown))?,
-            (Shape::Option(value), Item::None | Item::Some) => self.list([&**value], &children(shown))?,
-            (Shape::Array(element, _), Item::List(_)) => self.list([&**element], &children(shown))?,
-            (Shape::Tuple(parts), Item::Tuple) => self.list(parts, &children(shown))?,
+            (Shape::Padding, Item::List(_)) => self.list([&Shape::Text { capacity: 0 }], &shown.children)?,
+            (Shape::Option(value), Item::None | Item::Some) => self.list([&**value], &shown.children)?,
+            (Shape::Array(element, _), Item::List(_)) => self.list([&**element], &shown.children)?,
+            (Shape::Tuple(parts), Item::Tuple) => self.list(parts, &shown.children)?,
             (Shape::Collection(collection), Item::List(_) | Item::Map(_)) => {
                 let parts = match (&*collection.element, collection.unique == Unique::Key, shown.item()) {
                     (Shape::Tuple(entry), true, Item::Map(_)) => {
-                        children(shown).chunks(2).map(|pair| self.list(entry, pair)).collect::<Reading<_>>()?
+                        shown.children.chunks(2).map(|pair| self.list(entry, pair)).collect::<Reading<_>>()?
                     }
-                    (element, false, Item::List(_)) => self.values([element], &children(shown))?,
+                    (element, false, Item::List(_)) => self.values([element], &shown.children)?,
                     _ => return Err(unexpected()),
                 };
                 if collection.is_ordered { Value::List(parts) } else { Value::Set(parts) }
             }
             (Shape::Struct(named), Item::Struct(_)) => {
                 let children = fields(shown, named.iter().map(|(name, _)| name))?;
-                self.list(named.iter().map(|(_, shape)| shape), &children)?
+                self.list(named.iter().map(|(_, shape)| shape), children)?
             }
             (Shape::Enum(variants), Item::Variant(name)) => {
                 let variant = variants.iter().position(|(known, _)| *known == name).ok_or_else(unexpected)?;
-                Value::Variant(variant, self.values(&variants[variant].1, &children(shown))?)
+                Value::Variant(variant, self.values(&variants[variant].1, &shown.children)?)
             }
             (Shape::Arena(element), Item::Arena(_)) => {
-                let slots = (0..).zip(children(shown)).filter(|(_, slot)| slot.item() != Item::Vacant);
+                let slots = (0..).zip(&shown.children).filter(|(_, slot)| slot.item() != Item::Vacant);
                 let (occupied, elements): (_, Vec<_>) = slots.map(|(slot, element)| ((slot, 0), element)).unzip();
-                Value::Arena(self.values([&**element], &elements)?, Slots { occupied, ..Slots::default() }.into())
+                let elements = elements.into_iter().map(|shown| self.value(element, shown)).collect::<Reading<_>>()?;
+                Value::Arena(elements, Slots { occupied, ..Slots::default() }.into())
             }
             (Shape::Strong(pointee), Item::Strong(number)) => {
                 Value::Strong(self.object(pointee, number)?.ok_or_else(unexpected)?)
@@ -130,7 +130,7 @@ impl Reader<'_> {
                 Value::Address(self.value(pointer, &fields(shown, ["0"])?[0])?.into())
             }
             (Shape::Cell(inner), _) => self.value(inner, shown)?,
-            (Shape::Tagged(inner), Item::Tuple) => match &children(shown)[..] {
+            (Shape::Tagged(inner), Item::Tuple) => match &shown.children[..] {
                 [tag, value] if tag.item() == Item::Unsigned(Tagged::TAG.into()) => self.value(inner, value)?,
                 _ => return Err(unexpected()),
             },
@@ -142,7 +142,7 @@ impl Reader<'_> {
                         Value::Variant(only.id, vec![self.value(&only.fields[0].ty.shape, shown)?])
                     }
                     (Kind::Proxied, Item::Tuple, only) => {
-                        Value::Variant(only.id, self.values([&only.fields[0].ty.shape], &children(shown))?)
+                        Value::Variant(only.id, self.values([&only.fields[0].ty.shape], &shown.children)?)
                     }
                     (Kind::Struct, Item::Struct(name), only) if name == def.name => self.record(def, only, shown)?,
                     (Kind::Enum, Item::Variant(name), _) => {
@@ -159,27 +159,23 @@ impl Reader<'_> {
     fn values<'s>(
         &mut self,
         shapes: impl IntoIterator<Item = &'s Shape, IntoIter: Clone>,
-        shown: &[inspect::Value],
+        shown: &[Shown],
     ) -> Reading<Vec<Value>> {
         shapes.into_iter().cycle().zip(shown).map(|(shape, shown)| self.value(shape, shown)).collect()
     }
 
-    fn list<'s>(
-        &mut self,
-        shapes: impl IntoIterator<Item = &'s Shape, IntoIter: Clone>,
-        shown: &[inspect::Value],
-    ) -> Reading {
+    fn list<'s>(&mut self, shapes: impl IntoIterator<Item = &'s Shape, IntoIter: Clone>, shown: &[Shown]) -> Reading {
         self.values(shapes, shown).map(Value::List)
     }
 
-    fn record(&mut self, def: &Def, variant: &Variant, shown: &inspect::Value) -> Reading {
+    fn record(&mut self, def: &Def, variant: &Variant, shown: &Shown) -> Reading {
         let stored: Vec<_> = variant.stored_at(def.version).collect();
         let helpers: Vec<_> = def.helpers.iter().filter(|helper| helper.until.is_none()).collect();
         let helper_names = (1..=helpers.len()).map(|position| format!("helper#{position}"));
         let children = fields(shown, stored.iter().map(|field| field.name.clone()).chain(helper_names))?;
 
         let mut values = BTreeMap::new();
-        for (field, child) in stored.iter().zip(&children) {
+        for (field, child) in stored.iter().zip(children) {
             values.insert(field.id, self.value(&field.ty.shape, child)?);
         }
         for (helper, child) in helpers.iter().zip(&children[stored.len()..]) {
@@ -196,13 +192,13 @@ impl Reader<'_> {
     }
 
     /// The stored form of a bridged value has a variant for each kind of value.
-    fn bridged(&mut self, shape: &Shape, shown: &inspect::Value) -> Reading {
-        Ok(match (shape, shown.item(), &children(shown)[..]) {
+    fn bridged(&mut self, shape: &Shape, shown: &Shown) -> Reading {
+        Ok(match (shape, shown.item(), &shown.children[..]) {
             (Shape::Option(_), Item::Variant("None"), []) => Value::List(Vec::new()),
             (Shape::Option(value), Item::Variant("Some"), [inner]) => Value::List(vec![self.bridged(value, inner)?]),
             (Shape::Tuple(parts), Item::Variant("Struct"), [map]) => {
-                let values = parts.iter().zip(children(map).into_iter().skip(1).step_by(2));
-                Value::List(values.map(|(shape, value)| self.bridged(shape, &value)).collect::<Reading<_>>()?)
+                let values = parts.iter().zip(map.children.iter().skip(1).step_by(2));
+                Value::List(values.map(|(shape, value)| self.bridged(shape, value)).collect::<Reading<_>>()?)
             }
             (_, _, [inner]) => self.value(shape, inner)?,
             (_, item, _) => return Err(format!("expected a bridged {shape:?}, found {item}")),
@@ -211,11 +207,11 @@ impl Reader<'_> {
 
     /// The position of the object of this number, if the save has it.
     fn object(&mut self, shape: &Shape, number: u32) -> Reading<Option<usize>> {
-        if let Some(shown) = self.stored.remove(&format!("#{number}")) {
+        if let Some(shown) = self.stored.remove(&*format!("#{number}")) {
             let position = self.objects.len();
             self.positions.insert(number, position);
             self.objects.push(Value::Unfit);
-            self.objects[position] = self.value(shape, &shown)?;
+            self.objects[position] = self.value(shape, shown)?;
         }
         Ok(self.positions.get(&number).copied())
     }

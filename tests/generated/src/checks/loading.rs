@@ -68,6 +68,18 @@ pub fn check(subject: &mut Subject, case: &Case, saved: &Saved) {
     }
 }
 
+pub fn is_refused_or_loads(subject: &mut Subject, case: &Case) {
+    subject.situation = case.describe(case.release);
+    let state = case.state(&subject.family);
+    match subject.build(case.release, &state, false).world.save(subject.saver(case.release)) {
+        Err(error) if error.kind() == ErrorKind::Unsavable => {}
+        saved => {
+            let loaded = saved.and_then(|bytes| subject.load(case.release, &bytes));
+            subject.ensure_ok("keys that would load as one are refused", loaded);
+        }
+    }
+}
+
 fn saves_as_before(subject: &mut Subject, case: &Case, saved: &Saved, world: &dyn World) -> Option<()> {
     let again = world.save(subject.saver(case.release));
     let again = subject.ensure_ok("a loaded value saves", again)?;

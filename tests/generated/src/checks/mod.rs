@@ -7,6 +7,7 @@ mod cases;
 mod inspecting;
 mod loading;
 mod locking;
+mod shown;
 mod subject;
 
 use std::path::PathBuf;
@@ -69,6 +70,9 @@ fn check(mut subject: Subject, without_batching: Option<Switch>) -> ExitCode {
         if !case.plan.is_padded {
             batching::check(&mut subject, &case, &saved, without_batching);
         }
+    }
+    if let Some(case) = cases::with_lookalike_keys(&subject.family) {
+        loading::is_refused_or_loads(&mut subject, &case);
     }
     locking::check(&mut subject);
     subject.verdict()

@@ -31,7 +31,7 @@ const CHANGES: &[(u32, Change)] = &[
     (3, ("rename a field", rename_field)),
     (1, ("exchange two names", exchange_names)),
     (2, ("widen an integer", widen)),
-    (2, ("widen elements", widen_elements)),
+    (4, ("widen elements", widen_elements)),
     (2, ("wrap a field", wrap_field)),
     (3, ("convert a field", convert_field)),
     (3, ("change an adapter", change_adapter)),
@@ -316,14 +316,12 @@ fn widen(edit: &mut Edit<'_>) -> Option<()> {
 }
 
 fn widen_elements(edit: &mut Edit<'_>) -> Option<()> {
-    (edit.generator.dialect == Dialect::Today && ELEMENTS_CONVERT).then_some(())?;
+    (edit.generator.dialect == Dialect::Today).then_some(())?;
     edit.change_integer(true, |holds_all| holds_all)
 }
 
-const ELEMENTS_CONVERT: bool = false;
-
 fn narrow(edit: &mut Edit<'_>) -> Option<()> {
-    let is_element = edit.generator.dialect == Dialect::Today && ELEMENTS_CONVERT && edit.generator.chance(40);
+    let is_element = edit.generator.dialect == Dialect::Today && edit.generator.chance(40);
     edit.change_integer(is_element, |holds_all| !holds_all)
 }
 

@@ -45,9 +45,10 @@ impl Generator {
     }
 
     fn root(&mut self) -> Ty {
+        // The root's container is compiled again for every release, and a `Vec` costs least.
         let mut root = match self.rng.u8(..10) {
-            0..4 => Ty::derived(0).inside("Vec<$0>"),
-            4 => Ty::derived(0).inside("Vec<$0>").inside("Vec<$0>"),
+            0..5 => Ty::derived(0).inside("Vec<$0>"),
+            5 => Ty::derived(0).inside("Vec<$0>").inside("Vec<$0>"),
             _ => loop {
                 let inner = if self.chance(25) { self.nest(Ty::derived(0), 1) } else { Ty::derived(0) };
                 let root = self.contain(inner, catalog::EMPTY | catalog::HEAP);
@@ -61,7 +62,7 @@ impl Generator {
             Some(_) => root = root.inside("(Roster<Node, Nodes>, $0)"),
             None => {}
         }
-        if self.chance(50) { root.inside("Padded<$0>") } else { root }
+        if self.chance(25) { root.inside("Padded<$0>") } else { root }
     }
 
     fn definition(&mut self, index: usize) -> Def {
@@ -96,6 +97,10 @@ impl Generator {
         }
         if matches!(kind, Kind::Struct | Kind::Enum) && self.chance(10) {
             (def.version, def.oldest) = (2, Some(2));
+        }
+        if kind == Kind::Struct && def.is_key && !def.variants[0].is_tuple && self.chance(40) {
+            self.add_field(&mut def.variants[0], named("u16")).role = Role::Skipped(Source::Default);
+            def.has_hook = false;
         }
         if matches!(kind, Kind::Struct | Kind::Enum) && !def.is_key {
             if self.chance(25) {

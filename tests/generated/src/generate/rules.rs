@@ -95,7 +95,7 @@ fn names_are_unique(def: &Def) -> bool {
 }
 
 fn can_be_key(def: &Def, keys: &[bool]) -> bool {
-    def.live().flat_map(Variant::live).all(|field| field.is_stored() && meets(&field.ty, Need::Key, keys))
+    def.live().flat_map(Variant::live).all(|field| meets(&field.ty, Need::Key, keys))
 }
 
 /// Helpers and proxies are copies made through a `Value`, which keeps neither pointers nor a free list.

@@ -29,7 +29,8 @@ pub const PRIMITIVE: Facts = 1 << 9;
 pub const CONVERTS: Facts = 1 << 10;
 
 const PLAIN: Facts = KEY | COPY | DEFAULT;
-const LIST: Facts = EMPTY | HEAP | NESTS;
+const OPEN: Facts = NESTS | CONVERTS;
+const LIST: Facts = EMPTY | HEAP | OPEN;
 
 /// What a type asks of an argument.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,50 +174,53 @@ const COPIED: &[Need] = &[Need::Copy];
 const SCALAR: &[Need] = &[Need::Scalar];
 
 pub static CONTAINERS: &[Builtin] = &[
-    generic("Vec<$0>", ANY, KEY | LIST | CONVERTS, list).times(16),
-    generic("Box<[$0]>", ANY, KEY | LIST | CONVERTS, list).times(2),
-    generic("VecDeque<$0>", ANY, KEY | LIST | CONVERTS, list).times(2),
+    generic("Vec<$0>", ANY, KEY | LIST, list).times(16),
+    generic("Box<[$0]>", ANY, KEY | LIST, list).times(2),
+    generic("VecDeque<$0>", ANY, KEY | LIST, list).times(2),
     generic("LinkedList<$0>", ANY, LIST, list),
-    generic("SmallVec<[$0; 2]>", ANY, EMPTY | NESTS, list),
-    generic("ArrayVec<$0, 4>", ANY, EMPTY | NESTS, |args| collection(&args[0], true, Unique::Nothing, 4)),
-    generic("ArrayVec<$0, 2>", ANY, EMPTY | NESTS, |args| collection(&args[0], true, Unique::Nothing, 2)),
-    generic("BinaryHeap<$0>", &[Need::StableKey], LIST, |args| unbounded(&args[0], false, Unique::Nothing)).times(2),
+    generic("SmallVec<[$0; 2]>", ANY, EMPTY | OPEN, list),
+    generic("ArrayVec<$0, 4>", ANY, EMPTY | OPEN, |args| collection(&args[0], true, Unique::Nothing, 4)),
+    generic("ArrayVec<$0, 2>", ANY, EMPTY | OPEN, |args| collection(&args[0], true, Unique::Nothing, 2)),
+    generic("BinaryHeap<$0>", &[Need::StableKey], EMPTY | HEAP | NESTS, |args| {
+        unbounded(&args[0], false, Unique::Nothing)
+    })
+    .times(2),
     generic("HashSet<$0, Salted>", SET, LIST, |args| unbounded(&args[0], false, Unique::Element)).times(2),
     generic("BTreeSet<$0>", SET, KEY | LIST, |args| unbounded(&args[0], false, Unique::Element)).times(2),
     generic("IndexSet<$0, Salted>", SET, LIST, |args| unbounded(&args[0], true, Unique::Element)),
-    generic("HashMap<$0, $1, Salted>", MAP, LIST | CONVERTS, |args| map(args, false)).times(3),
-    generic("BTreeMap<$0, $1>", MAP, LIST | CONVERTS, |args| map(args, false)).times(2),
+    generic("HashMap<$0, $1, Salted>", MAP, LIST, |args| map(args, false)).times(3),
+    generic("BTreeMap<$0, $1>", MAP, LIST, |args| map(args, false)).times(2),
     generic("IndexMap<$0, $1, Salted>", MAP, LIST, |args| map(args, true)),
     generic("Arena<$0>", ANY, LIST, |args| Shape::Arena(first(args))).times(5),
-    generic("Option<$0>", ANY, KEY | COPY | EMPTY | NESTS | CONVERTS, |args| Shape::Option(first(args))).times(12),
-    generic("OnceCell<$0>", ANY, EMPTY, |args| Shape::Option(first(args))),
-    generic("OnceLock<$0>", ANY, EMPTY, |args| Shape::Option(first(args))),
-    generic("Box<$0>", ANY, KEY | DEFAULT | HEAP | NESTS | CONVERTS, same).times(4),
+    generic("Option<$0>", ANY, KEY | COPY | EMPTY | OPEN, |args| Shape::Option(first(args))).times(12),
+    generic("OnceCell<$0>", ANY, EMPTY | CONVERTS, |args| Shape::Option(first(args))),
+    generic("OnceLock<$0>", ANY, EMPTY | CONVERTS, |args| Shape::Option(first(args))),
+    generic("Box<$0>", ANY, KEY | DEFAULT | HEAP | OPEN, same).times(4),
     generic("Cow<'static, $0>", COPIED, KEY | DEFAULT, same),
-    generic("Cell<$0>", COPIED, DEFAULT, same),
-    generic("RefCell<$0>", ANY, DEFAULT | NESTS, |args| Shape::Cell(first(args))).times(2),
-    generic("Mutex<$0>", ANY, DEFAULT | NESTS, |args| Shape::Cell(first(args))),
-    generic("RwLock<$0>", ANY, DEFAULT | NESTS, |args| Shape::Cell(first(args))),
-    generic("Wrapping<$0>", ANY, PLAIN | NESTS, same),
-    generic("Saturating<$0>", ANY, PLAIN | NESTS, same),
-    generic("Reverse<$0>", ANY, PLAIN | NESTS, same),
-    generic("[$0; 0]", SCALAR, PLAIN | NESTS, |args| Shape::Array(first(args), 0)),
-    generic("[$0; 1]", ANY, PLAIN | NESTS | CONVERTS, |args| Shape::Array(first(args), 1)).times(2),
-    generic("[$0; 2]", ANY, PLAIN | NESTS | CONVERTS, |args| Shape::Array(first(args), 2)).times(4),
-    generic("[$0; 4]", SCALAR, PLAIN | NESTS | CONVERTS, |args| Shape::Array(first(args), 4)).times(8),
-    generic("[$0; 16]", SCALAR, PLAIN | NESTS, |args| Shape::Array(first(args), 16)).times(2),
-    generic("[$0; 17]", SCALAR, PLAIN | NESTS, |args| Shape::Array(first(args), 17)).times(2),
-    generic("[$0; 130]", SCALAR, KEY | COPY | NESTS, |args| Shape::Array(first(args), 130)),
-    generic("($0,)", ANY, PLAIN | NESTS, tuple),
-    generic("($0, $1)", TWO, PLAIN | NESTS | CONVERTS, tuple).times(6),
-    generic("($1, $0, $1)", TWO, PLAIN | NESTS, |args| tuple(&[1, 0, 1].map(|arg| args[arg].clone()))).times(2),
+    generic("Cell<$0>", COPIED, DEFAULT | CONVERTS, same),
+    generic("RefCell<$0>", ANY, DEFAULT | OPEN, |args| Shape::Cell(first(args))).times(2),
+    generic("Mutex<$0>", ANY, DEFAULT | OPEN, |args| Shape::Cell(first(args))),
+    generic("RwLock<$0>", ANY, DEFAULT | OPEN, |args| Shape::Cell(first(args))),
+    generic("Wrapping<$0>", ANY, PLAIN | OPEN, same),
+    generic("Saturating<$0>", ANY, PLAIN | OPEN, same),
+    generic("Reverse<$0>", ANY, PLAIN | OPEN, same),
+    generic("[$0; 0]", SCALAR, PLAIN | OPEN, |args| Shape::Array(first(args), 0)),
+    generic("[$0; 1]", ANY, PLAIN | OPEN, |args| Shape::Array(first(args), 1)).times(2),
+    generic("[$0; 2]", ANY, PLAIN | OPEN, |args| Shape::Array(first(args), 2)).times(4),
+    generic("[$0; 4]", SCALAR, PLAIN | OPEN, |args| Shape::Array(first(args), 4)).times(8),
+    generic("[$0; 16]", SCALAR, PLAIN | OPEN, |args| Shape::Array(first(args), 16)).times(2),
+    generic("[$0; 17]", SCALAR, PLAIN | OPEN, |args| Shape::Array(first(args), 17)).times(2),
+    generic("[$0; 130]", SCALAR, KEY | COPY | OPEN, |args| Shape::Array(first(args), 130)),
+    generic("($0,)", ANY, PLAIN | OPEN, tuple),
+    generic("($0, $1)", TWO, PLAIN | OPEN, tuple).times(6),
+    generic("($1, $0, $1)", TWO, PLAIN | OPEN, |args| tuple(&[1, 0, 1].map(|arg| args[arg].clone()))).times(2),
     generic("Sixteen<$0, $1>", &[Need::Scalar, Need::Scalar], COPY, |args| tuple(&vec![args; 8].concat())),
-    generic("Result<$0, $1>", TWO, KEY | COPY | NESTS, |args| either("Ok", "Err", args)).times(2),
+    generic("Result<$0, $1>", TWO, KEY | COPY | OPEN, |args| either("Ok", "Err", args)).times(2),
     generic("ControlFlow<$1, $0>", TWO, COPY | NESTS, |args| either("Continue", "Break", args)),
-    generic("Bound<$0>", ANY, COPY | NESTS, |args| {
+    generic("Bound<$0>", ANY, COPY | OPEN, |args| {
         Shape::Enum(vec![("Included", args.to_vec()), ("Excluded", args.to_vec()), ("Unbounded", Vec::new())])
     }),
-    generic("Range<$0>", ANY, NESTS, |args| fields(&["start", "end"], &args[0])),
+    generic("Range<$0>", ANY, OPEN, |args| fields(&["start", "end"], &args[0])),
     generic("RangeFrom<$0>", ANY, NESTS, |args| fields(&["start"], &args[0])),
     generic("RangeTo<$0>", ANY, NESTS, |args| fields(&["end"], &args[0])),
     generic("RangeToInclusive<$0>", ANY, NESTS, |args| fields(&["last"], &args[0])),
@@ -228,7 +232,7 @@ pub static CONTAINERS: &[Builtin] = &[
     }),
     generic("Vec<$0>", ANY, EMPTY | HEAP, list).with("Prune"),
     generic("VecDeque<$0>", ANY, EMPTY | HEAP, list).with("Prune"),
-    generic("$0", &[Need::Unshared], PLAIN | HIDES, |args| Shape::Tagged(first(args))).with("Tagged").times(4),
+    generic("$0", &[Need::Unshared], PLAIN, |args| Shape::Tagged(first(args))).with("Tagged").times(4),
     generic("$0", &[Need::Unsigned], PLAIN, same).with("As<u128>").times(4),
     generic("$0", &[Need::Signed], PLAIN, same).with("As<i128>").times(4),
     generic("$0", &[Need::Serde], PLAIN, |args| Shape::Bridged(first(args))).with("Serde").times(4),

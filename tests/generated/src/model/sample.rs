@@ -26,11 +26,22 @@ pub struct Plan {
     pub large_numbers: f64,
     /// Whether to fill some blocks, so that one ends among the other values.
     pub is_padded: bool,
+    /// Whether keys may differ in nothing but a skipped field. Otherwise those fields have their defaults.
+    pub has_lookalike_keys: bool,
 }
 
 impl Plan {
     pub fn small() -> Self {
-        Self { outer: 2, inner: None, fuel: 4, emptiness: 0.3, width: 3, large_numbers: 1.0, is_padded: false }
+        Self {
+            outer: 2,
+            inner: None,
+            fuel: 4,
+            emptiness: 0.3,
+            width: 3,
+            large_numbers: 1.0,
+            is_padded: false,
+            has_lookalike_keys: false,
+        }
     }
 }
 
@@ -168,7 +179,20 @@ impl<'a> Sampler<'a> {
         };
         let variant = self.rng.choice(def.live().filter(ends).collect::<Vec<_>>()).expect("the base is there");
         self.fuel -= i32::from(variant.id != def.base().id);
-        Value::Variant(variant.id, self.values(variant.live().into_iter().map(|field| &field.ty.shape)))
+        let fields = variant.live().into_iter().map(|field| match (def.is_key, field.is_stored()) {
+            (true, true) if self.plan.has_lookalike_keys => self.one_of_few(&field.ty.shape),
+            (true, false) if !self.plan.has_lookalike_keys => field.ty.shape.default_value(),
+            _ => self.value(&field.ty.shape),
+        });
+        Value::Variant(variant.id, fields.collect())
+    }
+
+    fn one_of_few(&mut self, shape: &'a Shape) -> Value {
+        let few = Rng::with_seed(self.rng.u64(..3));
+        let rng = std::mem::replace(&mut self.rng, few);
+        let value = self.value(shape);
+        self.rng = rng;
+        value
     }
 
     /// A length, and the fuel that each element gets afresh if it is a planned one.
