@@ -13,7 +13,7 @@ use savegame_generated::checks::FAILED;
 use savegame_generated::generate::{Dialect, family, source};
 
 /// More families to a crate share more instances of generic code, and take more memory.
-const LARGEST_BATCH: usize = 40;
+const LARGEST_BATCH: usize = 64;
 
 /// Only this many failures are printed with their source.
 const MOST_SOURCES: usize = 10;

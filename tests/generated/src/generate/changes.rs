@@ -70,7 +70,8 @@ impl Generator {
     pub(super) fn attempt(&mut self, before: &Release, (name, change): Change) -> Option<Release> {
         let defs: Vec<_> = before.reachable(&before.root).into_iter().filter(|&def| def < self.keys.len()).collect();
         (0..8).find_map(|_| {
-            let def = self.pick(defs.iter().copied())?;
+            // A change to any other type than the first means compiling its owners again too.
+            let def = self.pick(defs.iter().copied().chain([0]))?;
             let variant = self.pick(before.defs[def].live())?.id;
             let mut edit = Edit { generator: self, release: before.clone(), def, variant };
             change(&mut edit)?;

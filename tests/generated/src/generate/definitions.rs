@@ -7,7 +7,7 @@ use crate::model::{Def, Field, Helper, Kind, Release, Role, Source, Ty, Variant}
 
 impl Generator {
     pub(super) fn first_release(&mut self) -> Release {
-        let count = self.pick([1, 2, 2, 2, 3, 3, 4]).expect("there is a choice");
+        let count = self.pick([1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4]).expect("there is a choice");
         self.keys = (0..count).map(|def| def > 0 && self.chance(25)).collect();
         // Shared objects are loaded even if nothing keeps them, and before a roster is.
         let has_pointers = !self.narrows && self.chance(40);
@@ -81,7 +81,7 @@ impl Generator {
             has_drop: self.chance(30),
         };
         match kind {
-            Kind::Struct => def.variants.push(self.variant(index, 1..=4)),
+            Kind::Struct => def.variants.push(self.variant(index, 1..=3)),
             Kind::Transparent | Kind::Proxied => def.variants.push(self.variant(index, 1..=1)),
             Kind::Enum => {
                 def.variants.extend((0..self.rng.usize(2..=3)).map(|_| self.variant(index, 0..=2)));

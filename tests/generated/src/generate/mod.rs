@@ -54,7 +54,7 @@ pub fn family(seed: u64, dialect: Dialect) -> Family {
         pointees: Vec::new(),
         entity: None,
     };
-    let count = generator.pick([2, 3, 3, 3, 3, 4]).expect("there is a choice");
+    let count = generator.pick([2, 2, 2, 3, 3, 3, 3, 3, 3, 4]).expect("there is a choice");
     let mut releases = vec![generator.until_valid(|generator| Some(generator.first_release()))];
     while releases.len() < count {
         releases.push(generator.next_release(&releases[releases.len() - 1], releases.len() + 1 == count));
