@@ -23,6 +23,8 @@
 //! # Ok::<(), savegame::Error>(())
 //! ```
 //!
+//! New users should start with the [`guide`].
+//!
 //! | For | See |
 //! |---|---|
 //! | Files and bytes | [`save`], [`load`], [`to_bytes`], [`from_bytes`], [`digest`]; with settings, [`Saver`] and [`Loader`] |
@@ -34,14 +36,35 @@
 //! | Item ids and mods | [`content`], [`Sections`] |
 //! | Seeing inside a save, and testing determinism | [`inspect`] |
 //!
-//! The other modules are behind features. The manual is in the repository's `docs` folder.
+//! # Features
+//!
+//! Only `zstd` is on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `zstd` | Compression, which needs a C compiler. Without it, saves are written uncompressed, and compressed ones still load |
+//! | `serde` | `#[save(serde)]`, for types that implement only serde's traits |
+//! | `json` | Content renames from JSON files |
+//! | `slots` | The module `slots`: save menus, backups, autosave and background saving |
+//! | `regions` | The module `regions`: archives for streamed worlds |
+//! | `objects` | The module `objects`: references that survive unloading |
+//! | `session`, `ggrs-0_13` | The module `session`: world reset and rollback |
+//! | `bevy-0_20`, `hecs-0_11` | The modules `bevy_0_20` and `hecs_0_11`: saving an ECS world |
+//! | `glam-0_33`, `glam-0_34`, `indexmap`, `smallvec`, `arrayvec-0_7`, `uuid` | `Save` and `Load` for those crates' types |
+//! | `cli` | The `savegame` command, which inspects and compares saves |
 
 #![warn(missing_docs)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 // The core has no gates for the subsystems above it, so only a build with all of them can tell what is unused.
 #![cfg_attr(
     not(all(feature = "cli", feature = "hecs-0_11", feature = "objects", feature = "session")),
     allow(dead_code, unused_imports)
 )]
+
+// The manual's own tests run its code, so it is left out of this crate's.
+#[cfg(all(doc, not(doctest)))]
+#[cfg_attr(docsrs, doc(auto_cfg = false))]
+pub mod guide;
 
 // Each module may use only those before it.
 mod error;

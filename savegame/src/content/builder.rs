@@ -176,6 +176,11 @@ impl ContentBuilder {
     }
 
     /// Checks everything, and puts the migrations in order: by mod, then by name, with 1.9 before 1.10.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidValue`](crate::ErrorKind::InvalidValue), with a message that lists every mistake, such as a mod that is
+    /// added twice or a migration of an unknown mod.
     pub fn build(self) -> Result<Content> {
         let Self { mut registry, migrations, mut mistakes, .. } = cfg_select! {
             feature = "json" => self.with_files_parsed(),

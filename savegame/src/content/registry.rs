@@ -110,6 +110,10 @@ impl<'a> LoadContext<'a> {
     }
 
     /// What was given to [`Loader::content`](crate::Loader::content).
+    ///
+    /// # Errors
+    ///
+    /// If the loader has no content.
     pub fn content(&self) -> Result<&'a Content> {
         let content = self.translation().map(|translation| &translation.content);
         content.ok_or_else(|| Error::custom("the loader has no content; pass it to `Loader::content`"))

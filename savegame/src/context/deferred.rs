@@ -67,7 +67,7 @@ impl Queue {
 }
 
 impl LoadContext<'_> {
-    /// Queues work on the whole world. It is an error if the value being loaded is not a `World`.
+    /// Queues work on the whole world.
     ///
     /// Deferred work may queue more. Work for a stage that has passed runs next.
     ///
@@ -101,6 +101,11 @@ impl LoadContext<'_> {
     /// assert_eq!(world.lit, [lamp]);
     /// # Ok::<(), savegame::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the value being loaded is not a `World`. The load then fails even if you ignore the error, so ask
+    /// [`root_is`](Self::root_is) first.
     pub fn defer<World: Any>(
         &mut self,
         stage: Stage,

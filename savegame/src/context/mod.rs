@@ -54,6 +54,10 @@ pub struct SaveContext<'a> {
 
 impl SaveContext<'_> {
     /// The value of this type that was given to [`Saver::context`](crate::Saver::context).
+    ///
+    /// # Errors
+    ///
+    /// If the saver has no value of this type.
     pub fn get<T: Any>(&mut self) -> Result<&mut T> {
         self.user.require("Saver")
     }
@@ -138,6 +142,10 @@ impl<'a> LoadContext<'a> {
     }
 
     /// The value of this type that was given to [`Loader::context`](crate::Loader::context).
+    ///
+    /// # Errors
+    ///
+    /// If the loader has no value of this type.
     pub fn get<T: Any>(&mut self) -> Result<&mut T> {
         self.user.require("Loader")
     }

@@ -20,6 +20,9 @@ pub trait RuntimeRoot {
     note = "if the type is yours, add `#[derive(Save)]` to it",
     note = "otherwise store the field through `#[save(with = As<Proxy>)]` or `#[save(serde)]`, or leave it out with `#[save(skip)]`"
 )]
+///
+/// The guide lists [the types that implement it](crate::guide::types). For another crate's type, use an
+/// [`Adapter`](crate::Adapter).
 pub trait Save {
     #[doc(hidden)]
     const __REFS: Refs;
@@ -46,6 +49,8 @@ pub trait Save {
     note = "if the type is yours, add `#[derive(Load)]` to it",
     note = "otherwise store the field through `#[save(with = As<Proxy>)]` or `#[save(serde)]`, or leave it out with `#[save(skip)]`"
 )]
+///
+/// The guide shows [how to change a type](crate::guide::evolution) so that old saves still load.
 pub trait Load: Sized + 'static {
     #[doc(hidden)]
     const __REFS: Refs;

@@ -67,6 +67,11 @@ impl Header {
     }
 
     /// The mods that the save was made with, in load order.
+    ///
+    /// # Errors
+    ///
+    /// [`Damaged`](crate::ErrorKind::Damaged) or [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if the stored list
+    /// cannot be read.
     pub fn mods(&self) -> Result<Vec<(String, Version)>> {
         let mods = self.stored_content()?.map(|stored| stored.mods).unwrap_or_default();
         Ok(mods.into_iter().map(|(name, version)| (name, version.into())).collect())
@@ -77,6 +82,11 @@ impl Header {
     }
 
     /// Loads what was given to [`Saver::set_metadata`](crate::Saver::set_metadata), through its history.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](crate::from_bytes). [`Mismatch`](crate::ErrorKind::Mismatch) means that the metadata is
+    /// not an `M`.
     pub fn metadata<M: Load>(&self) -> Result<Option<M>> {
         let load = |bytes: &Vec<u8>| Loader::new().limits(self.limits).from_bytes(bytes).map(|(metadata, _)| metadata);
         self.metadata.as_ref().map(load).transpose().map_err(|error| error.while_doing("in the metadata"))

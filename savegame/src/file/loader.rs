@@ -183,12 +183,27 @@ impl Loader {
     }
 
     /// Loads a file, and reports what was changed on the way.
+    ///
+    /// # Errors
+    ///
+    /// [`NotFound`](crate::ErrorKind::NotFound) if there is no such file, and [`Io`](crate::ErrorKind::Io) if it cannot
+    /// be read. Otherwise as for [`from_bytes`](Self::from_bytes).
     pub fn load<T: Load>(&mut self, path: impl AsRef<Path>) -> Result<(T, LoadReport)> {
         let path = path.as_ref();
         self.read_file(path).and_then(|bytes| self.from_bytes(&bytes)).map_err(|error| error.in_file(path))
     }
 
     /// Loads a save from memory, and reports what was changed on the way.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](crate::from_bytes), and:
+    ///
+    /// - [`WrongGame`](crate::ErrorKind::WrongGame), [`TooNew`](crate::ErrorKind::TooNew) or
+    ///   [`TooOld`](crate::ErrorKind::TooOld) if the save is not one that [`game`](Self::game) accepts.
+    /// - [`MissingContent`](crate::ErrorKind::MissingContent) if it uses names that the [`content`](Self::content)
+    ///   lacks.
+    /// - [`Cancelled`](crate::ErrorKind::Cancelled) if the [`progress`](Self::progress) callback breaks.
     #[allow(clippy::wrong_self_convention, reason = "it mirrors `savegame::from_bytes`")]
     pub fn from_bytes<T: Load>(&mut self, bytes: &[u8]) -> Result<(T, LoadReport)> {
         let mut value = None::<T>;
@@ -197,12 +212,23 @@ impl Loader {
     }
 
     /// Reads a file's header alone, whichever game or version wrote it.
+    ///
+    /// # Errors
+    ///
+    /// [`NotFound`](crate::ErrorKind::NotFound) if there is no such file, and [`Io`](crate::ErrorKind::Io) if it cannot
+    /// be read. Otherwise as for [`header_from_bytes`](Self::header_from_bytes).
     pub fn header(&self, path: impl AsRef<Path>) -> Result<Header> {
         let path = path.as_ref();
         Header::read(self.storage.as_deref().unwrap_or(&Disk), path, &self.limits).map_err(|error| error.in_file(path))
     }
 
     /// Reads the header at the start of `bytes`, whichever game or version wrote it.
+    ///
+    /// # Errors
+    ///
+    /// [`NotASave`](crate::ErrorKind::NotASave), [`Damaged`](crate::ErrorKind::Damaged),
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded), or [`TooNew`](crate::ErrorKind::TooNew) if a later release
+    /// of this library wrote a format that this one cannot read.
     pub fn header_from_bytes(&self, bytes: &[u8]) -> Result<Header> {
         Ok(HeaderView::parse(&mut Input(bytes), &self.limits)?.to_header(&self.limits))
     }

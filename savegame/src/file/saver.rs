@@ -238,6 +238,10 @@ impl Saver {
     }
 
     /// Puts a value in the [`Header`](crate::Header) of every later save, for a load menu to read.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_bytes`](crate::to_bytes). Metadata cannot hold a content [`Id`](crate::content::Id).
     pub fn set_metadata<M: Save + ?Sized>(&mut self, metadata: &M) -> Result<()> {
         let bytes = Self::for_metadata().limits(self.gatherer.limits).to_bytes(metadata)?;
         self.encoder.header.metadata = Some(bytes);
@@ -245,23 +249,42 @@ impl Saver {
     }
 
     /// Saves a value to a file, as [`save`](crate::save) does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`save`](crate::save), and [`Cancelled`](crate::ErrorKind::Cancelled) if the [`progress`](Self::progress)
+    /// callback breaks.
     pub fn save<T: Save + ?Sized>(&mut self, path: impl AsRef<Path>, value: &T) -> Result<()> {
         self.replace(path.as_ref(), &mut |saver, file| saver.write(&value, file))
     }
 
     /// The bytes that [`save`](Self::save) would write.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_bytes`](crate::to_bytes), and [`Cancelled`](crate::ErrorKind::Cancelled) if the
+    /// [`progress`](Self::progress) callback breaks.
     pub fn to_bytes<T: Save + ?Sized>(&mut self, value: &T) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.write(&value, &mut bytes).map(|()| bytes).map_err(Error::blame_io_on_game)
     }
 
     /// Writes those bytes to the start of `buffer`, and returns how many there are.
+    ///
+    /// # Errors
+    ///
+    /// [`BufferTooSmall`](crate::ErrorKind::BufferTooSmall) if the save does not fit. Otherwise as for
+    /// [`to_bytes`](Self::to_bytes).
     pub fn to_slice<T: Save + ?Sized>(&mut self, value: &T, buffer: &mut [u8]) -> Result<usize> {
         let mut output = Fixed { buffer, written: 0 };
         self.write(&value, &mut output).map(|()| output.written).map_err(Error::blame_io_on_game)
     }
 
     /// The value's [`digest`](crate::digest), with this saver's context and limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_bytes`](crate::to_bytes).
     pub fn digest<T: Save + ?Sized>(&mut self, value: &T) -> Result<u128> {
         let (plan, mut sink) = (self.gatherer.plan(&value)?, DigestSink::default());
         self.gatherer.id_bounds.clear();
@@ -269,7 +292,11 @@ impl Saver {
         Ok(sink.finish(&plan))
     }
 
-    /// Does the part of a save that needs the value. On an error, `capture` holds nothing.
+    /// Does the part of a save that needs the value.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_bytes`](crate::to_bytes). `capture` then holds nothing.
     pub fn capture<T: Save + ?Sized>(&mut self, value: &T, capture: &mut Capture) -> Result<()> {
         capture.clear();
         let plan = self.prepare(&value)?;
@@ -280,11 +307,20 @@ impl Saver {
     }
 
     /// Does the rest of [`save`](Self::save), on the calling thread alone.
+    ///
+    /// # Errors
+    ///
+    /// [`Unsavable`](crate::ErrorKind::Unsavable) if the capture holds nothing. Otherwise as for [`save`](Self::save).
     pub fn save_capture(&mut self, path: impl AsRef<Path>, capture: &Capture) -> Result<()> {
         self.replace(path.as_ref(), &mut |saver, file| saver.write_capture(capture, file))
     }
 
     /// Does the rest of [`to_bytes`](Self::to_bytes), on the calling thread alone.
+    ///
+    /// # Errors
+    ///
+    /// [`Unsavable`](crate::ErrorKind::Unsavable) if the capture holds nothing. Otherwise as for
+    /// [`to_bytes`](Self::to_bytes).
     pub fn capture_to_bytes(&mut self, capture: &Capture) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.write_capture(capture, &mut bytes).map(|()| bytes)

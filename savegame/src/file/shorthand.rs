@@ -18,6 +18,11 @@ use crate::error::Result;
 /// assert_eq!(scores, [300, 250, 40]);
 /// # Ok::<(), savegame::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// [`NotFound`](crate::ErrorKind::NotFound) if the folder does not exist, and [`Io`](crate::ErrorKind::Io) if the disk
+/// fails, is full or refuses access. Otherwise as for [`to_bytes`].
 pub fn save<T: Save + ?Sized>(path: impl AsRef<Path>, value: &T) -> Result<()> {
     Saver::new().save(path, value)
 }
@@ -28,6 +33,12 @@ pub fn save<T: Save + ?Sized>(path: impl AsRef<Path>, value: &T) -> Result<()> {
 /// let missing = savegame::load::<u32>("no-such-file.sav").unwrap_err();
 /// assert_eq!(missing.kind(), savegame::ErrorKind::NotFound);
 /// ```
+///
+/// # Errors
+///
+/// [`NotFound`](crate::ErrorKind::NotFound) if there is no such file, and [`Io`](crate::ErrorKind::Io) if it cannot be
+/// read. Otherwise as for [`from_bytes`]. Start a new game only on `NotFound`, or you may overwrite a save that could
+/// be recovered.
 pub fn load<T: Load>(path: impl AsRef<Path>) -> Result<T> {
     Loader::new().load(path).map(|(value, _)| value)
 }
@@ -39,6 +50,14 @@ pub fn load<T: Load>(path: impl AsRef<Path>) -> Result<T> {
 /// assert_eq!(savegame::from_bytes::<String>(&bytes)?, "Hello");
 /// # Ok::<(), savegame::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// - [`Unsavable`](crate::ErrorKind::Unsavable) if a value cannot be saved as it is, such as a held lock or a cycle of
+///   `Rc`s.
+/// - [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if the save would be over the [`Limits`](crate::Limits).
+/// - [`InvalidValue`](crate::ErrorKind::InvalidValue) if an [`As`](crate::As) conversion fails, and
+///   [`Custom`](crate::ErrorKind::Custom) if your own adapter or helper does.
 pub fn to_bytes<T: Save + ?Sized>(value: &T) -> Result<Vec<u8>> {
     Saver::new().to_bytes(value)
 }
@@ -49,6 +68,17 @@ pub fn to_bytes<T: Save + ?Sized>(value: &T) -> Result<Vec<u8>> {
 /// let error = savegame::from_bytes::<u32>(b"{\"score\": 3}").unwrap_err();
 /// assert_eq!(error.kind(), savegame::ErrorKind::NotASave);
 /// ```
+///
+/// # Errors
+///
+/// - [`NotASave`](crate::ErrorKind::NotASave) if this library did not write the bytes, and
+///   [`Damaged`](crate::ErrorKind::Damaged) if they were cut short or altered.
+/// - [`TooNew`](crate::ErrorKind::TooNew) or [`TooOld`](crate::ErrorKind::TooOld) if a stored type's version is one
+///   that this build does not load.
+/// - [`Mismatch`](crate::ErrorKind::Mismatch) if a type has changed, and no attribute says how.
+/// - [`InvalidValue`](crate::ErrorKind::InvalidValue) if a stored value does not fit its type.
+/// - [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if the save is over the [`Limits`](crate::Limits).
+/// - [`Custom`](crate::ErrorKind::Custom) if your own hook, expression or adapter fails.
 pub fn from_bytes<T: Load>(bytes: &[u8]) -> Result<T> {
     Loader::new().from_bytes(bytes).map(|(value, _)| value)
 }
@@ -65,6 +95,10 @@ pub fn from_bytes<T: Load>(bytes: &[u8]) -> Result<T> {
 /// assert_eq!(savegame::digest(&up)?, savegame::digest(&down)?);
 /// # Ok::<(), savegame::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// As for [`to_bytes`].
 pub fn digest<T: Save + ?Sized>(value: &T) -> Result<u128> {
     Saver::new().digest(value)
 }

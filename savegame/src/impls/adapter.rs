@@ -63,9 +63,17 @@ pub trait Adapter<T> {
     type Loaded: Load;
 
     /// Makes what is saved. It may be called more than once for an entry of a map or a set.
+    ///
+    /// # Errors
+    ///
+    /// Return [`Error::custom`] to fail the save. The path to the value is added for you.
     fn save<'a>(value: &'a T, cx: &mut SaveContext<'_>) -> Result<Self::Saved<'a>>;
 
     /// Makes the value from what was loaded.
+    ///
+    /// # Errors
+    ///
+    /// Return [`Error::custom`] to fail the load. The path to the value is added for you.
     fn load(loaded: Self::Loaded, cx: &mut LoadContext<'_>) -> Result<T>;
 
     /// Hands each part of the value that holds references to `remapper`.

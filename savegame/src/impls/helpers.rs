@@ -53,6 +53,10 @@ use crate::schema::Handle;
 )]
 pub trait SaveHelper<Owner: ?Sized>: Save + Sized {
     /// Builds the helper. It may be called more than once for an entry of a hash map or set.
+    ///
+    /// # Errors
+    ///
+    /// Return [`Error::custom`](crate::Error::custom) to fail the save.
     fn save(owner: &Owner, cx: &mut SaveContext<'_>) -> Result<Self>;
 }
 
@@ -65,6 +69,10 @@ pub trait LoadHelper<Owner>: Load {
     /// Runs after the owner's history and before its `on_load`, if the file holds this helper.
     ///
     /// The rest of the world is not loaded yet: defer any work that needs it.
+    ///
+    /// # Errors
+    ///
+    /// Return [`Error::custom`](crate::Error::custom) to fail the load.
     fn load(self, owner: &mut Owner, cx: &mut LoadContext<'_>) -> Result<()>;
 }
 

@@ -86,6 +86,10 @@ impl Determinism {
     /// `new_world` starts each run, since a clone could share `Rc`s with its original. `step` gets
     /// the tick's number, from 1, by which it can look up scripted input.
     ///
+    /// # Errors
+    ///
+    /// If a save or a load fails. The message names the tick.
+    ///
     /// # Panics
     ///
     /// If the run is too short for any tick to follow a reload, as it could then prove nothing.

@@ -52,6 +52,12 @@ impl SaveFile {
     /// assert_eq!(differences[0].to_string(), "[1]: 0.25 != 0.5");
     /// # Ok::<(), savegame::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Damaged`](crate::ErrorKind::Damaged) if the values are malformed, and
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if they are over the limits.
+    /// [`InvalidValue`](crate::ErrorKind::InvalidValue) if it finds a repeated key in a map.
     pub fn diff(&self, other: &Self, most: usize) -> Result<Vec<Difference>> {
         let mut found = Vec::new();
         let _ = self.diff_each(

@@ -30,6 +30,11 @@ pub struct SaveFile(pub(crate) Untyped);
 
 impl SaveFile {
     /// Opens a file on the disk.
+    ///
+    /// # Errors
+    ///
+    /// [`NotFound`](crate::ErrorKind::NotFound) if there is no such file, and [`Io`](crate::ErrorKind::Io) if it cannot
+    /// be read. Otherwise as for [`from_bytes`](Self::from_bytes).
     pub fn open(path: impl AsRef<Path>, limits: Limits) -> Result<Self> {
         let path = path.as_ref();
         let bytes = Loader::new().limits(limits).read_file(path);
@@ -37,6 +42,12 @@ impl SaveFile {
     }
 
     /// Opens a save that is in memory.
+    ///
+    /// # Errors
+    ///
+    /// [`NotASave`](crate::ErrorKind::NotASave), [`Damaged`](crate::ErrorKind::Damaged),
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded), or [`TooNew`](crate::ErrorKind::TooNew) if a later release
+    /// of this library wrote a format that this one cannot read.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>, limits: Limits) -> Result<Self> {
         Untyped::open(bytes.into(), limits).map(Self)
     }
@@ -57,12 +68,23 @@ impl SaveFile {
     /// entry is reached by its position (`stock[0]`, `stock[0].key`) or by its key
     /// (`stock["iron"]`, `chunks[(1, -2)]`, `names[key=7]`), and a shared object by its number
     /// (`#3.name`). A path that ends at a `Some` gives what that holds.
+    ///
+    /// # Errors
+    ///
+    /// [`Damaged`](crate::ErrorKind::Damaged) if the values are malformed, and
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if they are over the limits. A path that leads nowhere gives
+    /// `Ok(None)`.
     pub fn get(&self, path: &str) -> Result<Option<Value>> {
         let mut walk = self.walk();
         select::in_walk(&mut walk, path)?.then(|| walk.hold()).transpose()
     }
 
     /// The [`digest`](crate::digest) of the value that was saved. It reads, and so checks, all of it.
+    ///
+    /// # Errors
+    ///
+    /// [`Damaged`](crate::ErrorKind::Damaged) if the values are malformed, and
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if they are over the limits.
     pub fn digest(&self) -> Result<u128> {
         self.digest_with(|_| {})
     }

@@ -83,12 +83,21 @@ impl<'a> Walk<'a> {
 
     /// Moves to the next value: the current one's first child, if it has any. After the last value,
     /// or an error, there is none.
+    ///
+    /// # Errors
+    ///
+    /// [`Damaged`](crate::ErrorKind::Damaged) if the values are malformed, and
+    /// [`LimitExceeded`](crate::ErrorKind::LimitExceeded) if they are over the limits.
     #[allow(clippy::should_implement_trait, reason = "an item borrows from the walk")]
     pub fn next(&mut self) -> Result<Option<Item<'_>>> {
         Ok(self.next_node()?.map(|_| self.item()))
     }
 
     /// Passes over the current value's children, so that [`next`](Self::next) moves past it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`next`](Self::next).
     pub fn skip(&mut self) -> Result<()> {
         let level = self.level();
         while self.child(level)?.is_some() {}

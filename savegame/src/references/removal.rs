@@ -16,12 +16,20 @@ impl LoadContext<'_> {
     }
 
     /// The handle of the `Arena<T>` element that is being built: the value itself, or the nearest
-    /// one that holds it. It is an error if there is none, as in deferred work.
+    /// one that holds it.
+    ///
+    /// # Errors
+    ///
+    /// If the value being built is not inside an `Arena<T>`, as in deferred work.
     pub fn targeter<T>(&mut self) -> Result<Targeter<T>> {
         self.open_arena::<T>().map(|arena| Targeter::from_bits(arena.element))
     }
 
     /// Stages that element for removal, as [`stage_removal`](Self::stage_removal) does.
+    ///
+    /// # Errors
+    ///
+    /// If the value being built is not inside an `Arena<T>`, as in deferred work.
     pub fn stage_own_removal<T>(&mut self, order: i32) -> Result<()> {
         self.open_arena::<T>().map(|arena| _ = arena.staged.insert(arena.element, order))
     }

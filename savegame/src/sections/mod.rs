@@ -22,6 +22,9 @@ use crate::error::{Error, Result};
 /// registration changes nothing, and references and content ids work across sections. It has to be
 /// the root of its save. A stored section that nothing claims is kept, and written back.
 ///
+/// Register every section before a load, and pass them to [`Loader::sections`](crate::Loader::sections). Otherwise the
+/// load succeeds and `get` returns `None`. Inserting a default then replaces the player's data.
+///
 /// ```
 /// use savegame::{Loader, Sections};
 ///
@@ -87,8 +90,11 @@ impl<V: Erased + ?Sized> Sections<V> {
         Ok(entry)
     }
 
-    /// Claims a name for a type, for [`Loader::sections`](crate::Loader::sections). It is an error
-    /// if another type has the name.
+    /// Claims a name for a type, for [`Loader::sections`](crate::Loader::sections).
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidValue`](crate::ErrorKind::InvalidValue) if another type has the name.
     pub fn register<T: Save + Load>(&mut self, name: &str) -> Result<()>
     where
         V: Holds<T>,
@@ -97,6 +103,10 @@ impl<V: Erased + ?Sized> Sections<V> {
     }
 
     /// Registers a section and sets its value, in place of any earlier or unclaimed one.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidValue`](crate::ErrorKind::InvalidValue) if another type has the name.
     pub fn insert<T: Save + Load>(&mut self, name: &str, value: T) -> Result<()>
     where
         V: Holds<T>,

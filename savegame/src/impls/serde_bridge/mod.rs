@@ -27,6 +27,9 @@ use crate::schema::{Expected, Handle, Name, Saved};
 /// `#[save(serde)]` is short for `#[save(with = Serde)]`. What is inside the value has no history,
 /// ids or targets: it changes by serde's own rules, such as `#[serde(default)]`.
 ///
+/// A shared `Rc` or `Arc` inside the value loads as a copy for each pointer. An entity id keeps its old number, and is
+/// not mapped to the loaded entity.
+///
 /// ```
 /// use savegame::{Load, Save, Serde};
 ///
