@@ -196,6 +196,10 @@ impl Game<'_> {
 
     /// The moment that the catalog was put back from, and whether any archive is from after it.
     fn rollback(&self, right: &Files, planted: &Files) -> Option<(Model, bool)> {
+        if planted.keys().all(|name| name != CATALOG && name != "store.index" && !name.ends_with(".sav")) {
+            // With all of its files deleted, the folder is as it was before the store was made.
+            return Some((Model::new(), false));
+        }
         let catalog = planted.get(CATALOG).filter(|&catalog| Some(catalog) != right.get(CATALOG))?;
         let moment = self.history.iter().rposition(|(files, _)| files.get(CATALOG) == Some(catalog))?;
         let was_there = |bytes| self.history[..=moment].iter().any(|(files, _)| files.values().any(|it| it == bytes));
