@@ -8,8 +8,17 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The subsystems, whose errors are about folders, threads and command lines, and the compile errors, which `ui-tests` has.
-const NOT_SCANNED: &[&str] =
-    &["bin", "cli", "objects", "regions", "session", "slots", "storage", "ext/bevy", "codec/checks.rs"];
+const NOT_SCANNED: &[&str] = &[
+    "bin",
+    "impls/checks.rs",
+    "optional/bevy",
+    "optional/cli",
+    "optional/objects",
+    "optional/regions",
+    "optional/session",
+    "optional/slots",
+    "storage",
+];
 
 /// How a fix starts when it is a string of its own.
 const OPENINGS: &str = "add call change check choose delete give if keep load make mark pass point put raise register \
