@@ -1,6 +1,6 @@
 //! The `Save` and `Load` derives. Use them through the `savegame` crate, which documents them.
 //!
-//! Both go through the same periods: `parse` builds the `model`, `check` finds its mistakes, and
+//! Both go through the same steps: `parse` builds the `model`, `check` finds its mistakes, and
 //! `expand` writes the impl.
 
 mod check;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use proc_macro2::Span;
+use syn::ext::IdentExt;
 use syn::{Expr, Generics, Ident, Member, Path, Type, WherePredicate};
 
 /// The end of a range of versions that lasts until today.
@@ -265,5 +266,18 @@ impl Container {
         };
         let found = later().find(|(_, _, versions)| versions.contains(&removal.step.number)).or_else(|| later().next());
         found.map(|&(index, _, _)| &self.variants()[index])
+    }
+}
+
+impl Name {
+    pub fn of(ident: &Ident) -> Self {
+        Self { text: ident.unraw().to_string(), span: ident.span() }
+    }
+
+    pub fn of_member(member: &Member) -> Self {
+        match member {
+            Member::Named(ident) => Self::of(ident),
+            Member::Unnamed(index) => Self { text: index.index.to_string(), span: index.span },
+        }
     }
 }

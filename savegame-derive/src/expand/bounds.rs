@@ -8,7 +8,7 @@ use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{GenericArgument, Generics, Ident, PathArguments, Type, TypePath, WherePredicate, parse_quote};
 
-use super::Direction;
+use super::direction::Direction;
 use crate::model::{Container, Field};
 
 pub(super) fn generics(model: &Container, direction: Direction) -> Generics {

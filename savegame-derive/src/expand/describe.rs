@@ -7,8 +7,9 @@ use quote::quote;
 use syn::Type;
 use syn::ext::IdentExt;
 
+use super::bounds;
+use super::helpers::{self, Stretch};
 use super::stored::Stored;
-use super::{bounds, helpers};
 use crate::model::{Body, Container, Record, Until};
 
 fn steps(record: &Record) -> TokenStream {
@@ -104,7 +105,7 @@ fn expected_record(model: &Container, record: &Record, open: Option<bool>) -> To
             expected_field(&names, &period.versions, Stored::in_period(field, &period), &absence, is_retyped)
         })
     });
-    let fields = fields.chain(helpers::expected(model));
+    let fields = fields.chain(expected_helpers(model));
     let steps = steps(record);
     let steps = if open.is_some() && record.migrations.is_empty() { quote!(None) } else { quote!(Some(#steps)) };
     let open = open.unwrap_or(false);
@@ -145,7 +146,7 @@ fn spelt<'a>(ty: &'a Type, found: &mut Vec<&'a Type>) {
     bounds::parts(ty).1.into_iter().filter(|part| !is_constant(part)).for_each(|part| spelt(part, found));
 }
 
-pub(super) fn expected_field(
+fn expected_field(
     names: &[&String],
     versions: &Range<u32>,
     stored: Option<Stored<'_>>,
@@ -158,4 +159,14 @@ pub(super) fn expected_field(
     quote! {
         __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence, is_retyped: #is_retyped }
     }
+}
+
+/// An `ExpectedField` for each stretch of each helper.
+fn expected_helpers(model: &Container) -> Vec<TokenStream> {
+    let field = |Stretch { helper, name, versions, .. }: Stretch<'_>| {
+        let absence = if helper.since.is_some() { quote!(WhenLenient) } else { quote!(Never) };
+        let stored = helper.ty.as_ref().map(Stored::plain);
+        expected_field(&[&name], &versions, stored, &absence, helper.until.is_some())
+    };
+    helpers::stretches(model).into_iter().map(field).collect()
 }

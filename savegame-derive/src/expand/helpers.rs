@@ -6,21 +6,21 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
-use super::Direction;
-use super::stored::Stored;
+use super::direction::Direction;
+use super::stored::{Stored, read_field};
 use crate::model::{Container, FOREVER, Helper};
 
 /// A stretch of versions in which a helper is stored under one name.
-struct Stretch<'a> {
+pub(super) struct Stretch<'a> {
     index: usize,
-    helper: &'a Helper,
-    name: String,
-    versions: Range<u32>,
+    pub(super) helper: &'a Helper,
+    pub(super) name: String,
+    pub(super) versions: Range<u32>,
 }
 
 /// A helper is named by its position among those that its version has. That survives renaming its
 /// type, adding or removing its neighbours, and deleting the attributes that `oldest` retires.
-fn stretches(model: &Container) -> Vec<Stretch<'_>> {
+pub(super) fn stretches(model: &Container) -> Vec<Stretch<'_>> {
     let mut edges: Vec<u32> =
         model.helpers.iter().flat_map(|helper| [helper.versions().start, helper.versions().end]).collect();
     edges.sort_unstable();
@@ -49,21 +49,11 @@ pub(super) fn saved(model: &Container) -> Vec<(String, &Type)> {
     live.filter_map(|stretch| Some((stretch.name, stretch.helper.ty.as_ref()?))).collect()
 }
 
-/// An `ExpectedField` for each stretch.
-pub(super) fn expected(model: &Container) -> Vec<TokenStream> {
-    let field = |Stretch { helper, name, versions, .. }: Stretch<'_>| {
-        let absence = if helper.since.is_some() { quote!(WhenLenient) } else { quote!(Never) };
-        let stored = helper.ty.as_ref().map(Stored::plain);
-        super::describe::expected_field(&[&name], &versions, stored, &absence, helper.until.is_some())
-    };
-    stretches(model).into_iter().map(field).collect()
-}
-
 /// Reads the helpers, which follow the other fields, and adds their layouts to `parts`.
 pub(super) fn reads(model: &Container, parts: &mut Vec<TokenStream>) -> TokenStream {
     let reads = stretches(model).into_iter().map(|Stretch { index, helper, name, .. }| {
         let (stored, variable) = (helper.ty.as_ref().map(Stored::plain), variable(index));
-        let value = super::replay::read_field(model, stored.as_ref(), &name, true);
+        let value = read_field(model, stored.as_ref(), &name, true);
         parts.push(
             stored.as_ref().map_or(quote!(__savegame::BatchLayout::SKIPPED), |stored| stored.layout(Direction::Load)),
         );

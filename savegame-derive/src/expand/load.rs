@@ -5,12 +5,12 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Type, parse_quote};
 
+use super::direction::Direction;
+use super::fragments::{Items, attempt, constructors, enum_layout, pattern, variable};
+use super::inlining::inlining;
 use super::replay::{self, Replay};
 use super::stored::Stored;
-use super::{
-    Direction, Items, attempt, constructors, describe, enum_layout, expression, helpers, inlining, pattern, variable,
-    walk,
-};
+use super::{describe, expression, helpers, walk};
 use crate::model::{Body, Container, Record, Variant};
 
 /// How a type is stored.

@@ -6,8 +6,9 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Lifetime, PathArguments, PathSegment, Type, parse_quote};
 
-use super::Direction;
 use super::bounds::is_generic;
+use super::direction::Direction;
+use super::inlining::is_number;
 use super::stored::Stored;
 use crate::model::{Container, Field};
 
@@ -41,7 +42,7 @@ fn is_plain(ty: &Type) -> bool {
                 PathArguments::AngleBracketed(inner) if ident == "Vec" || ident == "Option" => {
                     inner.args.iter().all(|inner| matches!(inner, GenericArgument::Type(inner) if is_plain(inner)))
                 }
-                _ => super::is_number(ty) || path.path.is_ident("String"),
+                _ => is_number(ty) || path.path.is_ident("String"),
             }
         }
         _ => false,

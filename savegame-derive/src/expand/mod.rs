@@ -2,8 +2,11 @@
 
 mod bounds;
 mod describe;
+mod direction;
 mod expression;
+mod fragments;
 mod helpers;
+mod inlining;
 mod load;
 mod marks;
 mod replay;
@@ -12,34 +15,12 @@ mod stored;
 mod walk;
 pub mod warnings;
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
-use syn::Type;
+pub use direction::Direction;
+use fragments::Items;
+use proc_macro2::TokenStream;
+use quote::quote;
 
-use crate::model::{Body, Container, Field, Record};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Save,
-    Load,
-}
-
-impl Direction {
-    fn trait_path(self) -> TokenStream {
-        match self {
-            Self::Save => quote!(__savegame::Save),
-            Self::Load => quote!(__savegame::Load),
-        }
-    }
-}
-
-/// The items of a type's impls.
-struct Items {
-    /// Those of `Save` or `Load`.
-    own: TokenStream,
-    /// Those of `DerivedSave` or `DerivedLoad`, unless the type is all out of line.
-    batched: Option<TokenStream>,
-}
+use crate::model::Container;
 
 pub fn implementation(model: &Container, direction: Direction) -> TokenStream {
     let items = match direction {
@@ -105,74 +86,4 @@ fn wrap(
             #beside
         };
     }
-}
-
-/// For code that reads or writes a batch's rows. Outside its loop, its offsets would not be constants, and its
-/// value would pass through the stack.
-fn inlining() -> TokenStream {
-    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
-}
-
-/// Whether a type's fields are worth inlining where it has no batch: it names itself, so it never has
-/// one, or it is a few numbers, as is common inside such a type.
-fn inlines_fields(model: &Container) -> bool {
-    let records = model.records();
-    let types = || records.iter().flat_map(|record| &record.fields).flat_map(|field| &field.ty);
-    let is_own = |ident: &Ident| *ident == model.ident || ident == "Self";
-    types().any(|ty| bounds::mentions(quote!(#ty), &is_own)) || types().count() <= 4 && types().all(is_number)
-}
-
-/// Whether a type is written as a plain number or a `bool`.
-fn is_number(ty: &Type) -> bool {
-    const NUMBERS: [&str; 12] = ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64"];
-    matches!(ty, Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)))
-}
-
-/// `expression?`, in a form that is quicker to compile.
-fn attempt(expression: &TokenStream) -> TokenStream {
-    quote!(match #expression {
-        __savegame::Ok(__value) => __value,
-        __savegame::Err(__error) => return __savegame::Err(__error),
-    })
-}
-
-/// The `BatchLayout` of an enum, from the parts of each variant.
-fn enum_layout(variants: &[Vec<TokenStream>]) -> TokenStream {
-    let (count, is_bare) = (variants.len(), variants.iter().all(Vec::is_empty));
-    let listed =
-        variants.iter().filter(|_| !is_bare).map(|parts| quote!(__savegame::BatchLayout::of_variant(&[#(#parts),*])));
-    quote!(__savegame::BatchLayout::of_enum(#count, &[#(#listed),*]))
-}
-
-/// The variable that holds a field's value, `age` changes of type before its last.
-fn variable(index: usize, age: usize) -> Ident {
-    format_ident!("__field{index}_{age}", span = Span::call_site())
-}
-
-/// The path and the record of the struct, or of each live variant.
-fn constructors(model: &Container) -> Vec<(TokenStream, &Record)> {
-    match &model.body {
-        Body::Struct(record) => vec![(quote!(Self), record)],
-        Body::Enum(variants) => {
-            let live = variants.iter().filter(|variant| variant.removal.is_none());
-            live.map(|variant| (variant_path(&variant.ident), &variant.record)).collect()
-        }
-    }
-}
-
-fn variant_path(ident: &Ident) -> TokenStream {
-    quote!(Self::#ident)
-}
-
-/// A pattern that binds each of these fields to its `variable`, in the given mode.
-fn pattern<'a>(
-    path: &TokenStream,
-    mode: &TokenStream,
-    fields: impl Iterator<Item = (usize, &'a Field)>,
-) -> TokenStream {
-    let bindings = fields.map(|(index, field)| {
-        let (member, variable) = (&field.member, variable(index, 0));
-        quote!(#member: #mode #variable,)
-    });
-    quote!(#path { #(#bindings)* .. })
 }

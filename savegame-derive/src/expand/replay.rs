@@ -9,9 +9,11 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Expr, Type};
 
+use super::direction::Direction;
 use super::expression::{self, Origin};
-use super::stored::Stored;
-use super::{Direction, attempt, helpers, inlines_fields, variable};
+use super::fragments::{variable, variant_path};
+use super::helpers;
+use super::stored::{Stored, read_field};
 use crate::model::{Container, Field, Record, Removal, Step, Variant};
 use crate::names::{Moment, Use};
 
@@ -221,32 +223,9 @@ impl<'a> Replay<'a> {
         let moved = self.record.saved().filter(|&(index, _)| self.moves(index));
         let (variables, values): (Vec<_>, Vec<_>) =
             moved.map(|(index, _)| (variable(index, 0), self.take(index, 0))).unzip();
-        let path = self.variant.map_or_else(|| quote!(Self), |variant| super::variant_path(&variant.ident));
+        let path = self.variant.map_or_else(|| quote!(Self), |variant| variant_path(&variant.ident));
         let built = construction(&path, self.record);
         quote!(#(let #variables = #values;)* #built)
-    }
-}
-
-/// Reads the next field, as an `Option` if it `may_be_absent`.
-/// One that is not `stored` as any type is passed over.
-pub(super) fn read_field(
-    model: &Container,
-    stored: Option<&Stored<'_>>,
-    name: &str,
-    may_be_absent: bool,
-) -> TokenStream {
-    let handle = quote!(__savegame::NextField::handle(&mut __fields, __reader));
-    let Some(stored) = stored else { return handle };
-    if stored.adapter.is_none() {
-        let read = stored.loading(if may_be_absent { "optional" } else { "field" });
-        let inline = (!may_be_absent).then(|| inlines_fields(model)).map(|inline| quote!(::<#inline>));
-        return attempt(&quote!(#read #inline(__reader, &mut __fields, #name)));
-    }
-    let load = stored.loading("load");
-    let value = quote!(__savegame::in_field(#load(__reader, __at), #name)?);
-    match may_be_absent {
-        true => quote!(match #handle { __savegame::ABSENT => __savegame::None, __at => __savegame::Some(#value) }),
-        false => quote!({ let __at = #handle; #value }),
     }
 }
 

@@ -4,11 +4,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse_quote;
 
+use super::direction::Direction;
+use super::fragments::{Items, attempt, enum_layout, pattern, variable, variant_path};
+use super::inlining::{inlines_fields, inlining};
 use super::stored::Stored;
-use super::{
-    Direction, Items, attempt, describe, enum_layout, helpers, inlines_fields, inlining, pattern, variable,
-    variant_path,
-};
+use super::{describe, helpers};
 use crate::model::{Body, Container, Record, Variant};
 
 /// What a type does with a batch and without.

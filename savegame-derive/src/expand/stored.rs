@@ -9,8 +9,10 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Type, parse_quote_spanned};
 
-use super::Direction;
-use crate::model::{Field, Period};
+use super::direction::Direction;
+use super::fragments::attempt;
+use super::inlining::inlines_fields;
+use crate::model::{Container, Field, Period};
 
 pub(super) struct Stored<'a> {
     pub(super) ty: &'a Type,
@@ -85,5 +87,28 @@ impl VisitMut for FillBlanks {
             Type::Infer(blank) => *ty = parse_quote_spanned!(blank.span()=> __savegame::Same),
             _ => visit_mut::visit_type_mut(self, ty),
         }
+    }
+}
+
+/// Reads the next field, as an `Option` if it `may_be_absent`.
+/// One that is not `stored` as any type is passed over.
+pub(super) fn read_field(
+    model: &Container,
+    stored: Option<&Stored<'_>>,
+    name: &str,
+    may_be_absent: bool,
+) -> TokenStream {
+    let handle = quote!(__savegame::NextField::handle(&mut __fields, __reader));
+    let Some(stored) = stored else { return handle };
+    if stored.adapter.is_none() {
+        let read = stored.loading(if may_be_absent { "optional" } else { "field" });
+        let inline = (!may_be_absent).then(|| inlines_fields(model)).map(|inline| quote!(::<#inline>));
+        return attempt(&quote!(#read #inline(__reader, &mut __fields, #name)));
+    }
+    let load = stored.loading("load");
+    let value = quote!(__savegame::in_field(#load(__reader, __at), #name)?);
+    match may_be_absent {
+        true => quote!(match #handle { __savegame::ABSENT => __savegame::None, __at => __savegame::Some(#value) }),
+        false => quote!({ let __at = #handle; #value }),
     }
 }

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::parse_quote;
 
+use super::fragments::{constructors, pattern, variable};
 use super::stored::Stored;
-use super::{constructors, pattern, variable};
 use crate::model::{Container, Field};
 
 pub(super) fn items(model: &Container) -> TokenStream {

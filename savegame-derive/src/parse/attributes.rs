@@ -9,8 +9,7 @@ use syn::{
     parse_quote_spanned,
 };
 
-use super::Parser;
-use super::options::{number, separator, step, unknown, value};
+use super::options::{Parser, number, separator, step, unknown, value};
 use crate::model::{Field, Helper, Name, Record, Step, Until, Variant};
 
 /// What an attribute is written on.
@@ -91,6 +90,12 @@ fn example(attribute: &str, site: Site) -> Option<&'static str> {
 }
 
 impl Parser<'_> {
+    pub(super) fn field(&self, attributes: &[Attribute], name: Name, ty: Option<Type>, removed: Option<Step>) -> Field {
+        let Attributes { adapter, target, skip, optional, since, untils, .. } =
+            self.attributes(attributes, Site::Field);
+        Field { member: None, name, position: None, ty, adapter, target, skip, optional, since, untils, removed }
+    }
+
     pub(super) fn attributes(&self, all: &[Attribute], site: Site) -> Attributes {
         let (mut found, before) = (Attributes::default(), self.errors.count());
         for attribute in all {

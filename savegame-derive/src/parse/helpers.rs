@@ -4,8 +4,7 @@ use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::{Error, Ident, Result, Token, Type, parenthesized, token};
 
-use super::Parser;
-use super::options::{number, separator, unknown, value};
+use super::options::{Parser, number, separator, unknown, value};
 use crate::model::Helper;
 
 impl Parser<'_> {

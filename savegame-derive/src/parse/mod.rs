@@ -5,31 +5,13 @@ mod helpers;
 mod options;
 mod removed;
 
-use proc_macro2::Span;
-use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Type, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, parse_quote};
 
 use crate::errors::Errors;
-use crate::model::{Body, Container, Field, Name, Record, Step, Variant};
+use crate::model::{Body, Container, Field, Name, Record, Variant};
 use attributes::{Attributes, Site};
-
-impl Name {
-    fn of(ident: &Ident) -> Self {
-        Self { text: ident.unraw().to_string(), span: ident.span() }
-    }
-
-    fn of_member(member: &Member) -> Self {
-        match member {
-            Member::Named(ident) => Self::of(ident),
-            Member::Unnamed(index) => Self { text: index.index.to_string(), span: index.span },
-        }
-    }
-}
-
-struct Parser<'a> {
-    errors: &'a Errors,
-}
+use options::Parser;
 
 pub fn container(input: &DeriveInput, errors: &Errors) -> Container {
     let parser = Parser { errors };
@@ -88,19 +70,5 @@ impl Parser<'_> {
         });
         let live = live.collect();
         owner.take_record(live, self.errors.count() != before)
-    }
-
-    fn field(&self, attributes: &[Attribute], name: Name, ty: Option<Type>, removed: Option<Step>) -> Field {
-        let Attributes { adapter, target, skip, optional, since, untils, .. } =
-            self.attributes(attributes, Site::Field);
-        Field { member: None, name, position: None, ty, adapter, target, skip, optional, since, untils, removed }
-    }
-
-    /// Stores a value, unless the same thing was already said.
-    fn once<T>(&self, slot: &mut Option<T>, value: T, span: Span, what: &str) {
-        match slot {
-            Some(_) => self.errors.at(span, format_args!("`{what}` is given twice; remove one")),
-            None => *slot = Some(value),
-        }
     }
 }

@@ -1,11 +1,11 @@
 //! The syntax that attributes share: a version number, and `key = value` options.
 
-use proc_macro2::TokenTree;
+use proc_macro2::{Span, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitInt, Result, Token};
 
-use super::Parser;
+use crate::errors::Errors;
 use crate::model::{FOREVER, Step};
 
 /// `example` shows the whole attribute. `lowest` is 2 for a change, since 1 is where a type starts.
@@ -44,7 +44,19 @@ pub(super) fn separator(input: ParseStream<'_>) -> Result<()> {
     }
 }
 
+pub(super) struct Parser<'a> {
+    pub(super) errors: &'a Errors,
+}
+
 impl Parser<'_> {
+    /// Stores a value, unless the same thing was already said.
+    pub(super) fn once<T>(&self, slot: &mut Option<T>, value: T, span: Span, what: &str) {
+        match slot {
+            Some(_) => self.errors.at(span, format_args!("`{what}` is given twice; remove one")),
+            None => *slot = Some(value),
+        }
+    }
+
     /// Calls `option` with each key. After a mistake it goes on at the next thing that looks like one.
     pub(super) fn options(
         &self,

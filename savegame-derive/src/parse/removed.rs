@@ -6,9 +6,8 @@ use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Ident, Member, Result, Token, Type, Visibility, braced, parenthesized, token};
 
-use super::Parser;
 use super::attributes::Site;
-use super::options::{nearest, separator};
+use super::options::{Parser, nearest, separator};
 use crate::model::{Field, Name, Removal, Step, Variant};
 
 const PRIMITIVES: &[&str] = &[
