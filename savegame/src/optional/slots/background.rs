@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use super::commit::Target;
-use super::manager::naming_both_limits;
+use super::commit::naming_both_limits;
 use super::task::catching_panics;
 use super::{Details, Loaded, Saved, Slots, Task};
 use crate::engine::{Load, Save};

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::SlotStatus;
 use super::folder::{Fingerprint, Folder};
 use super::label::Label;
-use super::names::{Files, Index, Place};
+use super::names::{Files, Index, SlotFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Header, Sealed};
 
@@ -18,9 +18,9 @@ enum Content {
 
 /// The head of a slot that is being saved to.
 pub(super) struct Previous {
-    pub(super) place: Place,
+    pub(super) slot_file: SlotFile,
     /// Where it will be afterwards.
-    pub(super) backup: Place,
+    pub(super) backup: SlotFile,
     /// Whether it may be rotated out some day.
     pub(super) is_fit: bool,
     /// Whether it is there already.
@@ -47,14 +47,14 @@ impl Folder {
         name: &str,
         save: &Sealed,
     ) -> Result<Option<Previous>> {
-        if files.head() != Some(Place::Current) && !self.is_vacant(files, Place::Current)? {
-            files.saves.insert(0, Place::Current);
+        if files.head() != Some(SlotFile::Current) && !self.is_vacant(files, SlotFile::Current)? {
+            files.saves.insert(0, SlotFile::Current);
         }
         let Some(head) = files.head() else { return Ok(None) };
         let content = self.read_content(&self.path_of(files, head));
         let mut is_fit = false;
         if let Content::Sound(old) = &content {
-            is_fit = !matches!(head, Place::Kept(_))
+            is_fit = !matches!(head, SlotFile::Kept(_))
                 && self.failure_of(files, head).is_none()
                 && self.supersedes(&save.header, &old.header)
                 && !old.has_later_types_than(save);
@@ -68,17 +68,17 @@ impl Folder {
             }
         }
 
-        let place = files.saves[0];
-        let existing = if place == Place::Current { self.copy_of_head(files) } else { Some(place) };
+        let slot_file = files.saves[0];
+        let existing = if slot_file == SlotFile::Current { self.copy_of_head(files) } else { Some(slot_file) };
         if existing.is_some() {
             // A process that was killed may have left it without syncing.
             self.sync()?;
         }
         let backup = match existing {
             Some(existing) => existing,
-            None => self.unused_number(files).map(if is_fit { Place::Backup } else { Place::Kept })?,
+            None => self.unused_number(files).map(if is_fit { SlotFile::Backup } else { SlotFile::Kept })?,
         };
-        Ok(Some(Previous { place, backup, is_fit, has_backup: existing.is_some(), content }))
+        Ok(Some(Previous { slot_file, backup, is_fit, has_backup: existing.is_some(), content }))
     }
 
     fn read_content(&self, path: &Path) -> Content {
@@ -92,7 +92,7 @@ impl Folder {
 
     fn unused_number(&self, files: &Files) -> Result<u32> {
         for number in files.next_numbers() {
-            if self.is_vacant(files, Place::Backup(number))? && self.is_vacant(files, Place::Kept(number))? {
+            if self.is_vacant(files, SlotFile::Backup(number))? && self.is_vacant(files, SlotFile::Kept(number))? {
                 return Ok(number);
             }
         }
@@ -100,9 +100,9 @@ impl Folder {
     }
 
     /// The backup that an interrupted save has already made of the slot's file.
-    pub(super) fn copy_of_head(&self, files: &Files) -> Option<Place> {
-        let &[Place::Current, newest, ..] = &files.saves[..] else { return None };
-        self.are_equal(files, [Place::Current, newest]).then_some(newest)
+    pub(super) fn copy_of_head(&self, files: &Files) -> Option<SlotFile> {
+        let &[SlotFile::Current, newest, ..] = &files.saves[..] else { return None };
+        self.are_equal(files, [SlotFile::Current, newest]).then_some(newest)
     }
 
     /// Whether `old` is a save that this build can load and has moved on from.
@@ -113,23 +113,25 @@ impl Folder {
             && Label::of(old).is_ok()
     }
 
-    /// Takes a backup out of the rotation for good, and returns its new place.
-    pub(super) fn keep(&self, files: &Files, place: Place) -> Result<Place> {
-        let Place::Backup(mut number) = place else { return Ok(place) };
+    /// Takes a backup out of the rotation for good, and returns the file that it now is.
+    pub(super) fn keep(&self, files: &Files, slot_file: SlotFile) -> Result<SlotFile> {
+        let SlotFile::Backup(mut number) = slot_file else { return Ok(slot_file) };
         // A backup that was put back can meet a kept file of its own number.
-        if !self.is_vacant(files, Place::Kept(number))? {
+        if !self.is_vacant(files, SlotFile::Kept(number))? {
             number = self.unused_number(files)?;
         }
-        let renamed = self.storage.rename(&self.path_of(files, place), &self.path_of(files, Place::Kept(number)));
-        renamed.map(|()| Place::Kept(number)).map_err(self.failure("keep an earlier save"))
+        let renamed =
+            self.storage.rename(&self.path_of(files, slot_file), &self.path_of(files, SlotFile::Kept(number)));
+        renamed.map(|()| SlotFile::Kept(number)).map_err(self.failure("keep an earlier save"))
     }
 
     pub(super) fn back_up(&self, files: &Files, previous: &Previous) -> Result<()> {
         if let Some(bytes) = previous.bytes().filter(|_| !previous.has_backup) {
             let backup = self.path_of(files, previous.backup);
-            self.write(&backup, bytes)
-                .map_err(|error| error.while_doing(format_args!("backing up `{}`", files.file_name(previous.place))))?;
-            (self.copy_permissions)(&self.path_of(files, previous.place), &backup);
+            self.write(&backup, bytes).map_err(|error| {
+                error.while_doing(format_args!("backing up `{}`", files.file_name(previous.slot_file)))
+            })?;
+            (self.copy_permissions)(&self.path_of(files, previous.slot_file), &backup);
         }
         Ok(())
     }
@@ -137,7 +139,7 @@ impl Folder {
     /// Frees the slot's file name. Returns whether the file that moved was the one expected.
     pub(super) fn move_to_backup(&self, files: &Files, previous: &Previous) -> Result<bool> {
         let backup = self.path_of(files, previous.backup);
-        match self.storage.rename(&self.path_of(files, previous.place), &backup) {
+        match self.storage.rename(&self.path_of(files, previous.slot_file), &backup) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
             renamed => renamed.map_err(self.failure("keep the previous save"))?,
         }
@@ -159,11 +161,11 @@ impl Folder {
 
     /// Leaves the slot's file as it was before a save that did not happen. It loads either way.
     pub(super) fn undo_backup(&self, files: &Files, previous: &Previous) {
-        if previous.place != Place::Current {
+        if previous.slot_file != SlotFile::Current {
             return;
         }
-        let (current, backup) = (self.path_of(files, Place::Current), self.path_of(files, previous.backup));
-        if matches!(self.is_vacant(files, Place::Current), Ok(true)) {
+        let (current, backup) = (self.path_of(files, SlotFile::Current), self.path_of(files, previous.backup));
+        if matches!(self.is_vacant(files, SlotFile::Current), Ok(true)) {
             let _ = self.storage.rename(&backup, &current);
         } else if !previous.has_backup && matches!(self.still_holds(&current, previous), Ok(true)) {
             let _ = self.storage.remove(&backup);
@@ -176,10 +178,10 @@ impl Folder {
     /// Failures are ignored: the save is safe by now, and the next one tries again.
     pub(super) fn prune(&self, files: &Files, previous: Option<&Previous>, name: &str, new: &Header) {
         let newest = previous.map(|previous| previous.backup);
-        let older = files.saves.iter().copied().filter(|&place| Some(place) != newest);
+        let older = files.saves.iter().copied().filter(|&slot_file| Some(slot_file) != newest);
         let (mut kept, mut has_earlier_version) = (0, false);
-        for place in newest.into_iter().chain(older).filter(|place| matches!(place, Place::Backup(_))) {
-            let backup = self.read_header(files, place);
+        for slot_file in newest.into_iter().chain(older).filter(|slot_file| matches!(slot_file, SlotFile::Backup(_))) {
+            let backup = self.read_header(files, slot_file);
             let is_superseded = backup.header().is_some_and(|old| self.supersedes(new, old));
             if backup.status != SlotStatus::Ready || !is_superseded || backup.is_stray_in(name) {
                 continue;

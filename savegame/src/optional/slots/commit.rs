@@ -15,8 +15,7 @@ use std::path::PathBuf;
 use super::backups::Previous;
 use super::folder::{Fingerprint, Folder, Seen};
 use super::label::Label;
-use super::manager::naming_both_limits;
-use super::names::{Files, Index, Place};
+use super::names::{Files, Index, SlotFile};
 use super::{Details, SlotStatus};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Sealed;
@@ -91,7 +90,7 @@ impl Folder {
         let counter = self.next_counter(&index, details.label.time);
         let label = Label { name, is_autosave, counter, body_size: save.body_size(), ..details.label };
 
-        let path = self.path_of(&files, Place::Current);
+        let path = self.path_of(&files, SlotFile::Current);
         save.relabel(&label.encode(), details.metadata.as_deref())
             .map_err(|error| naming_both_limits(error).in_file(&path))?;
         let attempt = Attempt { files, save: &save, moves: false, last_chance };
@@ -134,7 +133,7 @@ impl Folder {
             }
             if let Outcome::Held(refusal) = outcome? {
                 // Moving a link would leave the file that it points at behind.
-                let path = self.path_of(&attempt.files, Place::Current);
+                let path = self.path_of(&attempt.files, SlotFile::Current);
                 if attempt.moves || self.storage.resolve(&path) != path {
                     return Err(refusal);
                 }
@@ -147,8 +146,8 @@ impl Folder {
     }
 
     fn try_to_replace(&self, attempt: &Attempt<'_>, previous: Option<&Previous>) -> Result<Outcome> {
-        let (files, path) = (&attempt.files, self.path_of(&attempt.files, Place::Current));
-        let in_the_way = previous.filter(|previous| previous.place == Place::Current);
+        let (files, path) = (&attempt.files, self.path_of(&attempt.files, SlotFile::Current));
+        let in_the_way = previous.filter(|previous| previous.slot_file == SlotFile::Current);
         let to_move = in_the_way.filter(|previous| attempt.moves || previous.bytes().is_none());
         let to_copy = in_the_way.filter(|_| to_move.is_none());
 
@@ -162,8 +161,8 @@ impl Folder {
 
         let is_unchanged = match (to_copy, to_move) {
             (Some(previous), _) => self.still_holds(&path, previous)?,
-            (_, Some(previous)) => self.move_to_backup(files, previous)? && self.is_vacant(files, Place::Current)?,
-            _ => self.is_vacant(files, Place::Current)?,
+            (_, Some(previous)) => self.move_to_backup(files, previous)? && self.is_vacant(files, SlotFile::Current)?,
+            _ => self.is_vacant(files, SlotFile::Current)?,
         };
         if !is_unchanged {
             return Ok(Outcome::Changed);
@@ -184,4 +183,12 @@ impl Folder {
 fn is_refusal(error: &Error) -> bool {
     let cause = error.cause().and_then(|cause| cause.downcast_ref::<io::Error>());
     cause.is_some_and(|cause| matches!(cause.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy))
+}
+
+/// Raising the saver's limit alone would not help.
+pub(super) fn naming_both_limits(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::LimitExceeded => error.followed_by("a slot has to fit the limits of both the saver and the loader"),
+        _ => error,
+    }
 }

@@ -3,7 +3,7 @@
 use super::folder::{Fingerprint, Folder};
 use super::label::Label;
 use super::manage::renamed;
-use super::names::{Files, Index, LONGEST_NAME, Place};
+use super::names::{Files, Index, LONGEST_NAME, SlotFile};
 use super::{Slot, SlotStatus};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Sealed;
@@ -16,7 +16,7 @@ fn may_be_newer(backup: &Slot, head: &Label, name: &str) -> bool {
 impl Folder {
     /// Fails if the folder shows that `head` is not the last save of its slot.
     pub(super) fn check_is_latest(&self, files: &Files, head: &Slot) -> Result<()> {
-        let mut backups = files.saves[1..].iter().map(|&place| self.read_header(files, place));
+        let mut backups = files.saves[1..].iter().map(|&slot_file| self.read_header(files, slot_file));
         let problem = if head.is_stray_in(&head.name) {
             format!("this file was saved to the slot `{}`", head.label.name)
         } else if let Some(newer) = backups.find(|backup| may_be_newer(backup, &head.label, &head.name)) {
@@ -42,7 +42,7 @@ impl Folder {
         let label = Label::of(&head.header).ok().flatten().unwrap_or_default();
         let seen = self.seen_mut(files);
         // With the slot's file deleted, the head is one of the game's own earlier saves.
-        let is_own_backup = files.head() != Some(Place::Current) && label.counter < seen.counter;
+        let is_own_backup = files.head() != Some(SlotFile::Current) && label.counter < seen.counter;
         let mut is_reported = !is_own_backup && !seen.heads.contains(&Fingerprint::of(head.bytes()));
         if is_reported {
             self.keep_conflict(
@@ -53,18 +53,18 @@ impl Folder {
             )?;
         }
 
-        let positions = (1..files.saves.len()).filter(|&position| matches!(files.saves[position], Place::Backup(_)));
+        let positions = (1..files.saves.len()).filter(|&position| matches!(files.saves[position], SlotFile::Backup(_)));
         let mut backups: Vec<_> = positions.map(|at| (at, self.read_header(files, files.saves[at]))).collect();
         backups.sort_by_key(|(_, backup)| (!backup.is_stray_in(name), backup.counter()));
         for (position, backup) in backups.into_iter().rev() {
-            let place = files.saves[position];
+            let slot_file = files.saves[position];
             if backup.status == SlotStatus::Unreadable {
                 // Nothing tells how new it is. Whatever keeps it from being read must not stop the save.
-                files.saves[position] = self.keep(files, place).unwrap_or(place);
+                files.saves[position] = self.keep(files, slot_file).unwrap_or(slot_file);
             } else if may_be_newer(&backup, &label, name) {
                 match (!is_reported).then(|| self.read_sealed(&backup.path)) {
                     Some(Ok(newer)) => self.keep_conflict(index, files, name, newer).map(|()| is_reported = true)?,
-                    _ => files.saves[position] = self.keep(files, place)?,
+                    _ => files.saves[position] = self.keep(files, slot_file)?,
                 }
             }
         }
@@ -77,10 +77,10 @@ impl Folder {
         for number in 1u32.. {
             let name = format!("{base} (conflict {number})");
             let (bytes, own_files) = (renamed(&mut other, &name)?, self.files_for(index, &name)?);
-            let path = self.path_of(&own_files, Place::Current);
+            let path = self.path_of(&own_files, SlotFile::Current);
             if own_files.head().is_none() {
                 self.seen.remove(&own_files.stem);
-                self.write_new(&own_files, Place::Current, bytes)?;
+                self.write_new(&own_files, SlotFile::Current, bytes)?;
                 (self.copy_permissions)(&self.path_of(files, files.saves[0]), &path);
             } else if self.read(&path).is_ok_and(|kept| kept == bytes) {
                 // An earlier attempt got this far, but perhaps no further.

@@ -29,19 +29,19 @@ impl Folder {
     }
 
     /// Raises the counter to that of every save, any of which may have just come from another device.
-    /// Backups count too: one can be newer than its slot's file, or be listed in place of a damaged one.
+    /// Backups count too: one can be newer than its slot's file, or be listed in slot_file of a damaged one.
     pub(super) fn catch_up(&mut self, index: &Index) {
-        let saves = index.values().flat_map(|files| files.saves.iter().map(move |&place| (files, place)));
-        let claims = saves.filter_map(|(files, place)| {
-            let file = self.storage.open(&self.path_of(files, place), Open::Read).ok()?;
-            Some((Label::peek_counter(&*file).filter(|&claimed| claimed > self.counter)?, files, place))
+        let saves = index.values().flat_map(|files| files.saves.iter().map(move |&slot_file| (files, slot_file)));
+        let claims = saves.filter_map(|(files, slot_file)| {
+            let file = self.storage.open(&self.path_of(files, slot_file), Open::Read).ok()?;
+            Some((Label::peek_counter(&*file).filter(|&claimed| claimed > self.counter)?, files, slot_file))
         });
         let mut claims: Vec<_> = claims.collect();
         claims.sort_by_key(|&(claimed, ..)| Reverse(claimed));
         // A flipped bit can claim anything, so the claim that wins is checked against its header's checksum.
-        for (claimed, files, place) in claims {
+        for (claimed, files, slot_file) in claims {
             if claimed > self.counter {
-                self.counter = self.counter.max(self.read_header(files, place).counter());
+                self.counter = self.counter.max(self.read_header(files, slot_file).counter());
             }
         }
     }

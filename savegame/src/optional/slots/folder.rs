@@ -5,8 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::marks::Mark;
-use super::names::{self, Files, Index, Place};
+use super::mark_names::Mark;
+use super::names::{self, Files, Index, SlotFile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Loader, Sealed};
 use crate::storage::{Open, Replacement, Storage, StorageFile, folder_of};
@@ -154,8 +154,8 @@ impl Folder {
         self.storage.sync_folder(&self.path).map_err(self.failure("sync the save folder"))
     }
 
-    pub(super) fn path_of(&self, files: &Files, place: Place) -> PathBuf {
-        self.path.join(files.file_name(place))
+    pub(super) fn path_of(&self, files: &Files, slot_file: SlotFile) -> PathBuf {
+        self.path.join(files.file_name(slot_file))
     }
 
     pub(super) fn index(&self) -> Result<Index> {
@@ -165,7 +165,7 @@ impl Folder {
         }
         // Where case is ignored, `HERO.SAV` and `hero.1.bak` are one slot's files.
         for stems in names::split_by_case(&index) {
-            if matches!(self.is_vacant(&index[&stems[1]], Place::Current), Ok(false)) {
+            if matches!(self.is_vacant(&index[&stems[1]], SlotFile::Current), Ok(false)) {
                 names::merge(&mut index, stems);
             }
         }
@@ -177,8 +177,8 @@ impl Folder {
     }
 
     /// Asks the disk and not the index, since where case is ignored a file answers to many names.
-    pub(super) fn is_vacant(&self, files: &Files, place: Place) -> Result<bool> {
-        match self.storage.open(&self.path_of(files, place), Open::Read) {
+    pub(super) fn is_vacant(&self, files: &Files, slot_file: SlotFile) -> Result<bool> {
+        match self.storage.open(&self.path_of(files, slot_file), Open::Read) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(true),
             opened => opened.map(|_| false).map_err(self.failure("check the slot")),
         }
@@ -212,8 +212,8 @@ impl Folder {
     }
 
     /// Whether two of a slot's files are known to hold the same bytes.
-    pub(super) fn are_equal(&self, files: &Files, places: [Place; 2]) -> bool {
-        let [a, b] = places.map(|place| self.path_of(files, place));
+    pub(super) fn are_equal(&self, files: &Files, pair: [SlotFile; 2]) -> bool {
+        let [a, b] = pair.map(|slot_file| self.path_of(files, slot_file));
         matches!((self.fingerprint(&a), self.fingerprint(&b)), (Ok(a), Ok(b)) if a == b)
             && matches!((self.read(&a), self.read(&b)), (Ok(a), Ok(b)) if a == b)
     }

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::folder::Folder;
-use super::marks::Failure;
-use super::names::{self, Files, Index, Place};
+use super::mark_names::Failure;
+use super::names::{self, Files, Index, SlotFile};
 use super::{Slot, SlotStatus};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Header;
@@ -63,13 +63,14 @@ impl Folder {
 
     fn holds_archive(&self, files: &Files) -> bool {
         let mut start = [0; ARCHIVE_SIGNATURE.len()];
-        let file = self.storage.open(&self.path_of(files, Place::Current), Open::Read);
+        let file = self.storage.open(&self.path_of(files, SlotFile::Current), Open::Read);
         file.and_then(|file| file.read_at(0, &mut start)).is_ok() && is_archive(&start)
     }
 
     /// No two slots have the same one. `head` saves reading that file's header again.
     fn name_of(&self, index: &Index, files: &Files, head: Option<&Slot>) -> String {
-        let unread = files.saves.iter().skip(head.iter().len()).map(|&place| self.read_header(files, place).label.name);
+        let unread =
+            files.saves.iter().skip(head.iter().len()).map(|&slot_file| self.read_header(files, slot_file).label.name);
         let mut labelled = head.map(|head| head.label.name.clone()).into_iter().chain(unread);
         let is_hashed = files.stem.contains('~');
         let own = is_hashed.then(|| labelled.find(|name| names::hashed_stem(name) == files.stem)).flatten();
@@ -91,18 +92,18 @@ impl Folder {
             return None;
         }
         slot.name = self.name_of(index, files, Some(&slot));
-        let mut backups = files.saves[1..].iter().map(|&place| self.read_header(files, place));
+        let mut backups = files.saves[1..].iter().map(|&slot_file| self.read_header(files, slot_file));
         if slot.header.is_none()
             && let Some(backup) = backups.find(|backup| backup.header.is_some())
         {
             (slot.label, slot.header) = (backup.label, backup.header);
         }
-        slot.is_deleted = head != Place::Current && !files.is_interrupted;
+        slot.is_deleted = head != SlotFile::Current && !files.is_interrupted;
         if slot.status == SlotStatus::Ready {
             slot.status = match self.failure_of(files, head) {
                 Some(Failure::Damaged) => SlotStatus::Damaged,
                 Some(Failure::Other) => SlotStatus::Failed,
-                None if head != Place::Current => SlotStatus::Missing,
+                None if head != SlotFile::Current => SlotStatus::Missing,
                 None => SlotStatus::Ready,
             };
         }
@@ -112,9 +113,9 @@ impl Folder {
     /// Newest first.
     pub(super) fn describe_backups(&self, files: &Files, name: &str) -> Vec<Slot> {
         let unfinished = self.copy_of_head(files);
-        let earlier = files.saves[1..].iter().filter(|&&place| Some(place) != unfinished);
-        let named = earlier.map(|&place| {
-            let mut backup = self.read_header(files, place);
+        let earlier = files.saves[1..].iter().filter(|&&slot_file| Some(slot_file) != unfinished);
+        let named = earlier.map(|&slot_file| {
+            let mut backup = self.read_header(files, slot_file);
             backup.name = name.to_owned();
             backup
         });
@@ -122,8 +123,8 @@ impl Folder {
     }
 
     /// The file's details, without a name. It is opened once, so they are all of one save.
-    pub(super) fn read_header(&self, files: &Files, place: Place) -> Slot {
-        let path = self.path_of(files, place);
+    pub(super) fn read_header(&self, files: &Files, slot_file: SlotFile) -> Slot {
+        let path = self.path_of(files, slot_file);
         let (size, header) = match self.storage.open(&path, Open::Read).and_then(|file| Ok((file.size()?, file))) {
             Ok((size, file)) => (size, Header::read_from(&*file, size, &self.loader.current_limits())),
             Err(error) => (0, Err(error.into())),

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::commit::Target;
 use super::folder::{Fingerprint, Folder};
 use super::label::Label;
-use super::marks::Mark;
-use super::names::{Files, Index, Place};
+use super::mark_names::Mark;
+use super::names::{Files, Index, SlotFile};
 use super::{Details, Saved};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Sealed;
@@ -25,8 +25,8 @@ impl Folder {
         let files = self.find(&index, from)?;
         let new_files = self.unused_files(&index, to)?;
         let path = self.path_of(files, files.saves[0]);
-        self.write_new(&new_files, Place::Current, renamed(&mut self.read_sealed(&path)?, to)?)?;
-        (self.copy_permissions)(&path, &self.path_of(&new_files, Place::Current));
+        self.write_new(&new_files, SlotFile::Current, renamed(&mut self.read_sealed(&path)?, to)?)?;
+        (self.copy_permissions)(&path, &self.path_of(&new_files, SlotFile::Current));
         Ok(())
     }
 
@@ -39,21 +39,22 @@ impl Folder {
         }
         let new_files = self.unused_files(&index, to)?;
         // Another slot's save that has strayed among these keeps its name, by which it is protected.
-        let names: Vec<_> = files.saves.iter().map(|&place| self.read_header(files, place).label.name).collect();
+        let names: Vec<_> =
+            files.saves.iter().map(|&slot_file| self.read_header(files, slot_file).label.name).collect();
         let own_name = if names.iter().any(|name| name == from) { from } else { &names[0] };
         // Newest first, so that the new slot never stands for an older save.
-        for (&place, name) in files.saves.iter().zip(&names) {
-            let path = self.path_of(files, place);
+        for (&slot_file, name) in files.saves.iter().zip(&names) {
+            let path = self.path_of(files, slot_file);
             let old_bytes = self.read(&path)?;
             let sealed = Sealed::check(old_bytes.clone(), self.loader.current_limits()).ok();
             let mut own =
                 sealed.filter(|save| Label::of(&save.header).is_ok() && (name.is_empty() || name == own_name));
             let bytes = own.as_mut().map_or(Ok(&old_bytes[..]), |save| renamed(save, to))?;
-            if let Some(failure) = self.failure_of(files, place) {
+            if let Some(failure) = self.failure_of(files, slot_file) {
                 self.write_mark(&new_files, Mark::about(failure, bytes))?;
             }
-            self.write_new(&new_files, place, bytes)?;
-            (self.copy_permissions)(&path, &self.path_of(&new_files, place));
+            self.write_new(&new_files, slot_file, bytes)?;
+            (self.copy_permissions)(&path, &self.path_of(&new_files, slot_file));
         }
         self.remove(files)
     }
@@ -66,8 +67,8 @@ impl Folder {
     fn remove(&mut self, files: &Files) -> Result<()> {
         // The head goes last, so that no crash brings an older save back in its place.
         let (head, backups) = files.saves.split_at(1);
-        for places in [backups, head].into_iter().filter(|places| !places.is_empty()) {
-            let removed = places.iter().try_for_each(|&place| self.storage.remove(&self.path_of(files, place)));
+        for group in [backups, head].into_iter().filter(|group| !group.is_empty()) {
+            let removed = group.iter().try_for_each(|&slot_file| self.storage.remove(&self.path_of(files, slot_file)));
             removed.map_err(self.failure("delete the slot"))?;
             self.sync()?;
         }
@@ -86,7 +87,7 @@ impl Folder {
 
     fn unused_files(&mut self, index: &Index, name: &str) -> Result<Files> {
         let files = self.files_for(index, name)?;
-        if files.head().is_some() || !self.is_vacant(&files, Place::Current)? {
+        if files.head().is_some() || !self.is_vacant(&files, SlotFile::Current)? {
             let message = format!("there is already a slot named `{name}`; delete it or choose another name");
             return Err(Error::new(ErrorKind::AlreadyExists, message).in_file(&self.path));
         }
@@ -97,8 +98,8 @@ impl Folder {
     }
 
     /// Writes one of a new slot's files.
-    pub(super) fn write_new(&mut self, files: &Files, place: Place, bytes: &[u8]) -> Result<()> {
+    pub(super) fn write_new(&mut self, files: &Files, slot_file: SlotFile, bytes: &[u8]) -> Result<()> {
         self.seen_mut(files).heads.push(Fingerprint::of(bytes));
-        self.write(&self.path_of(files, place), bytes)
+        self.write(&self.path_of(files, slot_file), bytes)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, fs};
 
 use super::commit::Target;
+use super::commit::naming_both_limits;
 use super::folder::Folder;
 use super::task::{Outcome, catching_panics};
 use super::worker::Worker;
@@ -32,14 +33,6 @@ pub fn platform_folder(game: &str) -> Result<PathBuf> {
     }
     let missing = || Error::new(ErrorKind::NotFound, "this platform has no folder for saves; give `Slots::open` one");
     Ok(dirs::data_dir().ok_or_else(missing)?.join(game).join("saves"))
-}
-
-/// Raising the saver's limit alone would not help.
-pub(super) fn naming_both_limits(error: Error) -> Error {
-    match error.kind() {
-        ErrorKind::LimitExceeded => error.followed_by("a slot has to fit the limits of both the saver and the loader"),
-        _ => error,
-    }
 }
 
 /// A folder of named saves, which keeps backups and never writes over a file that failed to load.

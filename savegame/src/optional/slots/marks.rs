@@ -5,31 +5,9 @@ use std::io;
 use twox_hash::XxHash3_64;
 
 use super::folder::{Fingerprint, Folder};
-use super::names::{Files, Place};
+use super::mark_names::{Failure, Mark};
+use super::names::{Files, SlotFile};
 use crate::error::Result;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Failure {
-    Damaged,
-    Other,
-}
-
-impl Failure {
-    fn suffix(self) -> &'static str {
-        match self {
-            Self::Damaged => ".damaged",
-            Self::Other => ".failed",
-        }
-    }
-}
-
-/// An empty file, whose name says which save failed and how.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Mark {
-    failure: Failure,
-    /// Identifies the save. With `None`, the mark is about whatever the slot's head is.
-    id: Option<u64>,
-}
 
 impl Mark {
     pub(super) fn about(failure: Failure, bytes: &[u8]) -> Self {
@@ -40,27 +18,14 @@ impl Mark {
         };
         Self { failure, id: Some(id) }
     }
-
-    /// The stem and the mark, if that is what this file is.
-    pub(super) fn parse(file_name: &str) -> Option<(&str, Self)> {
-        let failure = [Failure::Damaged, Failure::Other].into_iter().find(|it| file_name.ends_with(it.suffix()))?;
-        let (stem, digits) = file_name.strip_suffix(failure.suffix())?.rsplit_once(".sav")?;
-        let mark = Self { failure, id: digits.strip_prefix('.').and_then(|id| u64::from_str_radix(id, 16).ok()) };
-        (mark.file_name(stem) == file_name).then_some((stem, mark))
-    }
-
-    fn file_name(self, stem: &str) -> String {
-        let id = self.id.map(|id| format!(".{id:016x}")).unwrap_or_default();
-        format!("{stem}.sav{id}{}", self.failure.suffix())
-    }
 }
 
 impl Folder {
     /// How this file failed to load, if a mark says so. A file that cannot be read may be the one meant.
-    pub(super) fn failure_of(&self, files: &Files, place: Place) -> Option<Failure> {
-        let path = self.path_of(files, place);
+    pub(super) fn failure_of(&self, files: &Files, slot_file: SlotFile) -> Option<Failure> {
+        let path = self.path_of(files, slot_file);
         let applying = files.marks.iter().filter(|&&mark| match (mark.id, mark.failure) {
-            (None, _) => files.head() == Some(place),
+            (None, _) => files.head() == Some(slot_file),
             (Some(_), Failure::Damaged) => {
                 self.read(&path).ok().is_none_or(|it| Mark::about(mark.failure, &it) == mark)
             }
@@ -96,9 +61,9 @@ impl Folder {
     /// Protects any backup that failed to load while it was the head, so that its mark can go.
     pub(super) fn keep_marked_backups(&self, files: &mut Files) -> Result<()> {
         for position in 1..files.saves.len() {
-            let place = files.saves[position];
-            if matches!(place, Place::Backup(_)) && self.failure_of(files, place).is_some() {
-                files.saves[position] = self.keep(files, place)?;
+            let slot_file = files.saves[position];
+            if matches!(slot_file, SlotFile::Backup(_)) && self.failure_of(files, slot_file).is_some() {
+                files.saves[position] = self.keep(files, slot_file)?;
             }
         }
         Ok(())

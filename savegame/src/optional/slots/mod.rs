@@ -15,6 +15,7 @@ mod label;
 mod listing;
 mod manage;
 mod manager;
+mod mark_names;
 mod marks;
 mod names;
 mod records;

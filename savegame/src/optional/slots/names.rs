@@ -6,7 +6,7 @@ use std::ffi::OsString;
 
 use twox_hash::XxHash3_64;
 
-use super::marks::Mark;
+use super::mark_names::Mark;
 use crate::error::{Error, Result};
 use crate::storage::Replacement;
 
@@ -43,14 +43,14 @@ pub(super) fn hashed_stem(name: &str) -> String {
 
 /// One of a slot's saves. Of the earlier ones, a higher number is more recent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum SlotFile {
     Current,
     Backup(u32),
     /// Never rotated out.
     Kept(u32),
 }
 
-impl Place {
+impl SlotFile {
     pub(super) fn number(self) -> Option<u32> {
         match self {
             Self::Current => None,
@@ -67,7 +67,7 @@ pub(super) struct Files {
     /// The name of the `.sav` file, whose extension another program may have put in capitals.
     current: String,
     /// Newest first. The first is the slot's head, which is `Current` unless that file is gone.
-    pub(super) saves: Vec<Place>,
+    pub(super) saves: Vec<SlotFile>,
     pub(super) marks: Vec<Mark>,
     /// Whether the `.sav` file is gone because a save stopped halfway, and not because it was deleted.
     pub(super) is_interrupted: bool,
@@ -84,25 +84,25 @@ impl Files {
         }
     }
 
-    pub(super) fn head(&self) -> Option<Place> {
+    pub(super) fn head(&self) -> Option<SlotFile> {
         self.saves.first().copied()
     }
 
-    pub(super) fn file_name(&self, place: Place) -> String {
-        match place {
-            Place::Current => self.current.clone(),
-            Place::Backup(number) => format!("{}.{number}.bak", self.stem),
-            Place::Kept(number) => format!("{}.{number}.kept", self.stem),
+    pub(super) fn file_name(&self, slot_file: SlotFile) -> String {
+        match slot_file {
+            SlotFile::Current => self.current.clone(),
+            SlotFile::Backup(number) => format!("{}.{number}.bak", self.stem),
+            SlotFile::Kept(number) => format!("{}.{number}.kept", self.stem),
         }
     }
 
     fn sort(&mut self) {
-        self.saves.sort_by_key(|place| (place.number().map(Reverse), matches!(place, Place::Kept(_))));
+        self.saves.sort_by_key(|slot_file| (slot_file.number().map(Reverse), matches!(slot_file, SlotFile::Kept(_))));
     }
 
     /// The numbers above those in use.
     pub(super) fn next_numbers(&self) -> impl Iterator<Item = u32> {
-        let highest = self.saves.iter().filter_map(|place| place.number()).max().unwrap_or(0);
+        let highest = self.saves.iter().filter_map(|slot_file| slot_file.number()).max().unwrap_or(0);
         (highest..=u32::MAX).skip(1)
     }
 }
@@ -120,35 +120,35 @@ pub(super) fn index(file_names: &[OsString]) -> Index {
     for name in file_names.iter().filter_map(|name| name.to_str()).filter(|name| !name.starts_with('.')) {
         let Some((rest, extension)) = name.rsplit_once('.') else { continue };
         if extension == "sav" {
-            files_of(&mut index, rest).saves.push(Place::Current);
+            files_of(&mut index, rest).saves.push(SlotFile::Current);
         } else if extension.eq_ignore_ascii_case("sav") {
             in_capitals.insert(name, rest);
-        } else if let Some((stem, place)) = parse_backup(rest, extension) {
-            files_of(&mut index, stem).saves.push(place);
+        } else if let Some((stem, slot_file)) = parse_backup(rest, extension) {
+            files_of(&mut index, stem).saves.push(slot_file);
         } else if let Some((stem, mark)) = Mark::parse(name) {
             files_of(&mut index, stem).marks.push(mark);
         }
     }
     for (name, stem) in in_capitals {
         // Where case matters, `hero.SAV` can lie beside `hero.sav`. Its whole name is then its stem.
-        let is_free = |stem: &&str| index.get(*stem).is_none_or(|files| !files.saves.contains(&Place::Current));
+        let is_free = |stem: &&str| index.get(*stem).is_none_or(|files| !files.saves.contains(&SlotFile::Current));
         if let Some(stem) = [stem, name].into_iter().find(is_free) {
             let files = files_of(&mut index, stem);
-            files.saves.push(Place::Current);
+            files.saves.push(SlotFile::Current);
             files.current = name.to_owned();
         }
     }
     for files in index.values_mut() {
         files.sort();
         files.is_interrupted =
-            files.head() != Some(Place::Current) && Replacement::is_pending(&files.current, file_names);
+            files.head() != Some(SlotFile::Current) && Replacement::is_pending(&files.current, file_names);
     }
     index
 }
 
 /// Pairs of stems that differ only in case, of which the first has a `.sav` file and the second has none.
 pub(super) fn split_by_case(index: &Index) -> Vec<[String; 2]> {
-    let (with, without): (Vec<_>, Vec<_>) = index.values().partition(|files| files.head() == Some(Place::Current));
+    let (with, without): (Vec<_>, Vec<_>) = index.values().partition(|files| files.head() == Some(SlotFile::Current));
     let pairs = without.into_iter().filter_map(|rest| {
         let twin = with.iter().find(|files| files.stem.eq_ignore_ascii_case(&rest.stem))?;
         Some([twin.stem.clone(), rest.stem.clone()])
@@ -170,12 +170,12 @@ pub(super) fn merge(index: &mut Index, [with, without]: [String; 2]) {
     index.insert(files.stem.clone(), files);
 }
 
-fn parse_backup<'a>(rest: &'a str, extension: &str) -> Option<(&'a str, Place)> {
+fn parse_backup<'a>(rest: &'a str, extension: &str) -> Option<(&'a str, SlotFile)> {
     let (stem, digits) = rest.rsplit_once('.')?;
     let number = digits.parse().ok().filter(|number: &u32| number.to_string() == digits)?;
     match extension {
-        "bak" => Some((stem, Place::Backup(number))),
-        "kept" => Some((stem, Place::Kept(number))),
+        "bak" => Some((stem, SlotFile::Backup(number))),
+        "kept" => Some((stem, SlotFile::Kept(number))),
         _ => None,
     }
 }

@@ -4,8 +4,8 @@ use super::Slot;
 use super::commit::ATTEMPTS;
 use super::folder::{Fingerprint, Folder};
 use super::listing::is_archive;
-use super::marks::{Failure, Mark};
-use super::names::{Files, Place};
+use super::mark_names::{Failure, Mark};
+use super::names::{Files, SlotFile};
 use super::task::catching_panics;
 use crate::context::LoadReport;
 use crate::engine::Load;
@@ -51,13 +51,13 @@ impl Folder {
             return Err(problem);
         }
         let problem = problem.without_backup_advice();
-        for &place in &files.saves[1..] {
-            let bytes = self.read(&self.path_of(&files, place));
-            match bytes.and_then(|bytes| self.load_file(name, &files, place, &bytes)) {
+        for &slot_file in &files.saves[1..] {
+            let bytes = self.read(&self.path_of(&files, slot_file));
+            match bytes.and_then(|bytes| self.load_file(name, &files, slot_file, &bytes)) {
                 Ok(loaded) => return Ok(Loaded { recovered: Some(problem), ..loaded }),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 // The head's mark covers its backups too, but goes if the head loads after all.
-                Err(_) => _ = self.check_writable().and_then(|()| self.keep(&files, place)),
+                Err(_) => _ = self.check_writable().and_then(|()| self.keep(&files, slot_file)),
             }
         }
         Err(problem.while_doing(format_args!("slot `{name}` has no backup that loads")))
@@ -77,8 +77,14 @@ impl Folder {
         }
     }
 
-    fn load_file<T: Load>(&mut self, name: &str, files: &Files, place: Place, bytes: &[u8]) -> Result<Loaded<T>> {
-        let path = self.path_of(files, place);
+    fn load_file<T: Load>(
+        &mut self,
+        name: &str,
+        files: &Files,
+        slot_file: SlotFile,
+        bytes: &[u8],
+    ) -> Result<Loaded<T>> {
+        let path = self.path_of(files, slot_file);
         let (value, report) =
             catching_panics(|| self.loader.from_bytes(bytes)).map_err(|error| error.in_file(&path))?;
         let mut slot = Slot::new(path, bytes.len() as u64, self.loader.header_from_bytes(bytes), &self.loader);
@@ -88,10 +94,10 @@ impl Folder {
 
     /// Notes that the slot's head has loaded, and adds what the player should hear about it.
     fn accept<T>(&mut self, files: &Files, mut loaded: Loaded<T>, fingerprint: Fingerprint) -> Loaded<T> {
-        if files.head() != Some(Place::Current) {
+        if files.head() != Some(SlotFile::Current) {
             let missing =
                 Error::new(ErrorKind::NotFound, "the file is missing, as after a deletion or an interrupted save");
-            loaded.recovered = Some(missing.in_file(&self.path_of(files, Place::Current)));
+            loaded.recovered = Some(missing.in_file(&self.path_of(files, SlotFile::Current)));
         }
         loaded.conflict = self.check_is_latest(files, &loaded.slot).err();
         // A mark that stays only keeps more files than it needs to.

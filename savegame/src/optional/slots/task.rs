@@ -50,7 +50,7 @@ enum State<T> {
 
 /// Where a task's result waits to be taken.
 pub(super) struct Outcome<T> {
-    stage: Mutex<State<T>>,
+    state: Mutex<State<T>>,
     done: Condvar,
     /// Whether the game has dropped its handle.
     abandoned: AtomicBool,
@@ -58,7 +58,7 @@ pub(super) struct Outcome<T> {
 
 impl<T> Outcome<T> {
     pub(super) fn is_running(&self) -> bool {
-        matches!(*lock(&self.stage), State::Running)
+        matches!(*lock(&self.state), State::Running)
     }
 
     pub(super) fn is_abandoned(&self) -> bool {
@@ -67,7 +67,7 @@ impl<T> Outcome<T> {
 
     /// A copy of the error, if there is one that the game has neither taken nor asked for.
     pub(super) fn unseen_failure(&self) -> Option<Error> {
-        match &*lock(&self.stage) {
+        match &*lock(&self.state) {
             State::Done(Err(error)) if error.kind() != ErrorKind::Cancelled => {
                 Some(Error::new(error.kind(), format_args!("a background save failed: {error}")))
             }
@@ -107,12 +107,12 @@ impl<T: Send + 'static> Task<T> {
     ) -> (Self, Box<dyn FnOnce() + Send>) {
         let progress = Mutex::new(Progress { done: 0, total: None });
         let signals = Arc::new(Signals { progress, cancelled: AtomicBool::new(false) });
-        let stage = Mutex::new(State::Running);
-        let outcome = Arc::new(Outcome { stage, done: Condvar::new(), abandoned: AtomicBool::new(false) });
+        let state = Mutex::new(State::Running);
+        let outcome = Arc::new(Outcome { state, done: Condvar::new(), abandoned: AtomicBool::new(false) });
         let task = Self { signals: Arc::clone(&signals), outcome: Arc::clone(&outcome) };
         let job = move || {
             let result = signals.check().and_then(|()| catching_panics(|| work(&signals)));
-            *lock(&outcome.stage) = State::Done(result);
+            *lock(&outcome.state) = State::Done(result);
             outcome.done.notify_all();
         };
         (task, Box::new(job))
@@ -134,11 +134,11 @@ impl<T> Task<T> {
 
     /// The result, the first time that this is called after the work has ended. It never blocks.
     pub fn poll(&mut self) -> Option<Result<T>> {
-        let mut stage = lock(&self.outcome.stage);
-        match std::mem::replace(&mut *stage, State::Taken) {
+        let mut state = lock(&self.outcome.state);
+        match std::mem::replace(&mut *state, State::Taken) {
             State::Done(result) => Some(result),
             other => {
-                *stage = other;
+                *state = other;
                 None
             }
         }
@@ -146,7 +146,7 @@ impl<T> Task<T> {
 
     /// Blocks until the work has ended, and returns its result.
     pub fn wait(mut self) -> Result<T> {
-        let waited = self.outcome.done.wait_while(lock(&self.outcome.stage), |stage| matches!(stage, State::Running));
+        let waited = self.outcome.done.wait_while(lock(&self.outcome.state), |state| matches!(state, State::Running));
         drop(waited.unwrap_or_else(PoisonError::into_inner));
         self.poll().unwrap_or_else(|| Err(Error::invalid("`Task::poll` has already returned this task's result")))
     }
