@@ -122,7 +122,6 @@ impl Error {
     }
 
     /// For when the backups have already been tried.
-    #[cfg(feature = "slots")]
     pub(crate) fn without_backup_advice(mut self) -> Self {
         self.0.message = self.0.message.replace(RESTORE, "");
         self

@@ -57,7 +57,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // The core has no gates for the subsystems above it, so only a build with all of them can tell what is unused.
 #![cfg_attr(
-    not(all(feature = "cli", feature = "hecs-0_11", feature = "objects", feature = "session")),
+    not(all(feature = "cli", feature = "hecs-0_11", feature = "objects", feature = "session", feature = "zstd")),
     allow(dead_code, unused_imports)
 )]
 
@@ -103,7 +103,8 @@ pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stag
 pub use engine::{Load, Save};
 pub use error::{Error, ErrorKind, Result};
 pub use file::{Capture, Compression, Header, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
-pub use impls::adapter::{Adapter, As, Remapper};
+pub use impls::adapter::{Adapter, Remapper};
+pub use impls::as_proxy::As;
 pub use impls::helpers::{LoadHelper, SaveHelper};
 #[cfg(feature = "serde")]
 pub use impls::serde_bridge::Serde;
@@ -158,7 +159,6 @@ pub mod __private {
     pub use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::error::Result;
     pub use crate::impls::adapter::Adapter;
-    pub use crate::impls::adapter::{LoadAs, Marked, Same, SaveAs, Unmarked};
     pub use crate::impls::checks::*;
     pub use crate::impls::derived::*;
     pub use crate::impls::derived_batching::{Derived, DerivedLoad, DerivedSave};
@@ -166,6 +166,7 @@ pub mod __private {
     pub use crate::impls::own_history::{NotLoaded, OwnHistory};
     pub use crate::impls::read_from::{NextField, ReadFrom};
     pub use crate::impls::serde_bridge::{DeserializeOwned, Serde, Serialize};
+    pub use crate::impls::store_as::{LoadAs, Marked, Same, SaveAs, Unmarked};
     pub use crate::impls::upgrade::Upgrade;
     pub use crate::schema::{
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,

@@ -79,7 +79,6 @@ impl Limits {
     }
 
     /// The lower of each limit.
-    #[cfg(any(feature = "slots", feature = "regions"))]
     pub(crate) fn min(self, other: Self) -> Self {
         Self {
             bytes: self.bytes.min(other.bytes),

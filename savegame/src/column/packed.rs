@@ -12,7 +12,6 @@ pub(crate) struct Hints {
     pub(crate) noise: usize,
 }
 
-#[cfg_attr(not(feature = "zstd"), allow(dead_code, reason = "only the compressor reads it"))]
 pub(crate) struct Stretch {
     pub(crate) end: usize,
     /// Whether it is the upper bytes of noisy numbers, which are lopsided but seldom repeat.

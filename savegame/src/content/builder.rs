@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use std::fmt;
 
 use super::migration::{Function, Migration, Renames, natural_order};
-use super::registry::{Kind, Registry};
+use super::registry::{Kind, Policy, Registry};
 use super::stored::MigrationName;
 use super::{Content, ContentChanges, ContentKind, Id};
 use crate::context::{LoadContext, Version, as_world};
@@ -23,16 +23,6 @@ pub enum Missing<T> {
     Keep,
     /// It removes the nearest `Option`, map or set entry, arena element, or element of a
     /// [`Prune`](super::Prune)d sequence that holds the id. If there is none, it fails.
-    Remove,
-}
-
-/// [`Missing`] without its type.
-#[derive(Clone, Copy, Default)]
-pub(super) enum Policy {
-    #[default]
-    Fail,
-    Replace(u32),
-    Keep,
     Remove,
 }
 
@@ -57,6 +47,13 @@ pub struct ContentBuilder {
     #[cfg(feature = "json")]
     pub(super) files: Vec<super::json::RenameFile>,
     pub(super) mistakes: Vec<String>,
+}
+
+impl Content {
+    /// Starts naming content.
+    pub fn builder() -> ContentBuilder {
+        ContentBuilder::default()
+    }
 }
 
 impl ContentBuilder {

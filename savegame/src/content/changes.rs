@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::registry::Registry;
 use super::stored::StoredContent;
 use crate::context::Version;
 
@@ -29,16 +28,20 @@ pub struct ModChange {
 }
 
 impl ContentChanges {
-    pub(super) fn between(stored: &StoredContent, today: &Registry) -> Self {
+    pub(super) fn between(
+        stored: &StoredContent,
+        mods: &[(String, Version)],
+        settings: &BTreeMap<String, String>,
+    ) -> Self {
         let mut old: BTreeMap<&str, Version> =
             stored.mods.iter().map(|(name, version)| (&**name, Version::from(*version))).collect();
-        let present = today.mods.iter().map(|(name, new)| (name, old.remove(&**name), Some(*new)));
+        let present = mods.iter().map(|(name, new)| (name, old.remove(&**name), Some(*new)));
         let changed = present.filter(|(_, old, new)| old != new);
         let mut mods: Vec<_> = changed.map(|(name, old, new)| ModChange { name: name.clone(), old, new }).collect();
         mods.extend(old.into_iter().map(|(name, old)| ModChange { name: name.to_owned(), old: Some(old), new: None }));
 
-        let names: BTreeSet<&String> = stored.settings.keys().chain(today.settings.keys()).collect();
-        let settings = names.into_iter().filter(|&name| stored.settings.get(name) != today.settings.get(name));
+        let names: BTreeSet<&String> = stored.settings.keys().chain(settings.keys()).collect();
+        let settings = names.into_iter().filter(|&name| stored.settings.get(name) != settings.get(name));
         Self { mods, settings: settings.cloned().collect() }
     }
 }

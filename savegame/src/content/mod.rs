@@ -30,6 +30,7 @@
 
 mod builder;
 mod changes;
+mod context;
 mod foreign;
 mod id;
 #[cfg(feature = "json")]

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 
 use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
-use crate::impls::adapter::Adapted;
-use crate::impls::adapter::{LoadAs, SaveAs};
+use crate::impls::store_as::{Adapted, LoadAs, SaveAs};
 use crate::schema::entries::SequenceEntry;
 use crate::schema::{Expected, Handle, Saved};
 

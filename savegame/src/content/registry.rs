@@ -5,14 +5,23 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
-use super::builder::Policy;
 use super::kept::Kept;
 use super::migration::Migration;
 use super::old_names::OldNames;
 use super::stored::{StoredContent, StoredKind};
-use super::{ContentBuilder, ContentChanges, ContentKind, Id, Translation};
+use super::{ContentChanges, ContentKind, Id};
 use crate::context::{LoadContext, Version};
-use crate::error::{Error, Result};
+use crate::error::Result;
+
+/// A `Missing` without its type.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Policy {
+    #[default]
+    Fail,
+    Replace(u32),
+    Keep,
+    Remove,
+}
 
 pub(super) struct Kind {
     pub(super) rust_type: TypeId,
@@ -48,11 +57,6 @@ pub(super) struct Registry {
 pub struct Content(pub(super) Arc<Registry>);
 
 impl Content {
-    /// Starts naming content.
-    pub fn builder() -> ContentBuilder {
-        ContentBuilder::default()
-    }
-
     /// The id that this name was registered with.
     pub fn id<T: ContentKind>(&self, name: &str) -> Option<Id<T>> {
         self.0.kinds.get(T::NAME)?.numbers.get(name).copied().map(Id::new)
@@ -101,31 +105,5 @@ impl Content {
 impl fmt::Debug for Content {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Content").field("mods", &self.0.mods).finish_non_exhaustive()
-    }
-}
-
-impl<'a> LoadContext<'a> {
-    pub(super) fn translation(&self) -> Option<&'a Translation> {
-        self.content?.downcast_ref()
-    }
-
-    /// What was given to [`Loader::content`](crate::Loader::content).
-    ///
-    /// # Errors
-    ///
-    /// If the loader has no content.
-    pub fn content(&self) -> Result<&'a Content> {
-        let content = self.translation().map(|translation| &translation.content);
-        content.ok_or_else(|| Error::custom("the loader has no content; pass it to `Loader::content`"))
-    }
-
-    /// The id for one of today's names, as a `default` or a migration needs. Renames do not apply to `name`.
-    ///
-    /// # Errors
-    ///
-    /// If nothing has that name today, or the loader has no content.
-    pub fn id<T: ContentKind>(&self, name: &str) -> Result<Id<T>> {
-        let unknown = || Error::custom(format!("no {} is named `{name}`; give `cx.id` today's name", T::NAME));
-        self.content()?.id(name).ok_or_else(unknown)
     }
 }

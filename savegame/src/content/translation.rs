@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::builder::Policy;
 use super::kept::Keeping;
 use super::migration::Migration;
+use super::registry::Policy;
 use super::stored::{Carried, KeptName, MigrationName, StoredContent};
 use super::{Content, ContentChanges};
 use crate::context::{Affected, IdMaps, LoadContext, Outcome, REMOVED, unnamed_id};
@@ -61,7 +61,7 @@ impl Translation {
         let same_names = stored.kinds.iter().map(|(name, kind)| (&**name, &kind.names)).filter(has_any);
         let same_names = same_names.eq(today.kinds.iter().map(|(&name, kind)| (name, &kind.names)).filter(has_any));
         let is_changed = !(same_mods && same_names && migrations.is_empty() && stored.settings == today.settings);
-        let changes = ContentChanges::between(&stored, today);
+        let changes = ContentChanges::between(&stored, &today.mods, &today.settings);
         let lacked = lacked(content, &stored.applied).into();
         Self { content: content.clone(), stored, kinds, pending, lacked, changes, is_changed }
     }

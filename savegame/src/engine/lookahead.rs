@@ -18,7 +18,6 @@ impl Reader<'_> {
     }
 
     /// The next `count` rows, which are left in place.
-    #[cfg(feature = "hecs-0_11")]
     pub(crate) fn peek_rows<const N: usize>(&mut self, column: u32, count: usize) -> Result<Vec<[u8; N]>> {
         if self.unread::<N>(column).take(count).count() < count {
             self.receive_all()?;

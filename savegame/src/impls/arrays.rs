@@ -1,7 +1,7 @@
 //! Arrays. All the elements share one set of columns.
 
-use super::adapter::Same;
 use super::containers::{nest_adapter, through_adapter};
+use super::store_as::Same;
 use crate::engine::batch::{BatchLayout, Row, RowMut, load_array_with};
 use crate::engine::{Load, LoadBatching, Reader, Save, SaveBatching, Writer};
 use crate::error::{Error, ErrorKind, Result};

@@ -3,13 +3,12 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock, TryLockError};
 
-use super::adapter::{LoadAs, Same, SaveAs};
 use super::containers::through_adapter;
 use super::options;
+use super::store_as::{Adapted, LoadAs, Same, SaveAs};
 use crate::engine::Unbatched;
 use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
-use crate::impls::adapter::Adapted;
 use crate::schema::{Expected, Handle, Saved};
 
 #[cold]

@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::adapter::{LoadAs, Loading, SaveAs, Saving};
 use super::read_from::{NextField, ReadFrom};
+use super::store_as::{LoadAs, Loading, SaveAs, Saving};
 use crate::engine::batch::{BatchLayout, RowMut};
 use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Walker, Writer};
 use crate::error::Result;

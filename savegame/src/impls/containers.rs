@@ -12,7 +12,7 @@ macro_rules! nest_adapter {
         parts: |$whole:ident| $parts:expr, $shared_parts:expr $(,)?
     ) => {
         const _: () = {
-            use $crate::impls::adapter::{Adapted, LoadAs, SaveAs};
+            use $crate::impls::store_as::{Adapted, LoadAs, SaveAs};
             use $crate::engine::{Reader, Refs, Walker, Writer};
             use $crate::error::Result;
             use $crate::schema::{Expected, Handle, Saved};
@@ -79,7 +79,7 @@ macro_rules! through_adapter {
     };
     (save [$($T:ident),*] [$($more:tt)*] $type:ty as $adapter:ty, $kind:ty, $batching:ty) => {
         const _: () = {
-            use $crate::impls::adapter::SaveAs;
+            use $crate::impls::store_as::{SaveAs};
             use $crate::engine::{Refs, Save, Writer};
             use $crate::error::Result;
             use $crate::schema::{Handle, Saved};
@@ -104,7 +104,7 @@ macro_rules! through_adapter {
         $(, where [$($bound:tt)*])? $(, version: $version:expr)?
     ) => {
         const _: () = {
-            use $crate::impls::adapter::LoadAs;
+            use $crate::impls::store_as::{LoadAs};
             use $crate::engine::{Load, Reader, Refs, Walker};
             use $crate::error::Result;
             use $crate::schema::{Expected, Handle};

@@ -300,7 +300,7 @@ macro_rules! map_and_set {
         }
 
         const _: () = {
-            use $crate::impls::adapter::{Adapted, LoadAs, Same, SaveAs};
+            use $crate::impls::store_as::{Adapted, LoadAs, Same, SaveAs};
             use $crate::engine::{Reader, Refs, Walker, Writer};
             use $crate::error::Result;
             use $crate::schema::entries::{MapEntry, SequenceEntry};

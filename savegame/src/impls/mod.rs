@@ -2,6 +2,7 @@
 
 pub(crate) mod adapter;
 mod arrays;
+pub(crate) mod as_proxy;
 mod cells;
 pub(crate) mod checks;
 pub(crate) mod containers;
@@ -20,6 +21,7 @@ pub(crate) mod sequences;
 pub(crate) mod serde_bridge;
 mod shared_pointers;
 mod std_types;
+pub(crate) mod store_as;
 mod text;
 mod tuples;
 pub(crate) mod upgrade;

@@ -3,8 +3,8 @@
 use std::hint::select_unpredictable;
 use std::mem::needs_drop;
 
-use super::adapter::Same;
 use super::containers::{nest_adapter, through_adapter};
+use super::store_as::Same;
 use crate::engine::batch::{BatchLayout, Row, RowMut};
 use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
 use crate::error::Result;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use super::adapter::Same;
 use super::containers::{nest_adapter, through_adapter};
+use super::store_as::Same;
 use crate::engine::batch::{BatchLayout, RowMut};
 use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Unbatched, Walker, Writer};
 use crate::error::Result;

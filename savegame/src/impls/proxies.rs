@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::adapter::{LoadAs, SaveAs};
+use super::store_as::{LoadAs, SaveAs};
 use crate::engine::{Load, Reader, Refs, Save, Unbatched, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};

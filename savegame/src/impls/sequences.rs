@@ -4,8 +4,8 @@ use std::collections::{LinkedList, VecDeque};
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use super::adapter::Same;
 use super::containers::{nest_adapter, through_adapter};
+use super::store_as::Same;
 use crate::engine::batch::{BatchLayout, Row, RowMut};
 use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Unbatched, Writer};
 use crate::error::Result;

@@ -1,9 +1,9 @@
 //! Tuples, and tuples of adapters.
 
-use super::adapter::{Adapted, LoadAs, Same, SaveAs};
 use super::containers::through_adapter;
 use super::derived::in_field;
 use super::read_from::{InBatch, NextField};
+use super::store_as::{Adapted, LoadAs, Same, SaveAs};
 use crate::engine::batch::{BatchLayout, Row, RowMut};
 use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Walker, Writer};
 use crate::error::Result;

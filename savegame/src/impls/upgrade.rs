@@ -86,7 +86,7 @@ pub trait Upgrade<New, Tree, Impl>: Sized {
 impl<Old: TryInto<New, Error: Debug>, New, Tree: Allows<Whole>> Upgrade<New, Tree, ()> for Old {
     #[inline]
     fn convert(self, _: &mut Reader<'_>) -> Result<New> {
-        super::adapter::convert(self)
+        super::as_proxy::convert(self)
             .map_err(|error| error.followed_by("to choose another value, write `convert = |old| ...`"))
     }
 }

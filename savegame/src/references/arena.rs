@@ -1,8 +1,5 @@
 //! A collection that hands out stable handles.
 
-#[cfg(feature = "session")]
-mod mirror;
-
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Index, IndexMut};
@@ -12,7 +9,7 @@ use super::Targeter;
 /// A slot's generation goes up by one when it is filled and when it is emptied, so it is odd while
 /// occupied. When it wraps to 0 the slot is retired, so that no handle ever comes back to life.
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum Slot<T> {
+pub(crate) enum Slot<T> {
     Occupied { generation: u32, value: T },
     Vacant { generation: u32 },
 }
@@ -34,10 +31,10 @@ pub(super) enum Slot<T> {
 /// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Arena<T> {
-    pub(super) slots: Vec<Slot<T>>,
+    pub(crate) slots: Vec<Slot<T>>,
     /// The vacant slots that are not retired. The last is filled first.
-    pub(super) free: Vec<u32>,
-    pub(super) len: usize,
+    pub(crate) free: Vec<u32>,
+    pub(crate) len: usize,
     /// During a load, the bits of each handle that is staged for removal, and its order.
     pub(super) staged: BTreeMap<u64, i32>,
 }

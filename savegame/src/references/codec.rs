@@ -9,10 +9,9 @@ use super::{Arena, Targeter};
 use crate::context::LoadContext;
 use crate::engine::{Load, LoadBatching, OnStack, Reader, Refs, Save, SaveBatching, Walker, Writer};
 use crate::error::{Error, Result};
-use crate::impls::adapter::Adapted;
-use crate::impls::adapter::{LoadAs, Same, SaveAs};
 use crate::impls::containers::through_adapter;
 use crate::impls::numbers::{InRows, Rows};
+use crate::impls::store_as::{Adapted, LoadAs, Same, SaveAs};
 use crate::schema::{Expected, Handle, Leaf, Name, Saved};
 
 impl<T> Save for Targeter<T> {

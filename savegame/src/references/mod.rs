@@ -3,6 +3,7 @@
 mod arena;
 mod codec;
 mod foreign;
+mod foreign_codec;
 mod iter;
 mod remap;
 mod removal;
@@ -11,12 +12,12 @@ mod targeter;
 mod upgrade;
 
 pub use arena::Arena;
+pub(crate) use arena::Slot;
 pub(crate) use codec::target;
-pub(crate) use foreign::off_the_roster;
 pub use foreign::{Foreign, ForeignId};
+pub(crate) use foreign_codec::off_the_roster;
 pub use iter::{IntoIter, Iter, IterMut};
 pub use remap::Remap;
-#[cfg(any(feature = "bevy-0_20", feature = "hecs-0_11"))]
 pub(crate) use roster::new_ids;
 pub use roster::{Allocator, Roster};
 pub use targeter::Targeter;

@@ -112,7 +112,6 @@ type ReadIds<Id> = fn(&mut Reader<'_>, usize) -> Result<Vec<Id>>;
 
 enum Supply<Id> {
     Game(Box<dyn FnMut(usize) -> Vec<Id> + Send>),
-    #[cfg_attr(not(feature = "hecs-0_11"), allow(dead_code))]
     Save(ReadIds<Id>),
 }
 
@@ -130,7 +129,6 @@ impl<Id> Allocator<Id> {
         Self(Supply::Game(Box::new(allocate)))
     }
 
-    #[cfg(feature = "hecs-0_11")]
     pub(crate) fn from_the_save(read: ReadIds<Id>) -> Self {
         Self(Supply::Save(read))
     }

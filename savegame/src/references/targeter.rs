@@ -11,9 +11,9 @@ use std::num::NonZeroU32;
 /// It is equal after a load to what it was before, even if it is stale. A field that holds one is
 /// marked `#[target]`. The default points at nothing.
 pub struct Targeter<T> {
-    pub(super) index: u32,
+    pub(crate) index: u32,
     /// Always odd, as an occupied slot's is.
-    pub(super) generation: NonZeroU32,
+    pub(crate) generation: NonZeroU32,
     target: PhantomData<fn() -> T>,
 }
 

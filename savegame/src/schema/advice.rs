@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::expect::{Absence, ExpectedField, ExpectedRecord, ExpectedType};
+use super::description::{Absence, Advice, ExpectedField, ExpectedRecord, ExpectedType};
 use super::matching::ChangedSteps;
 
 /// A struct or a variant of today's, and the stored version that it does not match.
@@ -13,6 +13,8 @@ pub(crate) struct Advisor {
     pub(crate) version: u32,
     /// The number to suggest.
     pub(crate) next: u32,
+    /// What the type says in place of attributes.
+    pub(super) own: Option<Advice>,
 }
 
 /// The derive stores a helper as a field with a name that no other can have.
@@ -23,7 +25,7 @@ pub(super) fn is_helper(field: &str) -> bool {
 impl Advisor {
     /// Suggests today's version, unless a save already has it. `latest` is the highest that one is known to have.
     pub(crate) fn new(derived: &'static ExpectedType, version: u32, latest: u32) -> Self {
-        Self { derived, variant: None, version, next: derived.version.max(latest.saturating_add(1)) }
+        Self { derived, variant: None, version, next: derived.version.max(latest.saturating_add(1)), own: None }
     }
 
     /// `old` is an option of `until`, such as `ty = u8`.

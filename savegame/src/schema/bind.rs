@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::advice::Advisor;
-use super::describe::{Children, Table};
+use super::description::{Advice, Children, Expected, ExpectedBody, ExpectedRecord, ExpectedType, Name, Table};
 use super::entries::{EntryTable, EnumEntry, Handle, RecordEntry, ReplacedEntry, VariantEntry};
-use super::expect::{Expected, ExpectedBody, ExpectedRecord, ExpectedType};
 use super::layout::{Layout, PlaceId};
 use super::matching::{FieldMatch, Match, Mismatch, Variants, match_record, match_shape};
 use super::mismatch::{self, Owner};
@@ -64,9 +63,9 @@ impl LoadPlan {
         };
         let value = binder.request_value(root(), claims)?;
         // A queue, since recursion would put a stored schema in charge of the stack.
-        while let Some((binding, expected, owner)) = binder.pending.pop_front() {
+        while let Some((binding, expected, owner, advice)) = binder.pending.pop_front() {
             let place = binder.bindings[binding].place;
-            binder.bind(binding, expected, owner).map_err(|error| error.under(layout.path(place)))?;
+            binder.bind(binding, expected, owner, advice).map_err(|error| error.under(layout.path(place)))?;
         }
         let Binder { table, tables, bindings, differences, .. } = binder;
         let out_of_order =
@@ -101,8 +100,12 @@ fn shares_a_place(layout: &Layout, bindings: &[Binding]) -> bool {
     readers.any(|binding| std::mem::replace(&mut taken[binding.place as usize], true))
 }
 
-fn unnamed(mut expected: Expected) -> Expected {
-    while let Expected::Named(_, inner) = expected {
+/// Takes the names off a type, and keeps any `advice` among them.
+fn unnamed(mut expected: Expected, advice: &mut Option<Advice>) -> Expected {
+    while let Expected::Named(name, inner) = expected {
+        if let Name::Advice(own) = name {
+            *advice = Some(own);
+        }
         expected = inner();
     }
     expected
@@ -115,7 +118,7 @@ struct Binder<'a> {
     tables: Vec<Option<(Table, Handle)>>,
     bindings: Vec<Binding>,
     known: BTreeMap<(PlaceId, TypeId), usize>,
-    pending: VecDeque<(usize, Expected, Option<Owner>)>,
+    pending: VecDeque<(usize, Expected, Owner, Option<Advice>)>,
     differences: Vec<(PlaceId, Difference)>,
 }
 
@@ -125,7 +128,7 @@ impl Binder<'_> {
         let graph = (!self.tables.is_empty()).then(|| self.add_binding(0, 0));
         let value = match expected {
             Expected::Sections => self.request_sections(claims)?,
-            _ => self.request(self.layout.value(), expected, None)?,
+            _ => self.request(self.layout.value(), expected, Owner::Root)?,
         };
         graph.into_iter().for_each(|graph| self.bindings[graph].reads.push((0, value as u32)));
         Ok(value)
@@ -135,12 +138,12 @@ impl Binder<'_> {
         let (layout, place) = (self.layout, self.layout.value());
         let stored = layout.shape(place);
         if stored.kind != Kind::Struct || stored.version != 1 || layout.place(place).cycle.is_some() {
-            return Err(mismatch::explain(Mismatch::Retyped, layout, place, &Expected::Sections, None));
+            return Err(mismatch::explain(Mismatch::Retyped, layout, place, &Expected::Sections, Owner::Root, None));
         }
         let binding = self.add_binding(place, stored.fields.len());
         for (position, (name, &child)) in stored.fields.iter().zip(layout.children(place)).enumerate() {
             if let Some(expected) = claims.get(&**name) {
-                let child = self.request(child, expected(), None)?;
+                let child = self.request(child, expected(), Owner::Section)?;
                 self.link_field(binding, position, position, child);
             }
         }
@@ -148,10 +151,10 @@ impl Binder<'_> {
     }
 
     /// Gives a place its binding and its entry, and leaves filling them for later.
-    fn request(&mut self, place: PlaceId, mut expected: Expected, owner: Option<Owner>) -> Result<usize> {
+    fn request(&mut self, place: PlaceId, mut expected: Expected, owner: Owner) -> Result<usize> {
         let binding = self.bindings.len();
-        let mut identities = Vec::new();
-        expected = unnamed(expected);
+        let (mut identities, mut advice) = (Vec::new(), None);
+        expected = unnamed(expected, &mut advice);
         while let Expected::Alias(id, _) | Expected::Derived(id, _) = expected {
             if let Some(&known) = self.known.get(&(place, id)) {
                 return Ok(known);
@@ -161,7 +164,7 @@ impl Binder<'_> {
             }
             identities.push(id);
             let Expected::Alias(_, inner) = expected else { break };
-            expected = unnamed(inner());
+            expected = unnamed(inner(), &mut advice);
         }
         self.known.extend(identities.into_iter().map(|id| ((place, id), binding)));
 
@@ -176,7 +179,7 @@ impl Binder<'_> {
             _ => self.table.reserve(self.layout, place, stored.children.len()),
         };
         self.bindings.push(Binding { place, reads: Vec::new(), forward: None, handle });
-        self.pending.push_back((binding, expected, owner));
+        self.pending.push_back((binding, expected, owner, advice));
         Ok(binding)
     }
 
@@ -198,17 +201,17 @@ impl Binder<'_> {
         self.table.set_field(self.bindings[binding].handle.field(index as u32), child);
     }
 
-    fn bind(&mut self, binding: usize, expected: Expected, owner: Option<Owner>) -> Result<()> {
+    fn bind(&mut self, binding: usize, expected: Expected, owner: Owner, advice: Option<Advice>) -> Result<()> {
         let (layout, place) = (self.layout, self.bindings[binding].place);
         let stored = layout.shape(place);
         let found = match_shape(stored, layout.is_bridge(place), &expected)
-            .map_err(|why| mismatch::explain(why, layout, place, &expected, owner))?;
+            .map_err(|why| mismatch::explain(why, layout, place, &expected, owner, advice))?;
         if let Expected::Derived(_, &ExpectedType { name, version, .. }) = expected
             && stored.version < version
         {
             self.differences.push((place, Difference::Migrated { name, from: stored.version, to: version }));
         }
-        let advisor = |derived| Advisor::new(derived, stored.version, stored.version);
+        let advisor = |derived| Advisor { own: advice, ..Advisor::new(derived, stored.version, stored.version) };
         match found {
             Match::Parts(children) => self.bind_parts(binding, children, owner),
             Match::Pointer(table, object) => self.bind_pointer(binding, table, object, owner),
@@ -218,7 +221,7 @@ impl Binder<'_> {
         }
     }
 
-    fn bind_parts(&mut self, binding: usize, children: Children<ExpectedType>, owner: Option<Owner>) -> Result<()> {
+    fn bind_parts(&mut self, binding: usize, children: Children<ExpectedType>, owner: Owner) -> Result<()> {
         let (layout, place) = (self.layout, self.bindings[binding].place);
         let mut handles = Vec::new();
         for (position, (&stored, child)) in layout.children(place).iter().zip(children).enumerate() {
@@ -229,13 +232,7 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn bind_pointer(
-        &mut self,
-        binding: usize,
-        table: Table,
-        object: fn() -> Expected,
-        owner: Option<Owner>,
-    ) -> Result<()> {
+    fn bind_pointer(&mut self, binding: usize, table: Table, object: fn() -> Expected, owner: Owner) -> Result<()> {
         let (Kind::Strong(number) | Kind::Weak(number)) = self.layout.shape(self.bindings[binding].place).kind else {
             unreachable!("only a pointer matches a pointer")
         };
@@ -253,7 +250,7 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn bind_replaced(&mut self, binding: usize, old: fn() -> Expected, owner: Option<Owner>) -> Result<()> {
+    fn bind_replaced(&mut self, binding: usize, old: fn() -> Expected, owner: Owner) -> Result<()> {
         let place = self.bindings[binding].place;
         let (stored, old) = (self.layout.shape(place), self.request(place, old(), owner)?);
         let (version, older, is_older_derived) = (stored.version, self.bindings[old].handle, stored.kind.is_derived());
@@ -287,8 +284,8 @@ impl Binder<'_> {
         for field in found.fields {
             match field {
                 FieldMatch::Read { position, index, shape } => {
-                    let owner = Owner { advisor, field: record.fields[index].name(), place: children[position] };
-                    let child = self.request(children[position], shape(), Some(owner))?;
+                    let owner = Owner::Field { advisor, field: record.fields[index].name(), place: children[position] };
+                    let child = self.request(children[position], shape(), owner)?;
                     self.link_field(binding, index, position, child);
                 }
                 FieldMatch::Dropped { position } => self.differences.push((children[position], Difference::Dropped)),

@@ -45,7 +45,7 @@ impl Shape {
             Kind::Array(number) | Kind::Strong(number) | Kind::Weak(number) => put_varint(out, number.into()),
             Kind::Struct | Kind::Enum => put_varint(out, self.version.into()),
             Kind::Variant | Kind::Id => put_sized(out, self.name.as_bytes()),
-            _ => {}
+            Kind::Leaf(_) | Kind::Option | Kind::Seq | Kind::Map | Kind::Tuple | Kind::Arena | Kind::Graph => {}
         }
         if fixed_child_count(self.kind).is_none() {
             put_count(out, self.children.len());
@@ -118,7 +118,19 @@ impl Schema {
             }
             let mut names: Vec<&Name> = match shape.kind {
                 Kind::Enum => shape.children.iter().map(|&child| &self[child].name).collect(),
-                _ => shape.fields.iter().collect(),
+                Kind::Leaf(_)
+                | Kind::Option
+                | Kind::Seq
+                | Kind::Map
+                | Kind::Array(_)
+                | Kind::Tuple
+                | Kind::Arena
+                | Kind::Struct
+                | Kind::Variant
+                | Kind::Id
+                | Kind::Strong(_)
+                | Kind::Weak(_)
+                | Kind::Graph => shape.fields.iter().collect(),
             };
             names.sort_unstable();
             if names.windows(2).any(|pair| pair[0] == pair[1]) {
@@ -136,7 +148,17 @@ impl Schema {
         let is_sound = match shape.kind {
             Kind::Strong(table) | Kind::Weak(table) => (table as usize) < self.tables().len(),
             Kind::Graph => shape.children.len() >= 2,
-            _ => true,
+            Kind::Leaf(_)
+            | Kind::Option
+            | Kind::Seq
+            | Kind::Map
+            | Kind::Array(_)
+            | Kind::Tuple
+            | Kind::Arena
+            | Kind::Struct
+            | Kind::Enum
+            | Kind::Variant
+            | Kind::Id => true,
         };
         match is_sound && shape.children.iter().all(|&child| self[child].kind != Kind::Graph) {
             true => Ok(()),
@@ -161,7 +183,16 @@ impl Decoder<'_> {
         match shape.kind {
             Kind::Struct | Kind::Enum => shape.version = self.input.number()?,
             Kind::Variant | Kind::Id => shape.name = self.name()?,
-            _ => {}
+            Kind::Leaf(_)
+            | Kind::Option
+            | Kind::Seq
+            | Kind::Map
+            | Kind::Array(_)
+            | Kind::Tuple
+            | Kind::Arena
+            | Kind::Strong(_)
+            | Kind::Weak(_)
+            | Kind::Graph => {}
         }
         let count = fixed_child_count(shape.kind).map_or_else(|| self.input.number(), Ok)?;
         self.admit(count)?;

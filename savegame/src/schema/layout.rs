@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::cycles::Cycles;
-use super::shape::{Kind, Leaf, Schema, Shape, ShapeId, abridge};
+use super::shape::{Kind, Leaf, Schema, Shape, ShapeId, abridge, is_bridge};
 use crate::error::Result;
 use crate::limits::Limits;
 
@@ -219,6 +219,12 @@ impl Layout {
         }
         let path: String = steps.iter().rev().map(String::as_str).collect();
         path.strip_prefix('.').unwrap_or(&path).to_owned()
+    }
+
+    /// Whether a place holds a value of the serde bridge.
+    pub(crate) fn is_bridge(&self, place: PlaceId) -> bool {
+        let (shape, first) = (self.shape(place), self.children(place).first());
+        shape.kind == Kind::Enum && is_bridge(&shape.name, first.map(|&first| &*self.shape(first).name))
     }
 
     /// The piece of a path that leads from a place to one of its children.

@@ -2,9 +2,10 @@
 //!
 //! A load applies them to a file's schema, and the lock file to every shape that has shipped.
 
-use super::describe::{Children, Table};
-use super::expect::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
-use super::shape::{Kind, Shape};
+use super::description::{
+    Absence, Children, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Table, VariantName,
+};
+use super::shape::{Kind, Shape, is_bridge};
 
 /// How today's type reads a stored shape.
 pub(crate) enum Match {
@@ -30,29 +31,33 @@ pub(crate) enum Mismatch {
     TooOld(&'static ExpectedType),
 }
 
-/// Whether an enum is the one that the serde bridge stores its values as.
-pub(super) fn is_bridge(name: &str, first_variant: Option<&str>) -> bool {
-    name == "Serde" && first_variant == Some("Unit")
-}
-
 /// `expected` has no alias or name around it. `was_bridged` says whether `stored` is the bridge's enum,
 /// which must not be matched with a game's enum variant by variant.
 pub(crate) fn match_shape(stored: &Shape, was_bridged: bool, expected: &Expected) -> Result<Match, Mismatch> {
-    match (expected, stored.kind) {
-        (&Expected::Derived(_, derived), _) => match_derived(stored, was_bridged, derived),
-        _ if was_bridged => Err(Mismatch::Bridge),
-        (Expected::Sections, _) => Err(Mismatch::InnerSections),
-        (&Expected::Id(kind), Kind::Id) if stored.name == kind => Ok(Match::Parts(Vec::new())),
-        (&Expected::Strong(table, object), Kind::Strong(_)) | (&Expected::Weak(table, object), Kind::Weak(_)) => {
-            Ok(Match::Pointer(table, object))
-        }
-        _ => match expected.structure() {
-            Some((kind, parts)) if kind == stored.kind && parts.len() == stored.children.len() => {
-                Ok(Match::Parts(parts))
-            }
-            _ => Err(Mismatch::Retyped),
-        },
+    match *expected {
+        Expected::Derived(_, derived) => return match_derived(stored, was_bridged, derived),
+        _ if was_bridged => return Err(Mismatch::Bridge),
+        Expected::Sections => return Err(Mismatch::InnerSections),
+        _ => {}
     }
+    let found = match stored.kind {
+        Kind::Id
+            if let Expected::Id(kind) = *expected
+                && stored.name == kind =>
+        {
+            Some(Match::Parts(Vec::new()))
+        }
+        Kind::Strong(_) if let Expected::Strong(table, object) = *expected => Some(Match::Pointer(table, object)),
+        Kind::Weak(_) if let Expected::Weak(table, object) = *expected => Some(Match::Pointer(table, object)),
+        Kind::Leaf(_) | Kind::Option | Kind::Seq | Kind::Map | Kind::Array(_) | Kind::Tuple | Kind::Arena => {
+            let same = expected
+                .structure()
+                .filter(|(kind, parts)| *kind == stored.kind && parts.len() == stored.children.len());
+            same.map(|(_, parts)| Match::Parts(parts))
+        }
+        Kind::Id | Kind::Strong(_) | Kind::Weak(_) | Kind::Struct | Kind::Enum | Kind::Variant | Kind::Graph => None,
+    };
+    found.ok_or(Mismatch::Retyped)
 }
 
 fn match_derived(stored: &Shape, was_bridged: bool, derived: &'static ExpectedType) -> Result<Match, Mismatch> {
@@ -61,15 +66,17 @@ fn match_derived(stored: &Shape, was_bridged: bool, derived: &'static ExpectedTy
         ExpectedBody::Enum(names, _) => is_bridge(derived.name, names.first().map(|variant| variant.name)),
         ExpectedBody::Struct(_) => false,
     };
-    match (replaced, &derived.body, stored.kind) {
-        (None, ..) if was_bridged != is_bridged => Err(Mismatch::Bridge),
-        (None, _, kind) if !kind.is_derived() => Err(Mismatch::BecameDerived(derived)),
+    match (replaced, &derived.body) {
+        (None, _) if was_bridged != is_bridged => Err(Mismatch::Bridge),
+        (None, _) if !stored.kind.is_derived() => Err(Mismatch::BecameDerived(derived)),
         _ if stored.version > derived.version => Err(Mismatch::TooNew(derived)),
         _ if stored.version < derived.oldest => Err(Mismatch::TooOld(derived)),
-        (Some(&(_, old)), ..) => Ok(Match::Replaced(old)),
-        (None, ExpectedBody::Struct(record), Kind::Struct) => Ok(Match::Struct(derived, record)),
-        (None, &ExpectedBody::Enum(names, records), Kind::Enum) => Ok(Match::Enum(derived, Variants(names, records))),
-        _ => Err(Mismatch::Rewritten(derived)),
+        (Some(&(_, old)), _) => Ok(Match::Replaced(old)),
+        (None, ExpectedBody::Struct(record)) if stored.kind == Kind::Struct => Ok(Match::Struct(derived, record)),
+        (None, &ExpectedBody::Enum(names, records)) if stored.kind == Kind::Enum => {
+            Ok(Match::Enum(derived, Variants(names, records)))
+        }
+        (None, _) => Err(Mismatch::Rewritten(derived)),
     }
 }
 

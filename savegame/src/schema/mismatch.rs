@@ -3,22 +3,24 @@
 use std::fmt::Display;
 
 use super::advice::{Advisor, is_helper};
-use super::expect::{Absence, Expected, ExpectedBody, ExpectedRecord, ExpectedType};
+use super::description::{Absence, Advice, Expected, ExpectedBody, ExpectedRecord, ExpectedType, INNER_SECTIONS};
 use super::layout::{Layout, PlaceId};
-use super::matching::{Mismatch, RecordMatch, is_bridge};
+use super::matching::{Mismatch, RecordMatch};
 use super::shape::{Kind, Shape, abridge};
 use crate::error::{Error, ErrorKind, Result};
 
-/// The nearest field above a place, which is where an attribute can go.
+/// What holds a place, and so where a fix can go.
 #[derive(Clone, Copy)]
-pub(super) struct Owner {
-    pub(super) advisor: Advisor,
-    pub(super) field: &'static str,
-    pub(super) place: PlaceId,
+pub(super) enum Owner {
+    Root,
+    Section,
+    /// The nearest field above it.
+    Field {
+        advisor: Advisor,
+        field: &'static str,
+        place: PlaceId,
+    },
 }
-
-pub(super) const INNER_SECTIONS: &str =
-    "`Sections` has to be the root of a save; put the values around it in sections of their own";
 
 fn mismatch(message: impl Display) -> Error {
     Error::new(ErrorKind::Mismatch, message)
@@ -29,12 +31,19 @@ pub(super) fn holds_only_itself() -> Error {
 }
 
 #[cold]
-pub(super) fn explain(why: Mismatch, layout: &Layout, place: PlaceId, today: &Expected, owner: Option<Owner>) -> Error {
+pub(super) fn explain(
+    why: Mismatch,
+    layout: &Layout,
+    place: PlaceId,
+    today: &Expected,
+    owner: Owner,
+    advice: Option<Advice>,
+) -> Error {
     let stored = layout.shape(place);
     match why {
         Mismatch::InnerSections => mismatch(INNER_SECTIONS),
         Mismatch::Bridge => bridge(layout, place, owner),
-        Mismatch::BecameDerived(derived) if !is_of_objects(derived) => mismatch(format_args!(
+        Mismatch::BecameDerived(derived) if advice.is_none() => mismatch(format_args!(
             "{0}; if the type itself changed, write `#[until({1}, ty = {2})]` on `{3}`; if it only wraps the old type, \
              write `#[save(transparent)]` on it",
             retyped(layout, place, today, owner),
@@ -43,6 +52,7 @@ pub(super) fn explain(why: Mismatch, layout: &Layout, place: PlaceId, today: &Ex
             derived.name,
         )),
         Mismatch::Retyped | Mismatch::BecameDerived(_) => mismatch(retyped(layout, place, today, owner)),
+        Mismatch::Rewritten(derived) if let Some(advice) = advice => mismatch(advice(derived.name, &[])),
         Mismatch::Rewritten(derived) => rewritten(stored, derived),
         Mismatch::TooNew(ExpectedType { name, version, .. }) => Error::new(
             ErrorKind::TooNew,
@@ -84,17 +94,17 @@ fn outline(expected: &Expected) -> String {
     }
 }
 
-fn retyped(layout: &Layout, place: PlaceId, today: &Expected, owner: Option<Owner>) -> String {
+fn retyped(layout: &Layout, place: PlaceId, today: &Expected, owner: Owner) -> String {
     let found = format!("the file has `{}` where this build has {}", spell(layout, place), outline(today));
     match owner {
-        Some(Owner { advisor, field, place }) => {
+        Owner::Field { advisor, field, place } => {
             let fix = advisor.retyped_field(field, &format!("ty = {}", spell(layout, place)));
             format!("{}`{field}` of `{advisor}` changed type: {found}; {fix}", noun(field))
         }
-        None if place != layout.value() && layout.shape(layout.value()).name == "Sections" => format!(
+        Owner::Section => format!(
             "{found}, and a section keeps its type; make it a struct with `#[until(2, ty = Old)]`, or use a new name"
         ),
-        None => format!("{found}; load it as the type that was saved, `{}`", spell(layout, 0)),
+        Owner::Root => format!("{found}; load it as the type that was saved, `{}`", spell(layout, 0)),
     }
 }
 
@@ -110,46 +120,26 @@ pub(super) fn split_table(layout: &Layout, table: PlaceId) -> Error {
     ))
 }
 
-fn bridge(layout: &Layout, place: PlaceId, owner: Option<Owner>) -> Error {
-    let spelt = spell(layout, owner.map_or(place, |owner| owner.place));
+fn bridge(layout: &Layout, place: PlaceId, owner: Owner) -> Error {
+    let whole = if let Owner::Field { place, .. } = owner { place } else { place };
     let (change, old) = match layout.is_bridge(place) {
-        true if spelt == "Serde" => ("was stored through serde, and no longer is", "with = Serde".to_owned()),
+        true if layout.is_bridge(whole) => ("was stored through serde, and no longer is", "with = Serde".to_owned()),
         true => ("was stored through serde, and no longer is", "with = <its old adapter>".to_owned()),
-        false => ("is now stored through serde, and was not", format!("ty = {spelt}")),
+        false => ("is now stored through serde, and was not", format!("ty = {}", spell(layout, whole))),
     };
     mismatch(match owner {
-        Some(Owner { advisor, field, .. }) => {
+        Owner::Field { advisor, field, .. } => {
             format!("field `{field}` of `{advisor}` {change}; {}", advisor.retyped_field(field, &old))
         }
-        None => format!("the value {change}; load it as the type that was saved"),
+        Owner::Root | Owner::Section => format!("the value {change}; load it as the type that was saved"),
     })
 }
 
 fn rewritten(stored: &Shape, derived: &'static ExpectedType) -> Error {
-    if is_of_objects(derived) {
-        return not_objects(derived, &[]);
-    }
     let was = if stored.kind == Kind::Enum { "an enum" } else { "a struct" };
     let is = if matches!(derived.body, ExpectedBody::Enum(..)) { "an enum" } else { "a struct" };
     let fix = Advisor::new(derived, stored.version, stored.version).rewritten();
     mismatch(format_args!("`{}` is {is}, but is stored as {was}; {fix}", derived.name))
-}
-
-/// Such a type is the library's, so a game cannot write an attribute on it.
-fn is_of_objects(derived: &ExpectedType) -> bool {
-    (derived.rust_name)().starts_with("savegame::optional::objects::")
-}
-
-fn not_objects(derived: &ExpectedType, stored_fields: &[&str]) -> Error {
-    let (found, fix) = match stored_fields {
-        fields if fields.contains(&"piles") => ("one region of objects", "an `objects::Region`, for `Objects::load`"),
-        fields if fields.contains(&"paging") => {
-            ("a ledger's page", "an `objects::LedgerPage`, for `Objects::load_pages`")
-        }
-        fields if fields.contains(&"ledger") => ("a whole `Objects`", "`Objects`"),
-        _ => ("another type", "the type that was saved"),
-    };
-    mismatch(format_args!("the file has {found} where this build has `{}`; load it as {fix}", derived.name))
 }
 
 /// Fails unless a struct or a variant loads.
@@ -159,8 +149,8 @@ pub(super) fn check_record(found: &RecordMatch, stored: &Shape, record: &Expecte
         return found.changed_steps.map_or(Ok(()), |steps| Err(mismatch(owner.changed_steps(steps))));
     }
     let unknown: Vec<&str> = found.unknown.iter().map(|&position| &*stored.fields[position]).collect();
-    if is_of_objects(owner.derived) {
-        return Err(not_objects(owner.derived, &unknown));
+    if let Some(advice) = owner.own {
+        return Err(mismatch(advice(owner.derived.name, &unknown)));
     }
     let missing = found.missing.iter().take(SHOWN).map(|field| {
         let (name, fix) = (field.name(), owner.missing_field(field, !unknown.is_empty()));
@@ -179,12 +169,6 @@ pub(super) fn check_record(found: &RecordMatch, stored: &Shape, record: &Expecte
 }
 
 impl Layout {
-    /// Whether a place holds a value of the serde bridge.
-    pub(crate) fn is_bridge(&self, place: PlaceId) -> bool {
-        let (shape, first) = (self.shape(place), self.children(place).first());
-        shape.kind == Kind::Enum && is_bridge(&shape.name, first.map(|&first| &*self.shape(first).name))
-    }
-
     /// The error for a stored value whose variant today's enum lacks.
     #[cold]
     pub(crate) fn unknown_variant(&self, place: PlaceId, tag: usize, today: &str, version: u32) -> Error {

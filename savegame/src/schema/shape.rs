@@ -183,6 +183,13 @@ impl Schema {
     }
 }
 
+/// Whether an enum is the one that the serde bridge stores its values as.
+///
+/// The format reserves these names, since a build without the bridge has to know its values too.
+pub(super) fn is_bridge(name: &str, first_variant: Option<&str>) -> bool {
+    name == "Serde" && first_variant == Some("Unit")
+}
+
 /// A stored name can be megabytes long, and messages repeat names.
 pub(crate) fn abridge(name: &str) -> &str {
     &name[..name.floor_char_boundary(128)]

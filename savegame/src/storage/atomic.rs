@@ -55,7 +55,6 @@ impl<'a> Replacement<'a> {
     }
 
     /// Whether a folder's list of names shows a replacement of this file that has not finished.
-    #[cfg(feature = "slots")]
     pub(crate) fn is_pending(target_name: &str, names: &[std::ffi::OsString]) -> bool {
         let prefix = prefix_for(target_name.as_ref());
         names.iter().any(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))

@@ -15,9 +15,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use atomic::Replacement;
-#[cfg(feature = "slots")]
-pub(crate) use atomic::folder_of;
+pub(crate) use atomic::{Replacement, folder_of};
 pub use disk::Disk;
 pub use memory::Memory;
 pub use simulated::{Fault, SimulatedDisk};

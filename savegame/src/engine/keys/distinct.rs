@@ -57,7 +57,7 @@ impl KeyTypes {
                 self.visit(inner());
             }
             Saved::Named(name, inner) => {
-                self.is_lossy |= matches!(name, Name::Adapter(_));
+                self.is_lossy |= matches!(name, Name::Adapter(_) | Name::Bridge);
                 self.visit(inner());
             }
             Saved::Option(inner)

@@ -10,16 +10,13 @@ mod ser;
 mod unordered;
 mod value;
 
-use std::any::type_name;
-
 pub use serde::Serialize;
 pub use serde::de::DeserializeOwned;
 
 use self::value::Value;
-use super::adapter::{LoadAs, SaveAs};
+use super::store_as::{Adapted, LoadAs, SaveAs};
 use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
-use crate::impls::adapter::Adapted;
 use crate::schema::{Expected, Handle, Name, Saved};
 
 /// The adapter that stores a value through its `Serialize` and `Deserialize`, by field and variant name.
@@ -59,7 +56,7 @@ impl<T: Serialize, By> SaveAs<T, Serde, By> for Serde {
     type Batching = Adapted<Self, Serde, By>;
 
     fn saved() -> Saved {
-        Saved::Named(Name::Adapter(type_name::<Self>), Value::__saved)
+        Saved::Named(Name::Bridge, Value::__saved)
     }
 
     fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
@@ -73,7 +70,7 @@ impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for Serde {
     type Batching = Adapted<Self, Serde, Mark>;
 
     fn expected() -> Expected {
-        Expected::Named(Name::Adapter(type_name::<Self>), Value::__expected)
+        Expected::Named(Name::Bridge, Value::__expected)
     }
 
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {

@@ -27,7 +27,7 @@ macro_rules! generic_codec {
         walk_shared: $walk_shared:block $(,)?
     ) => {
         const _: () = {
-            use $crate::impls::adapter::{Adapted, LoadAs, Same, SaveAs};
+            use $crate::impls::store_as::{Adapted, LoadAs, Same, SaveAs};
             use $crate::impls::containers::through_adapter;
             use $crate::impls::proxies::Through;
             use $crate::engine::{Load, Reader, Refs, Save, Walker, Writer};

@@ -7,10 +7,9 @@ use std::collections::BinaryHeap;
 
 use crate::engine::{Reader, Refs, Walker, Writer};
 use crate::error::Result;
-use crate::impls::adapter::Adapted;
-use crate::impls::adapter::{LoadAs, Same, SaveAs};
 use crate::impls::containers::through_adapter;
 use crate::impls::sequences;
+use crate::impls::store_as::{Adapted, LoadAs, Same, SaveAs};
 use crate::schema::{Expected, Handle, Saved};
 
 impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<BinaryHeap<T>, [K; 1], By> for BinaryHeap<A> {

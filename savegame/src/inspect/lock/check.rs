@@ -3,9 +3,8 @@
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::Root;
 use super::labels::Labels;
-use super::model::{Body, Definition, Label, Lock, Record, Type};
+use super::model::{Body, Definition, Label, Lock, Record, Roots, Type};
 use super::names::{UniqueNames, is_same, short};
 use super::print::spell;
 use super::spelling::old_form;
@@ -13,8 +12,6 @@ use crate::schema::{
     Absence, Advisor, Expected, ExpectedRecord, ExpectedType, FieldMatch, Kind, Limit, Match, Mismatch, Shape,
     match_record, match_shape,
 };
-
-pub(super) type Roots<'a> = [Root<'a>];
 
 #[derive(Default)]
 pub(super) struct Verdict {

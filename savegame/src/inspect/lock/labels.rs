@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 
 use super::model::{Label, Type};
 use super::names::{is_same, short};
-use super::today::is_bridge;
 use crate::schema::{Expected, ExpectedBody, Limit, Name};
 
 /// The labels around a shape, outermost first.
@@ -40,7 +39,7 @@ impl Labels {
             expected = match expected {
                 Expected::Named(name, inner) => {
                     match name {
-                        Name::Adapter(name) if is_bridge(name()) => {}
+                        Name::Bridge | Name::Advice(_) => {}
                         Name::Type(_) | Name::Adapter(_) => labels.names.extend(Label::of(name)),
                         Name::Limit(limit) => labels.limits.push(limit),
                         Name::Bridged(types) => labels.bridged.extend(histories(types)),

@@ -13,12 +13,12 @@ mod today;
 use std::io;
 use std::path::Path;
 
-use check::{Roots, Verdict};
-use model::Lock;
+use check::Verdict;
+pub(crate) use model::Root;
+use model::{Lock, Roots};
 
 use crate::engine::{Load, Save};
 use crate::error::Error;
-use crate::schema::{Expected, Saved};
 use crate::storage::{Disk, Replacement, Storage};
 
 const VARIABLE: &str = "SAVEGAME_LOCK";
@@ -76,13 +76,6 @@ pub fn assert_legacy_locked<Old: Save, T: Load>(path: impl AsRef<Path>) {
     if let Err(problem) = mode().and_then(|mode| run_legacy(path, &[root], mode)) {
         panic!("{}: {problem}", path.display());
     }
-}
-
-/// The type of a whole save, or of one section.
-pub(crate) struct Root<'a> {
-    pub(crate) section: Option<&'a str>,
-    pub(crate) saved: fn() -> Saved,
-    pub(crate) expected: fn() -> Expected,
 }
 
 #[derive(Clone, Copy, PartialEq)]

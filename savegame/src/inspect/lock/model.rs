@@ -3,10 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::short;
-use crate::schema::{Kind, Leaf, Limit, Name, Shape};
+use crate::schema::{Expected, Kind, Leaf, Limit, Name, Saved, Shape};
+
+pub(super) const FIRST_LINE: &str = "savegame lock file, format 1.1";
 
 /// What the serde bridge is recorded as, in place of the enum that it stores.
 pub(super) const BRIDGE: &str = "Serde";
+
+/// The type of a whole save, or of one section.
+pub(crate) struct Root<'a> {
+    pub(crate) section: Option<&'a str>,
+    pub(crate) saved: fn() -> Saved,
+    pub(crate) expected: fn() -> Expected,
+}
+
+pub(super) type Roots<'a> = [Root<'a>];
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Type {
@@ -35,7 +46,7 @@ impl Label {
         match name {
             Name::Type(name) => Some(Self::Type(short(name()))),
             Name::Adapter(name) => Some(Self::Adapter(short(name()))),
-            Name::Limit(_) | Name::Bridged(_) => None,
+            Name::Bridge | Name::Limit(_) | Name::Bridged(_) | Name::Advice(_) => None,
         }
     }
 }
@@ -77,6 +88,11 @@ pub(super) fn words() -> impl Iterator<Item = (&'static str, Kind, usize)> {
         ("Weak", Kind::Weak(0), 1),
         ("Map", Kind::Map, 2),
     ])
+}
+
+/// A built-in type's name, and how many types it takes.
+pub(super) fn word_of(name: &str) -> Option<(&'static str, usize)> {
+    words().find(|(word, ..)| *word == name).map(|(word, _, count)| (word, count))
 }
 
 /// A struct's or a variant's fields, and the version of each `migrate` step.

@@ -2,11 +2,9 @@
 
 use std::str::FromStr;
 
-use super::model::{Body, Constructor, Definition, Label, Lock, Record, Type, words};
+use super::model::{Body, Constructor, Definition, FIRST_LINE, Label, Lock, Record, Type, word_of};
 use super::print::is_bare;
 use crate::schema::Limit;
-
-pub(super) const FIRST_LINE: &str = "savegame lock file, format 1.1";
 
 /// That of a file with no limits or bridged types.
 const FORMAT_1: &str = "savegame lock file, format 1";
@@ -14,11 +12,6 @@ const FORMAT_1: &str = "savegame lock file, format 1";
 const DEEPEST: usize = 200;
 
 type Parsed<T> = Result<T, String>;
-
-/// A built-in type's name, and how many types it takes.
-pub(super) fn word_of(name: &str) -> Option<(&'static str, usize)> {
-    words().find(|(word, ..)| *word == name).map(|(word, _, count)| (word, count))
-}
 
 pub(super) fn lock(bytes: &[u8]) -> Parsed<Lock> {
     let text = str::from_utf8(bytes).map_err(|_| "the file is not UTF-8; save it as that, or restore it from git")?;

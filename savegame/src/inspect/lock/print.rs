@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::model::{Body, Constructor, Label, Lock, Record, Type};
+use super::model::{Body, Constructor, FIRST_LINE, Label, Lock, Record, Type, word_of};
 use super::names::short;
-use super::parse::{FIRST_LINE, word_of};
 use crate::schema::Limit;
 
 const PREAMBLE: &str = "\

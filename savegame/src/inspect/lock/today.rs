@@ -3,9 +3,8 @@
 use std::any::TypeId;
 use std::collections::BTreeSet;
 
-use super::check::Roots;
-use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, Type};
-use super::names::{UniqueNames, short};
+use super::model::{BRIDGE, Body, Constructor, Definition, Label, Lock, Record, Roots, Type};
+use super::names::UniqueNames;
 use crate::schema::{Children, Name, Saved, SavedBody, SavedRecord, SavedType};
 
 /// The constructor and the children of anything that has no name of its own.
@@ -19,16 +18,12 @@ fn structure(description: &Saved) -> Option<(Constructor, Children<SavedType>)> 
         Saved::Arena(element) => word("Arena", vec![element]),
         Saved::Strong(_, object) => word("Rc", vec![object]),
         Saved::Weak(_, object) => word("Weak", vec![object]),
-        Saved::Named(Name::Adapter(name), _) if is_bridge(name()) => word(BRIDGE, Vec::new()),
+        Saved::Named(Name::Bridge, _) => word(BRIDGE, Vec::new()),
         Saved::Id(kind) => Some((Constructor::Id(kind.to_owned()), Vec::new())),
         Saved::Array(len, element) => Some((Constructor::Array(len), vec![element])),
         Saved::Tuple(elements) => Some((Constructor::Tuple, elements.to_vec())),
         Saved::Derived(..) | Saved::Alias(..) | Saved::Named(..) | Saved::Rebuilt { .. } | Saved::Sections => None,
     }
-}
-
-pub(super) fn is_bridge(name: &str) -> bool {
-    name.starts_with("savegame::") && short(name) == BRIDGE
 }
 
 pub(super) fn describe(roots: &Roots<'_>) -> Result<Lock, String> {

@@ -12,7 +12,6 @@ use bevy_transform::components::Transform;
 use crate::engine::Unbatched;
 use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
-use crate::impls::adapter::{LoadAs, Same, SaveAs};
 use crate::impls::maps::{Entries, Table, map_and_set};
 use crate::impls::proxies::stored_as;
 use crate::references::ForeignId;

@@ -8,7 +8,20 @@ use super::{ChangedPage, LedgerPage, Objects, Place, Region, Remaining, SafeRef,
 use crate::engine::Unbatched;
 use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{Expected, Handle, Name, Saved};
+
+/// The usual mistake is to load one of this module's files as another, which the fields left over tell apart.
+fn another_type(today: &str, unknown_fields: &[&str]) -> String {
+    let (found, fix) = match unknown_fields {
+        fields if fields.contains(&"piles") => ("one region of objects", "an `objects::Region`, for `Objects::load`"),
+        fields if fields.contains(&"paging") => {
+            ("a ledger's page", "an `objects::LedgerPage`, for `Objects::load_pages`")
+        }
+        fields if fields.contains(&"ledger") => ("a whole `Objects`", "`Objects`"),
+        _ => ("another type", "the type that was saved"),
+    };
+    format!("the file has {found} where this build has `{today}`; load it as {fix}")
+}
 
 impl<T> Save for SafeRef<T> {
     const __REFS: Refs = Refs::Direct;
@@ -29,7 +42,7 @@ impl<T: 'static> Load for SafeRef<T> {
     type __Batching = Unbatched;
 
     fn __expected() -> Expected {
-        stored::SafeRef::__expected()
+        Expected::Named(Name::Advice(another_type), stored::SafeRef::__expected)
     }
 
     #[inline]
@@ -139,7 +152,7 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for Region<T, P> {
     type __Batching = Unbatched;
 
     fn __expected() -> Expected {
-        OwnedRegion::<T, P>::__expected()
+        Expected::Named(Name::Advice(another_type), OwnedRegion::<T, P>::__expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
@@ -183,7 +196,7 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for LedgerPage<T, P> {
     type __Batching = Unbatched;
 
     fn __expected() -> Expected {
-        OwnedPage::<T, P>::__expected()
+        Expected::Named(Name::Advice(another_type), OwnedPage::<T, P>::__expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
@@ -217,7 +230,7 @@ impl<T: Load, P: Place<Region: Load> + Load> Load for Objects<T, P> {
     type __Batching = Unbatched;
 
     fn __expected() -> Expected {
-        OwnedObjects::<T, P>::__expected()
+        Expected::Named(Name::Advice(another_type), OwnedObjects::<T, P>::__expected)
     }
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {

@@ -96,8 +96,8 @@ impl SessionBuilder {
         phase: Phase,
         system: impl Fn(&mut World, &mut Context<'_>) + Send + Sync + 'static,
     ) -> Self {
-        let position = self.schedule.staged.partition_point(|(earlier, _)| *earlier <= phase);
-        self.schedule.staged.insert(position, (phase, Box::new(system)));
+        let position = self.schedule.phased.partition_point(|(earlier, _)| *earlier <= phase);
+        self.schedule.phased.insert(position, (phase, Box::new(system)));
         self
     }
 

@@ -27,6 +27,7 @@ mod context;
 mod game;
 #[cfg(feature = "ggrs-0_13")]
 pub mod ggrs_0_13;
+mod mirror;
 mod registry;
 mod schedule;
 mod snapshots;

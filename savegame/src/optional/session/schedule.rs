@@ -8,7 +8,7 @@ use super::{Context, Snapshots, World};
 use crate::error::{Error, Result};
 use crate::file::Loader;
 
-/// The stages of a frame, in the order in which they run.
+/// The parts of a frame, in the order in which they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Phase {
@@ -31,7 +31,7 @@ pub(super) struct Schedule {
     pub(super) startup: Vec<System>,
     pub(super) single_success: Vec<(String, System<bool>)>,
     /// By phase.
-    pub(super) staged: Vec<(Phase, System)>,
+    pub(super) phased: Vec<(Phase, System)>,
 }
 
 /// A [`World`] and the systems that play it, which cannot change. [`SessionBuilder`](super::SessionBuilder) makes one.
@@ -109,7 +109,7 @@ impl Session {
                 world.status_mut().succeeded.insert(name.clone());
             }
         }
-        self.schedule.staged.iter().for_each(|(_, system)| system(world, cx));
+        self.schedule.phased.iter().for_each(|(_, system)| system(world, cx));
         world.status_mut().frame = world.frame().wrapping_add(1);
 
         let Some(reset) = cx.reset.take() else { return Ok(()) };

@@ -2,7 +2,6 @@
 
 use std::any::Any;
 
-use super::Entity;
 use crate::references::{Arena, Targeter};
 
 /// A type of its own keeps a store of `()` apart from the entities.
@@ -18,7 +17,7 @@ pub(super) fn cast<From, To>(target: Targeter<From>) -> Targeter<To> {
 /// What a world does to every store, whatever its type.
 #[derive(Clone, Copy)]
 pub(super) struct StoreFns {
-    pub(super) remove: fn(&mut dyn Any, Entity),
+    pub(super) remove: fn(&mut dyn Any, Targeter<()>),
     pub(super) drop_orphans: fn(&mut dyn Any, &Arena<()>),
 }
 
@@ -28,11 +27,11 @@ impl StoreFns {
             &mut store.downcast_mut::<Store<T>>().expect("a store holds the type that it was registered with").0
         }
         Self {
-            remove: |store, entity| drop(typed::<T>(store).unplace(cast(entity))),
+            remove: |store, entity| drop(typed::<T>(store).remove_at(cast(entity))),
             drop_orphans: |store, entities| {
                 let store = typed::<T>(store);
                 let orphans: Vec<_> = store.keys().filter(|&owner| !entities.contains(cast(owner))).collect();
-                orphans.into_iter().for_each(|orphan| drop(store.unplace(orphan)));
+                orphans.into_iter().for_each(|orphan| drop(store.remove_at(orphan)));
             },
         }
     }

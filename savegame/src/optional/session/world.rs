@@ -155,7 +155,7 @@ impl World {
     pub fn despawn(&mut self, entity: Entity) -> bool {
         for (position, functions) in self.registry.stores() {
             let [store] = self.sections.at_mut([position]).expect(FILLED);
-            (functions.remove)(store, entity);
+            (functions.remove)(store, cast(entity));
         }
         self.arena_mut().remove(cast(entity)).is_some()
     }
@@ -177,7 +177,7 @@ impl World {
         let is_alive = self.contains(entity);
         let store = self.store_mut();
         if is_alive {
-            store.place(cast(entity), component);
+            store.insert_at(cast(entity), component);
         }
         is_alive
     }
@@ -185,7 +185,7 @@ impl World {
     /// Takes a component from an entity.
     #[track_caller]
     pub fn remove<T: Any>(&mut self, entity: Entity) -> Option<T> {
-        self.store_mut().unplace(cast(entity))
+        self.store_mut().remove_at(cast(entity))
     }
 
     /// An entity's component.

@@ -35,7 +35,7 @@ pub(super) fn load<T, B: LoadBatching<T>, V: InlineVec<T>>(reader: &mut Reader<'
 macro_rules! inline_vec_codec {
     ([$($generics:tt)*] $type:ty, [$($more:tt)*] $adapter:ty, $plain:ty) => {
         const _: () = {
-            use $crate::impls::adapter::Same;
+            use $crate::impls::store_as::{Same};
             use $crate::impls::containers::{nest_adapter, through_adapter};
             use $crate::engine::Unbatched;
             use $crate::impls::sequences;

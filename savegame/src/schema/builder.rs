@@ -1,121 +1,13 @@
-//! How a type describes what it saves, and the schema built from that.
+//! Building a schema from what a type says that it saves.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::expect::Expected;
+use super::description::{INNER_SECTIONS, Saved, SavedBody, SavedRecord, SavedType, Table};
 use super::graft::Graft;
-use super::shape::{FIRST_COMPOSITE, Kind, Leaf, Schema, Shape, ShapeId};
+use super::shape::{FIRST_COMPOSITE, Kind, Schema, Shape, ShapeId};
 use crate::error::{Error, ErrorKind, Result};
-
-/// One level of a type. Children are functions, so that recursive types can be described.
-/// `D` is what a derive says about its type, which differs between saving and loading.
-#[allow(missing_docs)]
-pub enum Description<D: 'static> {
-    Leaf(Leaf),
-    Option(fn() -> Self),
-    Seq(fn() -> Self),
-    Map(fn() -> Self, fn() -> Self),
-    Array(usize, fn() -> Self),
-    Tuple(&'static [fn() -> Self]),
-    Arena(fn() -> Self),
-    Derived(TypeId, &'static D),
-    /// A derived type that is stored as another. It may contain itself, hence the identity.
-    Alias(TypeId, fn() -> Self),
-    /// A shape under a name that only the lock file records.
-    Named(Name, fn() -> Self),
-    /// A derived type that skips a field, or that `has_hooks`: code of the game's that runs on what was loaded.
-    /// Only saving says this.
-    Rebuilt {
-        has_hooks: bool,
-        inner: fn() -> Self,
-    },
-    /// A content id, with the name of its kind.
-    Id(&'static str),
-    Strong(Table, fn() -> Self),
-    Weak(Table, fn() -> Self),
-    /// A root whose fields are known only at run time.
-    Sections,
-}
-
-/// What the lock file records about a shape, and a save does not.
-#[derive(Clone, Copy)]
-#[allow(missing_docs)]
-pub enum Name {
-    Type(fn() -> &'static str),
-    Adapter(fn() -> &'static str),
-    Limit(Limit),
-    /// What each type that a field stores through serde would load by itself, if it is `Load`.
-    Bridged(&'static [Option<fn() -> Expected>]),
-}
-
-/// Which values of its shape a type can load.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Limit {
-    /// Up to this many elements, or bytes of text.
-    Capacity(usize),
-    /// No element twice.
-    Distinct,
-    /// No zero.
-    NonZero,
-}
-
-/// The shared objects of one type.
-#[derive(Clone, Copy)]
-pub struct Table {
-    pub(crate) identity: TypeId,
-    /// How the layers above build an object. It is only passed on.
-    pub(crate) loader: &'static (dyn Any + Sync),
-}
-
-pub(crate) type Children<D> = Vec<fn() -> Description<D>>;
-
-impl<D> Description<D> {
-    /// The kind and the children of a leaf or a container.
-    pub(crate) fn structure(&self) -> Option<(Kind, Children<D>)> {
-        Some(match *self {
-            Self::Leaf(leaf) => (Kind::Leaf(leaf), Vec::new()),
-            Self::Option(value) => (Kind::Option, vec![value]),
-            Self::Seq(element) => (Kind::Seq, vec![element]),
-            Self::Map(key, value) => (Kind::Map, vec![key, value]),
-            // Saving such an array fails on its length.
-            Self::Array(len, element) => (Kind::Array(len.try_into().unwrap_or(u32::MAX)), vec![element]),
-            Self::Tuple(elements) => (Kind::Tuple, elements.to_vec()),
-            Self::Arena(element) => (Kind::Arena, vec![element]),
-            Self::Derived(..) | Self::Alias(..) | Self::Id(_) | Self::Strong(..) | Self::Weak(..) => return None,
-            Self::Named(..) | Self::Rebuilt { .. } | Self::Sections => return None,
-        })
-    }
-}
-
-/// What a type saves.
-pub type Saved = Description<SavedType>;
-
-/// What a derived type saves.
-#[allow(missing_docs)]
-pub struct SavedType {
-    pub name: &'static str,
-    /// With its module and its parameters, for the lock file.
-    pub rust_name: fn() -> &'static str,
-    pub version: u32,
-    pub body: SavedBody,
-}
-
-#[allow(missing_docs)]
-pub enum SavedBody {
-    Struct(SavedRecord),
-    Enum(&'static [(&'static str, SavedRecord)]),
-}
-
-type SavedField = (&'static str, fn() -> Saved);
-
-/// The fields of a struct or a variant, and the version of each of its `migrate` steps.
-#[allow(missing_docs)]
-pub struct SavedRecord {
-    pub fields: &'static [SavedField],
-    pub steps: &'static [u32],
-}
 
 impl Schema {
     pub(crate) fn of(root: fn() -> Saved) -> Result<Self> {
@@ -171,7 +63,7 @@ impl Builder {
     fn finish(mut self) -> Result<Schema> {
         self.add_tables();
         if self.has_inner_sections {
-            return Err(Error::new(ErrorKind::Unsavable, super::mismatch::INNER_SECTIONS));
+            return Err(Error::new(ErrorKind::Unsavable, INNER_SECTIONS));
         }
         // Only a transparent type that is nothing but a pointer to itself fails this.
         self.schema.validate().map_err(|_| Error::new(ErrorKind::Unsavable, "a transparent type holds only itself"))?;
