@@ -3,7 +3,8 @@
 use super::convert::{
     Lent, LentObjects, LentPage, LentRegion, Owned, OwnedObjects, OwnedPage, OwnedRegion, check_region,
 };
-use super::tree::{Holder, Key};
+use super::key::Key;
+use super::tree::Holder;
 use super::{ChangedPage, LedgerPage, Objects, Place, Region, Remaining, SafeRef, Unloading, stored};
 use crate::engine::Unbatched;
 use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};

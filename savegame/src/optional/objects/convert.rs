@@ -1,7 +1,8 @@
 //! Between objects in memory and their stored form, which is checked on the way in.
 
+use super::key::Key;
 use super::ledger::Away;
-use super::tree::{Area, Holder, Key, Pile};
+use super::tree::{Area, Holder, Pile};
 use super::{Objects, Place, stored};
 use crate::error::{Error, ErrorKind, Result};
 

@@ -5,8 +5,8 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::CacheRef;
-use super::tree::Key;
+use super::key::Key;
+use super::refs::{CacheRef, Reference, sealed};
 
 /// Owns an object that is out of the world. Dropping it destroys the object and its contents.
 ///
@@ -79,5 +79,13 @@ impl Dropped {
 
     pub(super) fn keys(&self) -> MutexGuard<'_, BTreeSet<Key>> {
         self.keys.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T> Reference<T> for &Detached<T> {}
+
+impl<T> sealed::Named<T> for &Detached<T> {
+    fn name(self) -> sealed::Name<T> {
+        sealed::Name::Cache(self.cache_ref())
     }
 }

@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::key::Key;
 use super::pages::Pages;
 use super::stamp;
 use super::stored::{Redirect, Stamp};
-use super::tree::Key;
 use crate::references::{Arena, Targeter};
 
 /// An object that a `SafeRef` has pointed at.

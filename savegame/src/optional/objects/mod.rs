@@ -45,6 +45,7 @@
 mod codec;
 mod convert;
 mod detached;
+mod key;
 mod ledger;
 mod load_pages;
 mod moves;

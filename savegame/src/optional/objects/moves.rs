@@ -1,6 +1,7 @@
 //! Putting objects into the world, and taking them out.
 
-use super::tree::{Holder, Key};
+use super::key::Key;
+use super::tree::Holder;
 use super::{CacheRef, Detached, Objects, Place, Reason, Reference, Refused};
 
 /// Where an object was or is to go, in terms that can be checked after the game's code has run.

@@ -3,7 +3,8 @@
 use std::fmt::{Display, Write as _};
 use std::ops::{Index, IndexMut};
 
-use super::tree::{Holder, Key, Pile};
+use super::key::Key;
+use super::tree::{Holder, Pile};
 use super::{CacheRef, Location, Objects, Place, Reference};
 
 impl<T, P: Place> Objects<T, P> {

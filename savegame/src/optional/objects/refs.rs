@@ -5,8 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use super::Detached;
-use super::tree::Key;
+use super::key::Key;
 
 /// What has become of the object that a [`SafeRef`] points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,7 +119,7 @@ impl<T> Ord for SafeRef<T> {
     }
 }
 
-/// Anything that names an object: a [`CacheRef`], a [`SafeRef`] or a borrowed [`Detached`].
+/// Anything that names an object: a [`CacheRef`], a [`SafeRef`] or a borrowed [`Detached`](super::Detached).
 pub trait Reference<T>: Copy + sealed::Named<T> {}
 
 pub(super) mod sealed {
@@ -136,7 +135,6 @@ pub(super) mod sealed {
 
 impl<T> Reference<T> for CacheRef<T> {}
 impl<T> Reference<T> for SafeRef<T> {}
-impl<T> Reference<T> for &Detached<T> {}
 
 impl<T> sealed::Named<T> for CacheRef<T> {
     fn name(self) -> sealed::Name<T> {
@@ -147,11 +145,5 @@ impl<T> sealed::Named<T> for CacheRef<T> {
 impl<T> sealed::Named<T> for SafeRef<T> {
     fn name(self) -> sealed::Name<T> {
         sealed::Name::Safe(self)
-    }
-}
-
-impl<T> sealed::Named<T> for &Detached<T> {
-    fn name(self) -> sealed::Name<T> {
-        sealed::Name::Cache(self.cache_ref())
     }
 }

@@ -1,6 +1,7 @@
 //! Splitting and merging stacks.
 
-use super::tree::{Holder, Key};
+use super::key::Key;
+use super::tree::Holder;
 use super::{CacheRef, Detached, Objects, Place, Reason, Reference, Refused};
 
 /// An object that stands for a number of like things.

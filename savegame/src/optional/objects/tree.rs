@@ -1,31 +1,12 @@
 //! Objects in memory, and which holds which. Nothing here recurses, so nesting has no limit.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::{Index, IndexMut};
 
+use super::key::Key;
 use super::stored::Stamp;
 use super::{Place, Status};
 use crate::references::{Arena, Targeter};
-
-/// A node's handle, without the node's type.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Key(Targeter<()>);
-
-impl Key {
-    pub(super) const NULL: Self = Self(Targeter::NULL);
-
-    #[inline]
-    fn typed<N>(self) -> Targeter<N> {
-        Targeter::from_bits(self.0.to_bits())
-    }
-}
-
-impl fmt::Debug for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#x}", self.0.to_bits())
-    }
-}
 
 /// Objects side by side, by the number of their arrival. One that leaves can take its number back.
 pub(super) type Pile = BTreeMap<u64, Key>;

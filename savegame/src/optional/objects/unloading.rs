@@ -5,11 +5,12 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::convert::{Lent, LentObjects, LentRegion};
+use super::key::Key;
 use super::ledger::Away;
 use super::save_pages::Rewrite;
 use super::stamp::{self, Stamper};
 use super::stored::{self, Stamp};
-use super::tree::{Area, Key};
+use super::tree::Area;
 use super::{Objects, Place, Status};
 use crate::engine::{Save, Writer};
 use crate::error::{Error, Result};

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::detached::Dropped;
+use super::key::Key;
 use super::ledger::Ledger;
 use super::refs::sealed::Name;
-use super::tree::{Holder, Key, Tree};
+use super::tree::{Holder, Tree};
 use super::{CacheRef, Detached, Place, Reason, Reference, Refused, SafeRef, Status};
 
 /// Owns a game's objects of type `T`, each at a place `P` or inside another.
