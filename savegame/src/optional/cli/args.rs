@@ -53,7 +53,7 @@ impl From<Preset> for Limits {
 }
 
 #[derive(Args)]
-pub(super) struct Source {
+pub(super) struct SaveArgs {
     /// A save file, a folder of slots, a region store, or - for standard input
     pub(super) path: PathBuf,
     #[command(flatten)]
@@ -81,7 +81,7 @@ Examples:
   savegame info world/ --records")]
     Info {
         #[command(flatten)]
-        source: Source,
+        source: SaveArgs,
         /// List every record of a store
         #[arg(long)]
         records: bool,
@@ -99,7 +99,7 @@ Examples:
   savegame dump world/ --record 42")]
     Dump {
         #[command(flatten)]
-        source: Source,
+        source: SaveArgs,
         /// Print only the value at this path, written as errors and `diff` print it
         #[arg(long = "path", short = 'p', value_name = "PATH")]
         part: Option<String>,
@@ -147,7 +147,7 @@ Examples:
 The exit status is 0 if all is sound, 1 if anything is damaged, and 2 for an error.")]
     Verify {
         #[command(flatten)]
-        source: Source,
+        source: SaveArgs,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -179,7 +179,7 @@ Examples:
   savegame size world/ --record 42 --all")]
     Size {
         #[command(flatten)]
-        source: Source,
+        source: SaveArgs,
         /// List every field, and not only the 20 largest
         #[arg(long)]
         all: bool,
@@ -194,7 +194,7 @@ Examples:
   savegame schema saves/ --slot quicksave --json")]
     Schema {
         #[command(flatten)]
-        source: Source,
+        source: SaveArgs,
         /// Print JSON, as a dump has it
         #[arg(long)]
         json: bool,
@@ -206,7 +206,7 @@ Examples:
   savegame view world/ -o map.html")]
     View {
         #[command(flatten)]
-        source: Source,
+        source: SaveArgs,
         /// The page to write, or - for standard output
         #[arg(long, short, value_name = "FILE.html")]
         output: PathBuf,

@@ -63,7 +63,7 @@ fn note(message: impl std::fmt::Display) {
 
 /// `found` is set before anything is printed, so that the status is right even if the pipe closes.
 fn run(command: Command, limits: Limits, out: &mut dyn Write, found: &mut bool) -> Result<()> {
-    let open = |source: &args::Source| Subject::open(&source.path, &source.choice, limits);
+    let open = |source: &args::SaveArgs| Subject::open(&source.path, &source.choice, limits);
     match command {
         Command::Info { source, records, json } => info::describe(&open(&source)?, records)?.print(json, out),
         Command::Dump { source, part } => open(&source)?.with_save(|save| dump(save, part.as_deref(), out)),

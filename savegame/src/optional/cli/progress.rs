@@ -33,7 +33,7 @@ impl Bar {
         if io::stdout().is_terminal() { Self::hidden() } else { Self::new(label) }
     }
 
-    /// Starts the next stage of the work.
+    /// Starts the next step of the work.
     pub(super) fn label(&mut self, label: &'static str) {
         self.erase();
         self.label = label;

@@ -41,7 +41,14 @@ pub(super) fn content(kind: Kind) -> &'static str {
         Kind::Arena => " (slots)",
         Kind::Enum => " (variants)",
         Kind::Graph => " (directory of shared objects)",
-        _ => "",
+        Kind::Leaf(_)
+        | Kind::Array(_)
+        | Kind::Tuple
+        | Kind::Struct
+        | Kind::Variant
+        | Kind::Id
+        | Kind::Strong(_)
+        | Kind::Weak(_) => "",
     }
 }
 

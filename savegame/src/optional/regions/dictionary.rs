@@ -159,17 +159,17 @@ pub(super) fn is_archive_name(name: &str) -> bool {
 
 /// Interleaves two coordinates' bits, so that each aligned square is one region.
 pub(super) fn interleave(x: u32, y: u32) -> u64 {
-    let spread = |value: u32| (0..5).rev().fold(u64::from(value), |bits, i| (bits | bits << (1 << i)) & LANES[i]);
+    let spread = |value: u32| (0..5).rev().fold(u64::from(value), |bits, i| (bits | bits << (1 << i)) & MASKS[i]);
     spread(x) | spread(y) << 1
 }
 
 pub(super) fn deinterleave(bits: u64) -> (u32, u32) {
-    let gather = |bits: u64| (0..5).fold(bits & LANES[0], |bits, i| (bits | bits >> (1 << i)) & LANES[i + 1]) as u32;
+    let gather = |bits: u64| (0..5).fold(bits & MASKS[0], |bits, i| (bits | bits >> (1 << i)) & MASKS[i + 1]) as u32;
     (gather(bits), gather(bits >> 1))
 }
 
 /// Alternating runs of 1, 2, 4, 8, 16 and 32 bits.
-const LANES: [u64; 6] = [
+const MASKS: [u64; 6] = [
     0x5555_5555_5555_5555,
     0x3333_3333_3333_3333,
     0x0f0f_0f0f_0f0f_0f0f,

@@ -28,7 +28,7 @@ pub(super) struct Wanted {
 }
 
 /// Somewhere that frames were found.
-enum Place {
+enum Origin {
     File(String),
     /// Bytes from the catalog, and their offset in their archive.
     Journal(u64, Vec<u8>),
@@ -37,8 +37,8 @@ enum Place {
 /// Every frame that a damaged store still has.
 pub(super) struct Wreck {
     folder: Folder,
-    places: Vec<Place>,
-    /// By id: each record and deletion, and its place.
+    origins: Vec<Origin>,
+    /// By id: each record and deletion, and its origin.
     versions: BTreeMap<u64, Vec<(Frame, usize)>>,
     schemas: HashMap<u64, Schema>,
     /// The last file read, with its place and size.
@@ -47,7 +47,7 @@ pub(super) struct Wreck {
 
 impl Wreck {
     fn new(folder: Folder) -> Self {
-        Self { folder, places: Vec::new(), versions: BTreeMap::new(), schemas: HashMap::new(), open: None }
+        Self { folder, origins: Vec::new(), versions: BTreeMap::new(), schemas: HashMap::new(), open: None }
     }
 
     /// Searches a whole store. Also returns its records, by position and then id.
@@ -66,7 +66,7 @@ impl Wreck {
                 (None, _) => Ok(true),
             })?;
         }
-        if bytes.is_none() && wreck.places.is_empty() {
+        if bytes.is_none() && wreck.origins.is_empty() {
             return Err(no_store(&folder));
         }
         if let (None, Some(bytes)) = (&catalog, &bytes) {
@@ -129,8 +129,9 @@ impl Wreck {
     /// Whether a file has frames from after the catalog, other than those of a write that was interrupted.
     fn is_ahead_of(&self, shared: &Shared) -> bool {
         let is_interrupted = *lock(&shared.interruption) != Interruption::None;
-        self.versions.values().flatten().any(|(frame, place)| {
-            let is_temporary = matches!(&self.places[*place], Place::File(name) if stamp_of_temporary(name).is_some());
+        self.versions.values().flatten().any(|(frame, origin)| {
+            let is_temporary =
+                matches!(&self.origins[*origin], Origin::File(name) if stamp_of_temporary(name).is_some());
             frame.commit > shared.commit() + u64::from(is_interrupted || is_temporary)
         })
     }
@@ -139,7 +140,7 @@ impl Wreck {
         let Some(file) = self.folder.open_listed(name)? else { return Ok(()) };
         let size = self.folder.size(&*file, name)?;
         if is_wanted(Start::read(&*file, size)?)? {
-            self.search_place(Place::File(name.to_owned()), Source::file(&*file, size), SIGNATURE.len() as u64)?;
+            self.search_origin(Origin::File(name.to_owned()), Source::file(&*file, size), SIGNATURE.len() as u64)?;
         }
         Ok(())
     }
@@ -157,27 +158,27 @@ impl Wreck {
     }
 
     fn search_journal(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.search_place(Place::Journal(offset, bytes.to_vec()), Source::memory(offset, bytes), offset)
+        self.search_origin(Origin::Journal(offset, bytes.to_vec()), Source::memory(offset, bytes), offset)
     }
 
-    fn search_place(&mut self, place: Place, source: Source<'_>, offset: u64) -> Result<()> {
+    fn search_origin(&mut self, origin: Origin, source: Source<'_>, offset: u64) -> Result<()> {
         let mut frames = source.frames(offset);
         while let Some(frame) = frames.next()? {
             if frame.is_record() || frame.kind == Kind::Deletion {
-                self.versions.entry(frame.id).or_default().push((frame, self.places.len()));
+                self.versions.entry(frame.id).or_default().push((frame, self.origins.len()));
             } else if let (Kind::Schema, Some(bytes)) = (frame.kind, source.payload(&frame)?) {
                 self.schemas.insert(frame.hash, Schema::new(&bytes));
             }
         }
-        self.places.push(place);
+        self.origins.push(origin);
         Ok(())
     }
 
     /// Returns the index's records. It can find a payload whose own head is damaged.
     fn search_index(&mut self, archive: &Archive, index: &Index) -> Vec<Frame> {
         self.schemas.extend(index.schemas().map(|schema| (schema.hash, schema.clone())));
-        index.records().for_each(|frame| self.versions.entry(frame.id).or_default().push((*frame, self.places.len())));
-        self.places.push(Place::File(archive.name.clone()));
+        index.records().for_each(|frame| self.versions.entry(frame.id).or_default().push((*frame, self.origins.len())));
+        self.origins.push(Origin::File(archive.name.clone()));
         index.records().copied().collect()
     }
 
@@ -205,10 +206,10 @@ impl Wreck {
         let mut versions = self.versions.remove(&last.id).unwrap_or_default();
         versions.retain(|(frame, _)| frame.is_record() && (is_same(frame) || frame.commit < last.commit));
         versions.sort_by_key(|(frame, _)| !is_same(frame));
-        for (frame, place) in versions {
+        for (frame, origin) in versions {
             let schema = self.schemas.get(&frame.schema).filter(|_| frame.kind == Kind::Typed).cloned();
             if schema.is_some() == (frame.kind == Kind::Typed)
-                && let Some(payload) = self.payload(&frame, place)?
+                && let Some(payload) = self.payload(&frame, origin)?
             {
                 return Ok(Some((Record { schema, payload }, is_same(&frame))));
             }
@@ -216,16 +217,16 @@ impl Wreck {
         Ok(None)
     }
 
-    fn payload(&mut self, frame: &Frame, place: usize) -> Result<Option<Vec<u8>>> {
-        let source = match &self.places[place] {
-            Place::Journal(offset, bytes) => Source::memory(*offset, bytes),
-            Place::File(name) => {
-                let (_, file, size) = match self.open.take().filter(|(open, _, _)| *open == place) {
+    fn payload(&mut self, frame: &Frame, origin: usize) -> Result<Option<Vec<u8>>> {
+        let source = match &self.origins[origin] {
+            Origin::Journal(offset, bytes) => Source::memory(*offset, bytes),
+            Origin::File(name) => {
+                let (_, file, size) = match self.open.take().filter(|(open, _, _)| *open == origin) {
                     Some(open) => self.open.insert(open),
                     None => {
                         let Some(file) = self.folder.open(name, Open::Read)? else { return Ok(None) };
                         let size = self.folder.size(&*file, name)?;
-                        self.open.insert((place, file, size))
+                        self.open.insert((origin, file, size))
                     }
                 };
                 Source::file(&**file, *size)

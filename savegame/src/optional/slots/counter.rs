@@ -29,7 +29,7 @@ impl Folder {
     }
 
     /// Raises the counter to that of every save, any of which may have just come from another device.
-    /// Backups count too: one can be newer than its slot's file, or be listed in slot_file of a damaged one.
+    /// Backups count too: one can be newer than its slot's file, or be listed in place of a damaged one.
     pub(super) fn catch_up(&mut self, index: &Index) {
         let saves = index.values().flat_map(|files| files.saves.iter().map(move |&slot_file| (files, slot_file)));
         let claims = saves.filter_map(|(files, slot_file)| {

@@ -65,17 +65,23 @@ fn forms(layout: &Layout) -> Vec<Form> {
             Kind::Seq | Kind::Map | Kind::Arena | Kind::Graph => u8::MAX,
             Kind::Array(len) => breadths().sum::<u8>().saturating_mul(len.try_into().unwrap_or(u8::MAX)),
             Kind::Enum => breadths().max().unwrap_or(0),
-            _ => breadths().fold(0, u8::saturating_add).max(1),
+            Kind::Leaf(_)
+            | Kind::Option
+            | Kind::Tuple
+            | Kind::Struct
+            | Kind::Variant
+            | Kind::Id
+            | Kind::Strong(_)
+            | Kind::Weak(_) => breadths().fold(0, u8::saturating_add).max(1),
         };
         (forms[place].fields, forms[place].breadth) = (Fields::of(shape), breadth);
-        forms[place].is_nullable = match shape.kind {
-            Kind::Struct if forms[place].fields == Fields::Newtype => {
-                let inner = layout.shape(children[0]);
-                let may_be =
-                    inner.kind == Kind::Option || inner.kind == Kind::Struct && Fields::of(inner) == Fields::Newtype;
-                may_be && forms[children[0] as usize].is_nullable
-            }
-            kind => kind == Kind::Option,
+        forms[place].is_nullable = if shape.kind == Kind::Struct && forms[place].fields == Fields::Newtype {
+            let inner = layout.shape(children[0]);
+            let may_be =
+                inner.kind == Kind::Option || inner.kind == Kind::Struct && Fields::of(inner) == Fields::Newtype;
+            may_be && forms[children[0] as usize].is_nullable
+        } else {
+            shape.kind == Kind::Option
         };
     }
     forms

@@ -100,7 +100,16 @@ impl<'a> Packer<'a> {
             Kind::Id => node.rows[0] = self.read_id(node.place, json)?.into(),
             Kind::Strong(_) => node.rows[0] = read_reference(json, "#", false)?.into(),
             Kind::Weak(_) => node.rows[0] = read_reference(json, "#", true)?.into(),
-            _ => {
+            Kind::Option
+            | Kind::Seq
+            | Kind::Map
+            | Kind::Array(_)
+            | Kind::Tuple
+            | Kind::Arena
+            | Kind::Struct
+            | Kind::Enum
+            | Kind::Variant
+            | Kind::Graph => {
                 let (row, pending) = self.read_container(node.place, json)?;
                 node.rows[0] = row;
                 *self.stack.last_mut().expect("it was just pushed") = (node, pending);
@@ -151,7 +160,8 @@ impl<'a> Packer<'a> {
             }
             Kind::Arena => self.read_arena(places[0], json)?,
             Kind::Enum => self.read_enum(place, json)?,
-            _ => (0, self.read_fields(place, json)?),
+            Kind::Tuple | Kind::Struct | Kind::Variant | Kind::Graph => (0, self.read_fields(place, json)?),
+            Kind::Leaf(_) | Kind::Id | Kind::Strong(_) | Kind::Weak(_) => unreachable!("it is no container"),
         })
     }
 

@@ -48,7 +48,15 @@ pub(in crate::optional::cli) fn schema(schema: &Schema) -> Value {
             }
             Kind::Strong(table) | Kind::Weak(table) => described["table"] = table.into(),
             Kind::Id => {}
-            _ => described["of"] = children.collect(),
+            Kind::Leaf(_)
+            | Kind::Option
+            | Kind::Seq
+            | Kind::Map
+            | Kind::Array(_)
+            | Kind::Tuple
+            | Kind::Arena
+            | Kind::Enum
+            | Kind::Graph => described["of"] = children.collect(),
         }
         if let Kind::Array(len) = shape.kind {
             described["length"] = len.into();
@@ -104,7 +112,17 @@ fn read_shape(mut object: Object<'_>) -> Result<Shape> {
         Kind::Array(_) => Kind::Array(object.read("length", Json::integer)?),
         Kind::Strong(_) => Kind::Strong(object.read("table", Json::integer)?),
         Kind::Weak(_) => Kind::Weak(object.read("table", Json::integer)?),
-        kind => kind,
+        kind @ (Kind::Leaf(_)
+        | Kind::Option
+        | Kind::Seq
+        | Kind::Map
+        | Kind::Tuple
+        | Kind::Arena
+        | Kind::Struct
+        | Kind::Enum
+        | Kind::Variant
+        | Kind::Id
+        | Kind::Graph) => kind,
     });
     if is_named(shape.kind) {
         shape.name = object.read("name", read_name)?;
@@ -120,9 +138,17 @@ fn read_shape(mut object: Object<'_>) -> Result<Shape> {
             shape.steps = object.read_any("steps", |steps| steps.each(Json::integer))?.unwrap_or_default();
         }
         Kind::Id | Kind::Strong(_) | Kind::Weak(_) => {}
-        kind => {
+        Kind::Leaf(_)
+        | Kind::Option
+        | Kind::Seq
+        | Kind::Map
+        | Kind::Array(_)
+        | Kind::Tuple
+        | Kind::Arena
+        | Kind::Enum
+        | Kind::Graph => {
             shape.children = object.read("of", |children| {
-                fixed_child_count(kind).map(|count| children.array_of(count)).transpose()?;
+                fixed_child_count(shape.kind).map(|count| children.array_of(count)).transpose()?;
                 children.each(read_reference)
             })?;
         }
