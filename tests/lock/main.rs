@@ -10,6 +10,7 @@ mod file;
 #[path = "../advice/follow.rs"]
 mod follow;
 mod legacy;
+mod released;
 mod releases;
 
 use std::path::PathBuf;
