@@ -24,7 +24,8 @@ fn label_of_a_save() -> Vec<u8> {
     let disk = SimulatedDisk::new();
     let details = Details::new().description("d").area("Inn").thumbnail([9]).play_time(Duration::new(300, 7));
     let mut slots = open(&disk).saver(savegame::Saver::new());
-    slots.autosave(&1u8, details.time(UNIX_EPOCH + Duration::new(5, 6))).unwrap();
+    // Windows counts time in steps of 100 ns.
+    slots.autosave(&1u8, details.time(UNIX_EPOCH + Duration::new(5, 100))).unwrap();
     let sections = File::parse(&disk.read("saves/autosave-1.sav").unwrap()).sections;
     assert_eq!(sections[..2], [LABEL as u8, sections.len() as u8 - 2]);
     sections[2..].to_vec()
@@ -34,7 +35,7 @@ fn label_of_a_save() -> Vec<u8> {
 fn a_label_has_these_bytes() {
     let empty_header = 8 + 1 + 1 + 8;
     let body_size = savegame::to_bytes(&1u8).unwrap().len() as u8 - empty_header;
-    let numbers = [body_size, 5, 6, 0xac, 0x02, 7];
+    let numbers = [body_size, 5, 100, 0xac, 0x02, 7];
     let start = [1, 3, 0xc0, 0x96, 0xb1, 0x02]; // The counter is the time: 5,000,000 microseconds.
     assert_eq!(label_of_a_save(), [&start[..], &numbers, b"\x0aautosave-1\x01d\x03Inn\x01\x09"].concat());
 }

@@ -37,7 +37,7 @@ fn every_truncation_and_bit_flip_falls_back_to_the_backup_and_says_so() {
     for bad in cuts.chain(flips).chain(others) {
         start.write("saves/hero.sav", bad).unwrap();
         let loaded = slots.load::<World>("hero").unwrap();
-        assert_eq!((loaded.value.turn, loaded.slot.path().to_str()), (1, Some("saves/hero.1.bak")));
+        assert_eq!((loaded.value.turn, loaded.slot.path()), (1, "saves/hero.1.bak".as_ref()));
         assert_mentions(&loaded.recovered.unwrap(), &["hero.sav"]);
     }
 }
