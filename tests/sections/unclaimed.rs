@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use savegame::content::{Content, ContentBuilder, ContentKind, Id};
+use savegame::session::Snapshots;
 use savegame::{Arena, Load, Loader, Save, Saver, Sections, Targeter};
 use savegame_test_support::assert_mentions;
 
@@ -149,4 +150,53 @@ fn a_returning_mod_does_not_migrate_its_section_again() {
     }
     let (restored, _) = Loader::new().content(&modded).sections(&savings).from_bytes::<Sections>(&bytes).unwrap();
     assert_eq!((restored.get("savings"), saver.to_bytes(&savings).unwrap()), (Some(&1u32), new_game));
+}
+
+#[test]
+fn it_is_kept_whole_across_blocks_while_a_claimed_section_is_rearranged() {
+    #[derive(Save, Load)]
+    struct Old {
+        left: Vec<Old>,
+        right: Vec<Old>,
+    }
+    #[derive(Save, Load, Default)]
+    struct New {
+        right: Vec<New>,
+        left: Vec<New>,
+    }
+    let leaf = || Old { left: vec![], right: vec![] };
+    let lines: Vec<_> = (0..2_000u64).map(|number| (number, format!("{number:1000}"))).collect();
+    for has_pointers in [false, true] {
+        let mut modded = one("map", Old { left: vec![leaf()], right: vec![leaf(), leaf()] });
+        for name in ["journal", "notes"] {
+            modded.insert(name, lines.clone()).unwrap();
+        }
+        if has_pointers {
+            modded.insert("pet", Rc::new("Rex".to_owned())).unwrap();
+        }
+        let bytes = savegame::to_bytes(&modded).unwrap();
+        for threads in [1, 3] {
+            let mut loader = Loader::new().sections(&one("map", New::default())).threads(threads);
+            let (playing, _) = loader.from_bytes::<Sections>(&bytes).unwrap();
+            let map = playing.get::<New>("map").unwrap();
+            assert_eq!((map.left.len(), map.right.len()), (1, 2));
+
+            let (restored, _) = load(&modded, &savegame::to_bytes(&playing).unwrap());
+            assert!(restored.get("journal") == Some(&lines) && restored.get("notes") == Some(&lines));
+            assert_eq!(restored.get::<Rc<String>>("pet").map(|pet| pet.as_str()), has_pointers.then_some("Rex"));
+        }
+    }
+}
+
+#[test]
+fn a_snapshot_keeps_it_without_writing_a_file() {
+    let mut modded = one("base", 1u8);
+    modded.insert("pets", vec![Rc::new("Rex".to_owned())]).unwrap();
+    let saver = Saver::new().progress(|_| panic!("a file was written"));
+    let mut ring = Snapshots::new(1).saver(saver).loader(Loader::new().sections(&one("base", 0u8)));
+    let checksum = ring.save(0, &modded).unwrap();
+
+    let restored = ring.restore(0).unwrap();
+    assert_eq!(restored.unclaimed().collect::<Vec<_>>(), ["pets"]);
+    assert_eq!(savegame::digest(&restored).unwrap(), checksum);
 }

@@ -104,7 +104,6 @@ impl<'a> BlockReader<'a> {
     }
 
     /// The packed bytes that are left, and what they unpack to.
-    #[cfg(feature = "cli")]
     pub(crate) fn unread(&self) -> (&'a [u8], u64) {
         (self.input.0, self.raw_left)
     }

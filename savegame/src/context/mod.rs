@@ -86,8 +86,10 @@ pub struct LoadContext<'a> {
     pub(crate) report: LoadReport,
     /// The type of the value being loaded, and its name.
     root: (TypeId, &'static str),
-    /// The whole save.
-    pub(crate) file: &'a [u8],
+    /// Whether the values come from a capture, and so have never left the process.
+    pub(crate) is_capture: bool,
+    /// Whether the save lists the names that its ids stand for.
+    pub(crate) has_names: bool,
     /// How the save's content translates to the loader's, which a later layer defines.
     pub(crate) content: Option<&'a dyn Any>,
     pub(crate) ids: IdMaps,
@@ -110,7 +112,8 @@ impl<'a> LoadContext<'a> {
             user,
             report,
             root,
-            file: &[],
+            is_capture: false,
+            has_names: false,
             content: None,
             ids: IdMaps::default(),
             removed_ids: 0,

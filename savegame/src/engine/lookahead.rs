@@ -20,7 +20,7 @@ impl Reader<'_> {
     /// The next `count` rows, which are left in place.
     pub(crate) fn peek_rows<const N: usize>(&mut self, column: u32, count: usize) -> Result<Vec<[u8; N]>> {
         if self.unread::<N>(column).take(count).count() < count {
-            self.receive_all()?;
+            self.cursor().receive_all()?;
         }
         let rows: Vec<_> = self.unread(column).take(count).collect();
         if rows.len() == count { Ok(rows) } else { Err(crate::Error::damaged("a column has too few rows")) }
@@ -28,7 +28,7 @@ impl Reader<'_> {
 
     /// How often each number below `len` is in these columns of `u32`s.
     pub(crate) fn count_ahead(&mut self, columns: &[u32], len: usize) -> Result<Vec<u64>> {
-        self.receive_all()?;
+        self.cursor().receive_all()?;
         let mut counts = vec![0; len];
         for &column in columns {
             for row in self.unread(column) {
@@ -40,13 +40,13 @@ impl Reader<'_> {
 
     /// Runs `read`, and then puts back the rows and the budget that it took. No batch may be open yet.
     pub(super) fn and_rewind(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.receive_all()?;
-        let (open, early, budget) = (self.open.to_vec(), self.early.clone(), self.budget.clone());
+        self.cursor().receive_all()?;
+        let (open, early, budget) = (self.open.to_vec(), self.early.queues.clone(), self.budget.clone());
         self.batches.reset(self.plan.table.len(), 0);
         let result = read(self);
         self.batches.reset(self.plan.table.len(), batch_allowance(self.raw_total));
         self.open.iter_mut().zip(open).for_each(|(stream, before)| *stream = before);
-        (*self.early, self.budget) = (early, budget);
+        (self.early.queues, self.budget) = (early, budget);
         result
     }
 }

@@ -3,7 +3,7 @@
 use super::batch::Batches;
 use super::graph::BuiltObjects;
 use super::stack::{OnStack, Stack};
-use super::streams::{BlockSource, Early, Inbox, Stream, Streams};
+use super::streams::{BlockSource, Cursor, Early, Inbox, Rows, Stream, Streams, too_many_rows};
 use crate::column::Span;
 use crate::context::LoadContext;
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ pub struct Reader<'a> {
     pub(crate) budget: Budget,
     stack: Stack,
     /// The size of all the file's values, which no honest length exceeds.
-    pub(super) raw_total: u64,
+    pub(crate) raw_total: u64,
     pub(crate) plan: &'a LoadPlan,
     pub(super) early: &'a mut Early,
     pub(crate) batches: &'a mut Batches,
@@ -43,10 +43,10 @@ impl<'a> Reader<'a> {
         raw_total: u64,
         source: &'a mut dyn BlockSource,
         context: LoadContext<'a>,
-    ) -> Result<Self> {
+    ) -> Self {
         streams.reset(plan.wanted.len());
         streams.batches.reset(plan.table.len(), batch_allowance(raw_total));
-        let mut reader = Self {
+        Self {
             entries: plan.table.entries(),
             open: &mut streams.open[..plan.wanted.len()],
             budget,
@@ -58,43 +58,34 @@ impl<'a> Reader<'a> {
             source,
             objects: BuiltObjects::default(),
             context,
-        };
-        if plan.out_of_order {
-            super::rearrange::rearrange(&mut reader)?;
         }
-        Ok(reader)
     }
 
-    fn inbox(&mut self) -> (Inbox<'_>, &mut dyn BlockSource) {
-        let inbox = Inbox {
-            open: self.open,
-            early: self.early,
-            elements: &self.plan.layout.columns,
-            wanted: &self.plan.wanted,
-            budget: &mut self.budget,
-        };
-        (inbox, self.source)
-    }
-
-    /// Unpacks every block that is left.
-    pub(super) fn receive_all(&mut self) -> Result<()> {
-        let (mut inbox, source) = self.inbox();
-        while source.deliver(&mut inbox)? {}
-        Ok(())
+    pub(super) fn cursor(&mut self) -> Cursor<'_> {
+        let (elements, plan) = (&self.plan.layout.columns, Some(self.plan));
+        let inbox = Inbox { open: self.open, early: self.early, elements, plan, budget: &mut self.budget };
+        Cursor { inbox, source: self.source }
     }
 
     /// Checks that the whole file has been read.
     pub(crate) fn finish(&mut self) -> Result<()> {
-        let has_rows_left = self.batches.has_rows_left();
-        let (mut inbox, source) = self.inbox();
-        inbox.finish(source, has_rows_left)
+        self.cursor().finish()?;
+        if self.batches.has_rows_left() { Err(too_many_rows()) } else { Ok(()) }
+    }
+
+    /// Takes the columns that the plan has set aside for unclaimed sections, from their first rows.
+    pub(crate) fn take_unclaimed(&mut self) -> Result<Rows<'a, ()>> {
+        self.cursor().receive_all()?;
+        // The saver could not foresee that a section would go unclaimed, so stepping through it has its own budget.
+        let mut rows = Rows::new(&self.plan.layout.columns, Budget::new(self.budget.limits), ());
+        rows.early.queues = std::mem::take(&mut self.early.unclaimed);
+        Ok(rows)
     }
 
     #[cold]
     #[inline(never)]
     fn refill(&mut self, column: u32) -> Result<()> {
-        let (mut inbox, source) = self.inbox();
-        inbox.refill(column as usize, source)
+        self.cursor().refill(column as usize)
     }
 
     #[inline(always)]
@@ -175,16 +166,6 @@ impl<'a> Reader<'a> {
         self.take(column).map(u32::from_le_bytes)
     }
 
-    /// The bits of the next row of any column of numbers.
-    pub(crate) fn take_number(&mut self, column: u32) -> Result<u64> {
-        match self.plan.layout.columns[column as usize].width() {
-            1 => self.take(column).map(|[byte]| byte.into()),
-            2 => self.take(column).map(|row| u16::from_le_bytes(row).into()),
-            4 => self.take_u32(column).map(u64::from),
-            _ => self.take(column).map(u64::from_le_bytes),
-        }
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn take_flag(&mut self, column: u32) -> Result<bool> {
         flag(self.take(column)?)
@@ -219,10 +200,24 @@ impl<'a> Reader<'a> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn flag(row: [u8; 1]) -> Result<bool> {
+pub(super) fn flag(row: [u8; 1]) -> Result<bool> {
     match row {
         [0] => Ok(false),
         [1] => Ok(true),
         _ => Err(Error::damaged("a flag is neither 0 nor 1")),
+    }
+}
+
+#[inline]
+pub(crate) fn character(code: u32) -> Result<char> {
+    char::from_u32(code).ok_or_else(|| Error::damaged("a `char` is not a Unicode scalar value"))
+}
+
+/// A reference's stored slot is 0 if it is null. Its generation is one that an occupied slot can have.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn check_target(slot: u32, generation: u32) -> Result<()> {
+    match generation == 1 || generation % 2 == 1 && slot != 0 {
+        true => Ok(()),
+        false => Err(Error::damaged("a reference has an impossible generation")),
     }
 }

@@ -11,12 +11,19 @@ use super::spare_capacity::SpareCapacity;
 use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
 use crate::limits::Budget;
-use crate::schema::{Element, Layout};
+use crate::schema::{Element, Layout, LoadPlan};
 
 /// Where blocks come from.
 pub(crate) trait BlockSource {
     /// Delivers the next block's chunks. Returns `false` when there is no block left.
     fn deliver(&mut self, inbox: &mut Inbox<'_>) -> Result<bool>;
+}
+
+/// For rows that have all arrived.
+impl BlockSource for () {
+    fn deliver(&mut self, _: &mut Inbox<'_>) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -53,7 +60,7 @@ impl Stream {
     }
 }
 
-pub(super) fn loaded_width(element: Element) -> usize {
+pub(crate) fn loaded_width(element: Element) -> usize {
     match element {
         Element::Text => Span::WIDTH,
         _ => element.width(),
@@ -69,9 +76,14 @@ pub(crate) struct Streams {
     spare_capacity: SpareCapacity,
 }
 
+/// Chunks by column.
+type Queues = BTreeMap<usize, VecDeque<Chunk>>;
+
 #[derive(Clone, Default)]
 pub(super) struct Early {
-    queues: BTreeMap<usize, VecDeque<Chunk>>,
+    pub(super) queues: Queues,
+    /// Copies of the columns that unclaimed sections are read from.
+    pub(super) unclaimed: Queues,
     discarded: Chunk,
 }
 
@@ -94,6 +106,7 @@ impl Streams {
             stream.row = stream.values.len();
         }
         self.early.queues.clear();
+        self.early.unclaimed.clear();
     }
 }
 
@@ -102,19 +115,25 @@ pub(crate) struct Inbox<'a> {
     pub(super) open: &'a mut [Stream],
     pub(super) early: &'a mut Early,
     pub(super) elements: &'a [Element],
-    pub(super) wanted: &'a [bool],
+    /// Says which columns are read. Without one, all are.
+    pub(super) plan: Option<&'a LoadPlan>,
     pub(super) budget: &'a mut Budget,
 }
 
 impl Inbox<'_> {
     /// `fill` gets a used buffer, to overwrite or to swap for a full one.
     pub(crate) fn receive(&mut self, column: usize, fill: impl FnOnce(&mut Chunk) -> Result<()>) -> Result<()> {
-        if !self.wanted[column] {
-            return fill(&mut self.early.discarded);
+        if self.plan.is_some_and(|plan| !plan.wanted[column]) {
+            let mut chunk = take(&mut self.early.discarded);
+            fill(&mut chunk)?;
+            self.copy_if_unclaimed(column, &chunk)?;
+            self.early.discarded = chunk;
+            return Ok(());
         }
         let is_next = self.is_spent(column);
         let mut chunk = if is_next { self.open[column].take_buffers() } else { Chunk::default() };
         fill(&mut chunk)?;
+        self.copy_if_unclaimed(column, &chunk)?;
         if is_next {
             self.open[column].install(chunk);
         } else {
@@ -124,30 +143,99 @@ impl Inbox<'_> {
         Ok(())
     }
 
+    #[inline]
+    fn copy_if_unclaimed(&mut self, column: usize, chunk: &Chunk) -> Result<()> {
+        if self.plan.and_then(|plan| plan.unclaimed.as_ref()).is_some_and(|unclaimed| unclaimed[column]) {
+            let queue = self.early.unclaimed.entry(column).or_default();
+            self.budget.spend_on_waiting(queue.len().min(1))?;
+            // A used buffer may still hold another column's text.
+            let text = if self.elements[column] == Element::Text { chunk.text.clone() } else { Vec::new() };
+            queue.push_back(Chunk { values: chunk.values.clone(), text });
+        }
+        Ok(())
+    }
+
     fn is_spent(&self, column: usize) -> bool {
         self.open[column].is_spent(self.elements[column])
             && self.early.queues.get(&column).is_none_or(VecDeque::is_empty)
     }
+}
+
+/// A position in every column, and the blocks that are still to come.
+pub(crate) struct Cursor<'a> {
+    pub(super) inbox: Inbox<'a>,
+    pub(super) source: &'a mut dyn BlockSource,
+}
+
+impl Cursor<'_> {
+    /// The bits of a column's next row.
+    #[inline]
+    pub(super) fn number(&mut self, column: u32) -> Result<u64> {
+        let (column, mut row) = (column as usize, [0; 8]);
+        let element = self.inbox.elements[column];
+        if self.inbox.open[column].is_spent(element) {
+            self.refill(column)?;
+        }
+        let (stream, width) = (&mut self.inbox.open[column], loaded_width(element));
+        row[..width].copy_from_slice(&stream.values[stream.row * width..][..width]);
+        stream.row += 1;
+        Ok(u64::from_le_bytes(row))
+    }
+
+    pub(super) fn text(&mut self, column: u32) -> Result<&str> {
+        let span = Span::from_bytes(self.number(column)?.to_le_bytes());
+        self.inbox.open[column as usize].string(span)
+    }
 
     /// Gives a spent stream its next rows.
-    pub(super) fn refill(&mut self, column: usize, source: &mut dyn BlockSource) -> Result<()> {
-        if let Some(chunk) = self.early.queues.get_mut(&column).and_then(VecDeque::pop_front) {
-            self.open[column].install(chunk);
+    #[cold]
+    pub(super) fn refill(&mut self, column: usize) -> Result<()> {
+        if let Some(chunk) = self.inbox.early.queues.get_mut(&column).and_then(VecDeque::pop_front) {
+            self.inbox.open[column].install(chunk);
         }
-        while self.is_spent(column) {
-            if !source.deliver(self)? {
+        while self.inbox.is_spent(column) {
+            if !self.source.deliver(&mut self.inbox)? {
                 return Err(Error::damaged("a column has too few rows"));
             }
         }
         Ok(())
     }
 
+    /// Unpacks every block that is left.
+    pub(super) fn receive_all(&mut self) -> Result<()> {
+        while self.source.deliver(&mut self.inbox)? {}
+        Ok(())
+    }
+
     /// Rows that nothing asked for mean that the lengths and the values disagree.
-    pub(super) fn finish(&mut self, source: &mut dyn BlockSource, has_rows_left: bool) -> Result<()> {
-        while source.deliver(self)? {}
-        match !has_rows_left && (0..self.elements.len()).all(|column| self.is_spent(column)) {
-            true => Ok(()),
-            false => Err(Error::damaged("a column has too many rows")),
-        }
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.receive_all()?;
+        let is_spent = (0..self.inbox.elements.len()).all(|column| self.inbox.is_spent(column));
+        if is_spent { Ok(()) } else { Err(too_many_rows()) }
+    }
+}
+
+pub(super) fn too_many_rows() -> Error {
+    Error::damaged("a column has too many rows")
+}
+
+/// What a cursor borrows, for reading without a `Reader`.
+#[derive(Clone)]
+pub(crate) struct Rows<'a, S> {
+    elements: &'a [Element],
+    open: Vec<Stream>,
+    pub(super) early: Early,
+    pub(crate) budget: Budget,
+    pub(crate) source: S,
+}
+
+impl<'a, S: BlockSource> Rows<'a, S> {
+    pub(crate) fn new(elements: &'a [Element], budget: Budget, source: S) -> Self {
+        Self { elements, open: vec![Stream::default(); elements.len()], early: Early::default(), budget, source }
+    }
+
+    pub(crate) fn cursor(&mut self) -> Cursor<'_> {
+        let Self { elements, open, early, budget, source } = self;
+        Cursor { inbox: Inbox { open, early, elements, plan: None, budget }, source }
     }
 }

@@ -25,9 +25,9 @@ use crate::schema::SavePlan;
 #[derive(Default)]
 pub struct Capture {
     /// `None` until a capture has succeeded.
-    pub(super) plan: Option<Arc<SavePlan>>,
+    pub(crate) plan: Option<Arc<SavePlan>>,
     /// The names that its ids stand for.
-    pub(super) content: Option<Arc<[u8]>>,
+    pub(crate) content: Option<Arc<[u8]>>,
     blocks: Vec<(Vec<Chunk>, u64)>,
     filled: usize,
 }
@@ -43,11 +43,11 @@ impl Capture {
     }
 
     /// Each block's chunks and raw size.
-    pub(super) fn blocks(&self) -> &[(Vec<Chunk>, u64)] {
+    pub(crate) fn blocks(&self) -> &[(Vec<Chunk>, u64)] {
         &self.blocks[..self.filled]
     }
 
-    pub(super) fn raw_size(&self) -> u64 {
+    pub(crate) fn raw_size(&self) -> u64 {
         self.blocks().iter().map(|(_, size)| size).sum()
     }
 }

@@ -1,51 +1,72 @@
 //! The hash of a state, which does not depend on where blocks are cut or how they are stored.
 
-#[cfg(feature = "session")]
-mod captures;
+use std::sync::Arc;
 
 use twox_hash::XxHash3_128;
+use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, RawHasher, SecretBuffer};
 
 use crate::column::Chunk;
 use crate::engine::BlockSink;
 use crate::error::Result;
 use crate::schema::SavePlan;
-#[cfg(feature = "session")]
-pub(crate) use captures::CaptureDigester;
 
-/// A running hash of each column's values and of its text, made when it first has any.
+/// Takes blocks from `begin` to `finish`. It keeps its buffers, so that a warm one allocates nothing.
 #[derive(Default)]
-pub(super) struct DigestSink(Vec<[Option<Box<XxHash3_128>>; 2]>);
+pub(crate) struct Digester {
+    /// The schema's structure, and then the hashes of each column's values and of its text.
+    summary: Vec<u8>,
+    /// The latest plan, and how much of the summary is its structure.
+    known: Option<(Arc<SavePlan>, usize)>,
+    /// For each column's values and its text, an index into `hashers` if earlier blocks had any.
+    running: Vec<Option<usize>>,
+    hashers: Vec<RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>>,
+}
 
-impl BlockSink for DigestSink {
-    fn accept(&mut self, chunks: &mut [Chunk], _raw_size: u64, _last: bool) -> Result<()> {
-        self.0.resize_with(chunks.len(), Default::default);
-        for (hashers, chunk) in self.0.iter_mut().zip(chunks) {
-            for (hasher, bytes) in hashers.iter_mut().zip([&chunk.values, &chunk.text]) {
-                if !bytes.is_empty() {
-                    hasher.get_or_insert_default().write(bytes);
-                }
+impl Digester {
+    pub(crate) fn begin(&mut self, plan: &Arc<SavePlan>) {
+        match &self.known {
+            Some((known, structure)) if Arc::ptr_eq(known, plan) => self.summary.truncate(*structure),
+            _ => {
+                self.summary.clear();
+                plan.put_structure(&mut self.summary);
+                self.known = Some((Arc::clone(plan), self.summary.len()));
             }
-            chunk.clear();
         }
+        self.running.clear();
+        self.running.resize(2 * plan.layout.columns.len(), None);
+        self.hashers.clear();
+    }
+
+    pub(crate) fn add(&mut self, chunks: &[Chunk], last: bool) {
+        let pieces = chunks.iter().flat_map(|chunk| [&chunk.values, &chunk.text]);
+        for (running, bytes) in self.running.iter_mut().zip(pieces) {
+            if running.is_none() && !last && !bytes.is_empty() {
+                *running = Some(self.hashers.len());
+                self.hashers.push(RawHasher::new(SecretBuffer::default()));
+            }
+            if let Some(index) = *running {
+                self.hashers[index].write(bytes);
+            }
+            if last {
+                let hash = match *running {
+                    Some(index) => Some(self.hashers[index].finish_128()),
+                    None => (!bytes.is_empty()).then(|| XxHash3_128::oneshot(bytes)),
+                };
+                self.summary.push(hash.is_some().into());
+                hash.into_iter().for_each(|hash| self.summary.extend(hash.to_le_bytes()));
+            }
+        }
+    }
+
+    pub(crate) fn finish(&self) -> u128 {
+        XxHash3_128::oneshot(&self.summary)
+    }
+}
+
+impl BlockSink for Digester {
+    fn accept(&mut self, chunks: &mut [Chunk], _raw_size: u64, last: bool) -> Result<()> {
+        self.add(chunks, last);
+        chunks.iter_mut().for_each(Chunk::clear);
         Ok(())
-    }
-}
-
-impl DigestSink {
-    pub(super) fn finish(self, plan: &SavePlan) -> u128 {
-        let mut summary = Vec::new();
-        plan.put_structure(&mut summary);
-        for hasher in self.0.iter().flatten() {
-            put_hash(&mut summary, hasher.as_ref().map(|hasher| hasher.finish_128()));
-        }
-        XxHash3_128::oneshot(&summary)
-    }
-}
-
-/// Adds the hash of a column's values or of its text, if it has any.
-fn put_hash(summary: &mut Vec<u8>, hash: Option<u128>) {
-    summary.push(hash.is_some().into());
-    if let Some(hash) = hash {
-        summary.extend(hash.to_le_bytes());
     }
 }

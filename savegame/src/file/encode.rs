@@ -73,10 +73,12 @@ struct Job {
 
 /// Everything that writes a file, except the values. Its buffers are kept between saves.
 #[derive(Default)]
-pub(super) struct Encoder {
+pub(crate) struct Encoder {
     pub(super) settings: Settings,
-    pub(super) header: Header,
+    pub(crate) header: Header,
     pub(super) tracker: Tracker,
+    /// The size of the latest file's header and schema.
+    pub(super) preamble_len: usize,
     own: BlockEncoder,
     spare: Vec<Job>,
     start: Vec<u8>,
@@ -84,7 +86,7 @@ pub(super) struct Encoder {
 
 impl Encoder {
     /// Writes the header and the schema.
-    pub(super) fn begin<'a>(
+    pub(crate) fn begin<'a>(
         &'a mut self,
         plan: &'a Arc<SavePlan>,
         limits: &Limits,
@@ -106,13 +108,17 @@ impl Encoder {
         if let Some(compressed) = frame.compressed().filter(|_| is_usual) {
             plan.compressed_schema.get_or_init(|| compressed.to_vec());
         }
-        frame.write(&mut chain, |bytes| output.write(bytes))?;
+        self.preamble_len = self.start.len();
+        frame.write(&mut chain, |bytes| {
+            self.preamble_len += bytes.len();
+            output.write(bytes)
+        })?;
         Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, workers: None })
     }
 }
 
 /// One file being written.
-pub(super) struct FileSink<'a> {
+pub(crate) struct FileSink<'a> {
     encoder: &'a mut Encoder,
     plan: &'a Arc<SavePlan>,
     output: &'a mut dyn Output,

@@ -11,7 +11,7 @@ use crate::wire::{Input, put_count, put_varint};
 const ZSTD: u8 = 0x80;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum FrameKind {
+pub(crate) enum FrameKind {
     Schema = 1,
     Block = 2,
     LastBlock = 3,
@@ -24,9 +24,9 @@ fn checksum(previous: u64, head: &[u8], payload: &[u8]) -> u64 {
 
 /// A frame being built. Its buffers are reused.
 #[derive(Default)]
-pub(super) struct FrameEncoder {
+pub(crate) struct FrameEncoder {
     /// What the frame is to hold. Fill it before `seal`.
-    pub(super) content: Vec<u8>,
+    pub(crate) content: Vec<u8>,
     head: Vec<u8>,
     compressed: Vec<u8>,
     is_compressed: bool,
@@ -34,7 +34,7 @@ pub(super) struct FrameEncoder {
 }
 
 impl FrameEncoder {
-    pub(super) fn seal(
+    pub(crate) fn seal(
         &mut self,
         kind: FrameKind,
         raw_size: u64,
@@ -47,13 +47,13 @@ impl FrameEncoder {
     }
 
     /// Seals content that has been compressed before.
-    pub(super) fn seal_compressed(&mut self, kind: FrameKind, raw_size: u64, compressed: &[u8]) {
+    pub(crate) fn seal_compressed(&mut self, kind: FrameKind, raw_size: u64, compressed: &[u8]) {
         compressed.clone_into(&mut self.compressed);
         self.is_compressed = true;
         self.put_head(kind, raw_size);
     }
 
-    pub(super) fn compressed(&self) -> Option<&[u8]> {
+    pub(crate) fn compressed(&self) -> Option<&[u8]> {
         self.is_compressed.then_some(&self.compressed)
     }
 
@@ -68,7 +68,7 @@ impl FrameEncoder {
     }
 
     /// Writes the sealed frame, and moves the chain of checksums on.
-    pub(super) fn write(&self, chain: &mut u64, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub(crate) fn write(&self, chain: &mut u64, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let payload = if self.is_compressed { &self.compressed } else { &self.content };
         *chain = checksum(*chain, &self.head, payload);
         write(&self.head)?;
@@ -79,19 +79,21 @@ impl FrameEncoder {
 
 /// A stored frame.
 #[derive(Clone, Copy)]
-pub(super) struct Frame<'a> {
-    pub(super) kind: FrameKind,
+pub(crate) struct Frame<'a> {
+    pub(crate) kind: FrameKind,
     /// The size of a block's values once unpacked.
-    pub(super) raw_size: u64,
+    pub(crate) raw_size: u64,
     /// The size of the content once decompressed.
-    pub(super) size: u64,
-    pub(super) is_compressed: bool,
+    pub(crate) size: u64,
+    pub(crate) is_compressed: bool,
+    /// Its whole length in the file.
+    pub(crate) len: usize,
     payload: &'a [u8],
 }
 
 impl<'a> Frame<'a> {
     /// Checks the frame's checksum if there is a `chain`.
-    pub(super) fn parse(input: &mut Input<'a>, chain: Option<&mut u64>) -> Result<Self> {
+    pub(crate) fn parse(input: &mut Input<'a>, chain: Option<&mut u64>) -> Result<Self> {
         let start = input.0;
         let (tag, raw_size, size) = (input.byte()?, input.varint()?, input.varint()?);
         let is_compressed = tag & ZSTD != 0;
@@ -108,17 +110,15 @@ impl<'a> Frame<'a> {
         let kinds = [FrameKind::Schema, FrameKind::Block, FrameKind::LastBlock];
         let kind = kinds.into_iter().find(|&kind| kind as u8 == tag & !ZSTD);
         let kind = kind.ok_or_else(|| too_new(format_args!("a frame of kind {}", tag & !ZSTD)))?;
-        Ok(Self { kind, raw_size, size, is_compressed, payload })
+        Ok(Self { kind, raw_size, size, is_compressed, len: start.len() - input.0.len(), payload })
     }
 }
 
 /// Rewrites the checksums of `frames`, for them to follow a header whose checksum is `chain`.
-#[cfg(feature = "slots")]
-pub(super) fn rechain(mut frames: &mut [u8], mut chain: u64) -> Result<()> {
+pub(crate) fn rechain(mut frames: &mut [u8], mut chain: u64) -> Result<()> {
     while !frames.is_empty() {
-        let mut input = Input(frames);
-        let payload_size = Frame::parse(&mut input, None)?.payload.len();
-        let size = frames.len() - input.0.len();
+        let (size, payload_size) =
+            Frame::parse(&mut Input(frames), None).map(|frame| (frame.len, frame.payload.len()))?;
         let (frame, rest) = frames.split_at_mut(size);
         let (content, stored) = frame.split_at_mut(size - size_of::<u64>());
         let (head, payload) = content.split_at(content.len() - payload_size);
@@ -131,14 +131,14 @@ pub(super) fn rechain(mut frames: &mut [u8], mut chain: u64) -> Result<()> {
 
 /// Buffers for opening frames.
 #[derive(Default)]
-pub(super) struct FrameDecoder {
+pub(crate) struct FrameDecoder {
     content: Vec<u8>,
     decompressor: Decompressor,
 }
 
 impl FrameDecoder {
     /// The caller has checked the frame's size against the limits.
-    pub(super) fn open<'a>(&'a mut self, frame: &Frame<'a>) -> Result<&'a [u8]> {
+    pub(crate) fn open<'a>(&'a mut self, frame: &Frame<'a>) -> Result<&'a [u8]> {
         if !frame.is_compressed {
             return Ok(frame.payload);
         }

@@ -23,8 +23,6 @@ const FORMAT_VERSION: u8 = 1;
 pub(crate) const GAME: u64 = 2;
 pub(crate) const CONTENT: u64 = 3;
 pub(crate) const METADATA: u64 = 4;
-#[cfg(feature = "slots")]
-pub(crate) const SLOT: u64 = 16;
 
 /// The signature, the format version, the longest length, and the checksum.
 const MOST_FRAMING: usize = SIGNATURE.len() + 1 + 10 + 8;
@@ -45,13 +43,14 @@ const MOST_FRAMING: usize = SIGNATURE.len() + 1 + 10 + 8;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Header {
-    pub(super) game: Option<(String, Version)>,
+    pub(crate) game: Option<(String, Version)>,
     /// A save of a `StoredContent`.
     pub(crate) content: Option<Arc<[u8]>>,
-    pub(super) metadata: Option<Vec<u8>>,
-    /// The slot label, and the header's own size in its file.
-    #[cfg(feature = "slots")]
-    pub(crate) slot: Option<(Vec<u8>, u64)>,
+    pub(crate) metadata: Option<Vec<u8>>,
+    /// The sections that this layer does not know, as they are stored.
+    others: Vec<u8>,
+    /// Its size in the file that it was read from.
+    pub(crate) size: u64,
     limits: Limits,
 }
 
@@ -92,6 +91,11 @@ impl Header {
         self.metadata.as_ref().map(load).transpose().map_err(|error| error.while_doing("in the metadata"))
     }
 
+    /// A section that this layer does not know, such as a slot's label.
+    pub(crate) fn other_section(&self, tag: u64) -> Option<&[u8]> {
+        sections(Input(&self.others)).filter(|&(found, _)| found == tag).last().map(|(_, section)| section)
+    }
+
     /// Overwrites `out` with the start of a file, and returns its checksum.
     pub(super) fn encode(&self, limits: &Limits, scratch: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<u64> {
         scratch.clear();
@@ -99,16 +103,13 @@ impl Header {
             out.clear();
             put_sized(out, name.as_bytes());
             [version.major, version.minor, version.patch].into_iter().for_each(|part| put_varint(out, part.into()));
-            put_varint(scratch, GAME);
-            put_sized(scratch, out);
+            put_section(scratch, GAME, out);
         }
         if let Some(content) = &self.content {
-            put_varint(scratch, CONTENT);
-            put_sized(scratch, content);
+            put_section(scratch, CONTENT, content);
         }
         if let Some(metadata) = &self.metadata {
-            put_varint(scratch, METADATA);
-            put_sized(scratch, metadata);
+            put_section(scratch, METADATA, metadata);
         }
         enclose(scratch, limits, out)
     }
@@ -120,23 +121,22 @@ impl Header {
         Self::read_from(&*file, file.size().map_err(failed)?, limits)
     }
 
-    /// Fills `start` from where the slot label starts, and skips all other sections. No checksum is checked.
-    #[cfg(feature = "slots")]
-    pub(crate) fn peek_label(file: &dyn StorageFile, start: &mut [u8]) -> Option<()> {
+    /// Fills `start` from where a section starts, and skips all others. No checksum is checked.
+    pub(crate) fn peek_section(file: &dyn StorageFile, wanted: u64, start: &mut [u8]) -> Option<()> {
         let mut preamble_bytes = [0; MOST_FRAMING - 8];
         file.read_at(0, &mut preamble_bytes).ok()?;
         let mut input = Input(&preamble_bytes);
         let (_, len) = preamble(&mut input).ok()?;
         let mut offset = (preamble_bytes.len() - input.0.len()) as u64;
         let end = offset.checked_add(len)?;
-        // Tags rise, which bounds how many sections come before the label.
-        for _ in 0..=SLOT {
+        // Tags rise, which bounds how many sections come before it.
+        for _ in 0..=wanted {
             let mut tag_and_len = [0; 8];
             (offset < end).then(|| file.read_at(offset, &mut tag_and_len))?.ok()?;
             let mut input = Input(&tag_and_len);
             let (tag, len) = (input.varint().ok()?, input.varint().ok()?);
             offset += (tag_and_len.len() - input.0.len()) as u64;
-            if tag == SLOT {
+            if tag == wanted {
                 return file.read_at(offset, start).ok();
             }
             offset += len;
@@ -160,7 +160,7 @@ impl Header {
 }
 
 /// Overwrites `out` with a header of these sections, and returns its checksum.
-pub(super) fn enclose(sections: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Result<u64> {
+pub(crate) fn enclose(sections: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Result<u64> {
     limits.check_header(sections.len() as u64)?;
     out.clear();
     out.extend(SIGNATURE);
@@ -172,21 +172,19 @@ pub(super) fn enclose(sections: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Re
 }
 
 /// A header that borrows from the file, so that loading need not allocate.
-pub(super) struct HeaderView<'a> {
+pub(crate) struct HeaderView<'a> {
     pub(super) game: Option<(&'a str, Version)>,
     pub(super) content: Option<&'a [u8]>,
     metadata: Option<&'a [u8]>,
-    #[cfg(feature = "slots")]
-    slot: Option<(&'a [u8], u64)>,
-    #[cfg(feature = "slots")]
-    pub(super) sections: Input<'a>,
-    pub(super) checksum: u64,
+    sections: Input<'a>,
+    pub(crate) size: usize,
+    pub(crate) checksum: u64,
 }
 
 impl<'a> HeaderView<'a> {
     /// The layout up to the checksum is the same in every format version, so that a damaged
     /// version number is not mistaken for a newer one.
-    pub(super) fn parse(input: &mut Input<'a>, limits: &Limits) -> Result<Self> {
+    pub(crate) fn parse(input: &mut Input<'a>, limits: &Limits) -> Result<Self> {
         let file = input.0;
         let (format, len) = preamble(input)?;
         let mut sections = Input(input.take(len.try_into().unwrap_or(usize::MAX))?);
@@ -200,16 +198,8 @@ impl<'a> HeaderView<'a> {
             0 => return Err(Error::damaged("there is no format version 0")),
             _ => return Err(too_new(format_args!("format version {format}"))),
         }
-        let mut header = Self {
-            game: None,
-            content: None,
-            metadata: None,
-            #[cfg(feature = "slots")]
-            slot: None,
-            #[cfg(feature = "slots")]
-            sections,
-            checksum,
-        };
+        let mut header =
+            Self { game: None, content: None, metadata: None, size: file.len() - input.0.len(), sections, checksum };
         while !sections.is_empty() {
             let (tag, mut section) = (sections.varint()?, Input(sections.sized()?));
             match tag {
@@ -219,8 +209,6 @@ impl<'a> HeaderView<'a> {
                 }
                 CONTENT => header.content = Some(section.0),
                 METADATA => header.metadata = Some(section.0),
-                #[cfg(feature = "slots")]
-                SLOT => header.slot = Some((section.0, (file.len() - input.0.len()) as u64)),
                 _ if tag % 2 == 0 => {}
                 _ => return Err(too_new(format_args!("header section {tag}"))),
             }
@@ -228,16 +216,35 @@ impl<'a> HeaderView<'a> {
         Ok(header)
     }
 
-    pub(super) fn to_header(&self, limits: &Limits) -> Header {
+    /// Every section, known or not, with its tag.
+    pub(crate) fn sections(&self) -> impl Iterator<Item = (u64, &'a [u8])> + use<'a> {
+        sections(self.sections)
+    }
+
+    pub(crate) fn to_header(&self, limits: &Limits) -> Header {
+        let mut others = Vec::new();
+        for (tag, section) in self.sections().filter(|(tag, _)| ![GAME, CONTENT, METADATA].contains(tag)) {
+            put_section(&mut others, tag, section);
+        }
         Header {
             game: self.game.map(|(name, version)| (name.to_owned(), version)),
             content: self.content.map(Arc::from),
             metadata: self.metadata.map(<[u8]>::to_vec),
-            #[cfg(feature = "slots")]
-            slot: self.slot.map(|(label, size)| (label.to_vec(), size)),
+            others,
+            size: self.size as u64,
             limits: *limits,
         }
     }
+}
+
+/// `input` has been parsed before.
+fn sections(mut input: Input<'_>) -> impl Iterator<Item = (u64, &[u8])> {
+    std::iter::from_fn(move || (!input.is_empty()).then(|| input.varint().ok().zip(input.sized().ok()))?)
+}
+
+pub(crate) fn put_section(out: &mut Vec<u8>, tag: u64, section: &[u8]) {
+    put_varint(out, tag);
+    put_sized(out, section);
 }
 
 pub(super) fn too_new(what: std::fmt::Arguments<'_>) -> Error {

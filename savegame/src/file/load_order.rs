@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle};
 
 /// A place for the loaded value, without its type, so that the code around it is compiled once.
-pub(super) trait Root {
+pub(crate) trait Root {
     fn identity(&self) -> (TypeId, &'static str);
     fn expected(&self) -> fn() -> Expected;
     fn load(&mut self, reader: &mut Reader<'_>, at: Handle) -> Result<()>;
@@ -41,6 +41,9 @@ impl<T: Load> Root for Option<T> {
 }
 
 pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<&Translation>) -> Result<()> {
+    if reader.plan.out_of_order {
+        reader.rearrange()?;
+    }
     let prepared = content.map(|content| content.prepare(reader)).transpose()?;
     reader.build_objects()?;
     root.load(reader, reader.plan.root)?;

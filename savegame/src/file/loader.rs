@@ -1,9 +1,6 @@
 //! The reusable form of loading.
 
-#[cfg(feature = "session")]
-mod restore;
-
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::fmt;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::Path;
@@ -14,30 +11,15 @@ use super::header::{HeaderView, check_signature};
 use super::legacy::Parsers;
 use super::load_order::{self, Root};
 use super::names::LoadedNames;
-use super::{Header, Progress};
+use super::{Capture, Header, Progress};
 use crate::content::Content;
 use crate::context::{LoadContext, LoadReport, UserValues, Version};
-use crate::engine::{Load, Reader, Save, Streams};
+use crate::engine::{BlockSource, Load, Reader, Save, Streams};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits};
-use crate::schema::{Claims, LoadPlan};
+use crate::schema::{Claims, LoadPlan, PlanCache};
 use crate::storage::{Disk, Open, Storage};
 use crate::wire::Input;
-
-/// A store's records can be of several versions, side by side.
-const PLANS_PER_ROOT: usize = 8;
-
-/// The plan for a schema that a root type was loaded from.
-struct KnownPlan {
-    root: TypeId,
-    schema: Vec<u8>,
-    plan: Arc<LoadPlan>,
-}
-
-fn known_plan(plans: &[KnownPlan], schema: &[u8], root: &dyn Root) -> Option<usize> {
-    let (id, _) = root.identity();
-    plans.iter().position(|known| known.root == id && known.schema == schema)
-}
 
 /// Loads saves with the settings given, and keeps its buffers from one load to the next.
 ///
@@ -66,7 +48,7 @@ pub struct Loader {
     user: UserValues,
     names: LoadedNames,
     storage: Option<Arc<dyn Storage>>,
-    plans: Vec<KnownPlan>,
+    plans: PlanCache<LoadPlan>,
     decoder: Decoder,
     streams: Streams,
 }
@@ -91,7 +73,6 @@ impl Loader {
     #[must_use]
     pub fn limits(mut self, limits: Limits) -> Self {
         self.limits = limits;
-        self.plans.clear();
         self
     }
 
@@ -108,7 +89,6 @@ impl Loader {
     #[must_use]
     pub fn lenient(mut self) -> Self {
         self.lenient = true;
-        self.plans.clear();
         self
     }
 
@@ -158,8 +138,7 @@ impl Loader {
     }
 
     pub(crate) fn claiming(mut self, claims: Claims) -> Self {
-        self.claims = claims;
-        self.plans.clear();
+        (self.claims, self.plans) = (claims, PlanCache::default());
         self
     }
 
@@ -254,12 +233,10 @@ impl Loader {
     }
 
     fn load_save(&mut self, bytes: &[u8], legacy: bool, root: &mut dyn Root) -> Result<LoadReport> {
-        let (mut input, mut budget) = (Input(bytes), Budget::new(self.limits));
-        let header = HeaderView::parse(&mut input, &self.limits)?;
-        self.check_game(header.game)?;
-        let file = Checked::new(&header, input, &mut budget)?;
-        let index = self.find_plan(&file, root)?;
-        let plan = &self.plans[index].plan;
+        let file = Checked::open(bytes, self.limits, |header| self.check_game(header.game))?;
+        let (header, schema) = (&file.header, self.decoder.schema(&file)?);
+        let root_type = (root.identity().0, root.expected());
+        let plan = self.plans.for_loading(root_type, schema, &self.claims, self.lenient, self.limits)?;
         self.names.translate(header.content, self.limits)?;
         let translation = self.names.translation();
         if translation.is_none() && header.content.is_some() {
@@ -271,9 +248,10 @@ impl Loader {
             || translation.is_some_and(|translation| translation.is_changed);
         let report = LoadReport { game_version, content_changed, legacy, ..LoadReport::of(plan) };
         let mut context = LoadContext::new(&mut self.user, report, root.identity());
-        (context.file, context.content) = (bytes, translation.map(|translation| translation as &dyn Any));
+        context.has_names = header.content.is_some();
+        context.content = translation.map(|translation| translation as &dyn Any);
         let (report, spare) = self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
-            let mut reader = Reader::new(plan, &mut self.streams, budget, file.raw_total, source, context)?;
+            let mut reader = Reader::new(plan, &mut self.streams, file.budget.clone(), file.raw_total, source, context);
             load_order::run(&mut reader, root, translation)?;
             Ok((reader.context.report, reader.budget.memory))
         })?;
@@ -281,6 +259,29 @@ impl Loader {
             self.streams.keep_spare_capacity(&plan.layout, spare);
         }
         Ok(report)
+    }
+
+    /// Loads a capture's blocks from `source`, with no renumbering. Hooks run, and content migrations do not.
+    pub(crate) fn load_capture(
+        &mut self,
+        capture: &Capture,
+        source: &mut dyn BlockSource,
+        root: &mut dyn Root,
+    ) -> Result<()> {
+        let schema = &capture.plan.as_ref().expect("the capture has been filled").schema_bytes;
+        let root_type = (root.identity().0, root.expected());
+        let plan = self.plans.for_loading(root_type, schema, &self.claims, self.lenient, self.limits)?;
+        // Only unclaimed sections read their ids by name.
+        self.names.translate(capture.content.as_deref().filter(|_| plan.unclaimed.is_some()), self.limits)?;
+
+        let game_version = self.game.as_ref().map(|(_, versions)| *versions.end());
+        let report = LoadReport { game_version, ..LoadReport::default() };
+        let mut context = LoadContext::new(&mut self.user, report, root.identity());
+        (context.is_capture, context.has_names) = (true, capture.content.is_some());
+        context.content = self.names.translation().map(|translation| translation as &dyn Any);
+        let budget = Budget::new(self.limits);
+        let mut reader = Reader::new(plan, &mut self.streams, budget, capture.raw_size(), source, context);
+        load_order::run(&mut reader, root, None)
     }
 
     pub(crate) fn check_game(&self, stored: Option<(&str, Version)>) -> Result<()> {
@@ -304,13 +305,11 @@ impl Loader {
         Err(Error::new(kind, message))
     }
 
-    #[cfg(any(feature = "slots", feature = "regions"))]
     pub(crate) fn current_limits(&self) -> Limits {
         self.limits
     }
 
     /// Refuses to write what [`check_game`](Self::check_game) would refuse to read.
-    #[cfg(any(feature = "slots", feature = "regions"))]
     pub(crate) fn check_new_save(&self, header: &Header) -> Result<()> {
         self.check_game(header.game().zip(header.game_version())).map_err(|refusal| {
             let fix = "give `Saver::game` and `Loader::game` the same name and current version";
@@ -318,29 +317,6 @@ impl Loader {
         })
     }
 
-    fn find_plan(&mut self, file: &Checked<'_>, root: &dyn Root) -> Result<usize> {
-        let schema = self.decoder.schema(file)?;
-        if let Some(index) = known_plan(&self.plans, schema, root) {
-            return Ok(index);
-        }
-        let schema = schema.to_vec();
-        self.add_plan(schema, root)
-    }
-
-    fn add_plan(&mut self, schema: Vec<u8>, root: &dyn Root) -> Result<usize> {
-        let ((id, _), expected) = (root.identity(), root.expected());
-        let plan = LoadPlan::shared(&schema, (id, expected), &self.claims, self.lenient, self.limits)?;
-        let mut same_root = (0..self.plans.len()).filter(|&index| self.plans[index].root == id);
-        if let Some(oldest) = same_root.next().filter(|_| same_root.count() + 1 >= PLANS_PER_ROOT) {
-            self.plans.remove(oldest);
-        }
-        self.plans.push(KnownPlan { root: id, schema, plan });
-        Ok(self.plans.len() - 1)
-    }
-}
-
-#[cfg(feature = "slots")]
-impl Loader {
     /// A loader that accepts the same headers, and has none of the game's code.
     pub(crate) fn for_headers(&self) -> Self {
         Self { game: self.game.clone(), limits: self.limits, storage: self.storage.clone(), ..Self::default() }

@@ -8,10 +8,19 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::schema::{Layout, LoadPlan};
 
+/// The section is part of the header, however far it inflates.
+fn section_limits(limits: Limits) -> Limits {
+    limits.max_bytes(limits.header).max_memory(limits.header.saturating_mul(16).min(limits.memory))
+}
+
+/// The saver refuses what `decode_content` would refuse.
+fn encode_content(stored: &StoredContent, limits: Limits) -> Result<Vec<u8>> {
+    let bytes = Saver::new().limits(section_limits(limits)).threads(1).to_bytes(stored);
+    bytes.map_err(|error| error.while_doing("in the content's names"))
+}
+
 pub(super) fn decode_content(section: &[u8], limits: Limits) -> Result<StoredContent> {
-    // The section is part of the header, however far it inflates.
-    let limits = limits.max_bytes(limits.header).max_memory(limits.header.saturating_mul(16).min(limits.memory));
-    let loaded = Loader::new().limits(limits).threads(1).from_bytes(section);
+    let loaded = Loader::new().limits(section_limits(limits)).threads(1).from_bytes(section);
     loaded.map(|(stored, _)| stored).map_err(|error| error.while_doing("in the content's names"))
 }
 
@@ -47,9 +56,8 @@ impl SavedNames {
         if self.written.as_ref().is_none_or(|written| written.revision != revision || written.carried != carried) {
             let mut stored = content.to_stored();
             stored.applied.extend(carried.iter().flatten().flat_map(|carried| carried.iter().cloned()));
-            let bytes = Saver::new().threads(1).to_bytes(&stored)?;
-            self.written =
-                Some(Written { revision, carried, stored: decode_content(&bytes, limits)?, bytes: bytes.into() });
+            let bytes = encode_content(&stored, limits)?.into();
+            self.written = Some(Written { revision, carried, stored, bytes });
         }
         Ok(self.written.as_ref().map(|written| Arc::clone(&written.bytes)))
     }

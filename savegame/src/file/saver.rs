@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::digest::DigestSink;
+use super::digest::Digester;
 use super::encode::Encoder;
 use super::names::SavedNames;
 use super::output::{Buffered, Fixed, Output};
@@ -16,7 +16,7 @@ use crate::context::{LoadReport, SaveContext, UserValues, Version};
 use crate::engine::{BlockSink, Columns, RuntimeRoot, Save, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::schema::{Handle, SavePlan, Saved};
+use crate::schema::{Handle, PlanCache, SavePlan, Saved, Schema};
 use crate::storage::{Disk, Replacement, Storage};
 
 /// A value without its type, so that the code below is compiled once.
@@ -40,16 +40,13 @@ impl<T: Save + ?Sized> Root for &T {
     }
 }
 
-/// Sections come and go, and each set of them has a plan.
-const MOST_PLANS: usize = 64;
-
 /// What turns values into blocks of columns.
 #[derive(Default)]
 struct Gatherer {
     limits: Limits,
     user: UserValues,
-    /// Each with its root's type, and the key of a root whose schema depends on its value.
-    plans: Vec<(TypeId, Vec<u8>, Arc<SavePlan>)>,
+    plans: PlanCache<SavePlan>,
+    /// Identifies the schema of a root that has one for each value.
     key: Vec<u8>,
     columns: Columns,
     id_bounds: Vec<(u32, u32)>,
@@ -60,20 +57,12 @@ impl Gatherer {
         let (id, saved) = root.identity();
         self.key.clear();
         root.runtime(&mut |root| root.put_key(&mut self.key));
-        if let Some((.., plan)) = self.plans.iter().find(|(known, key, _)| *known == id && *key == self.key) {
-            return Ok(Arc::clone(plan));
-        }
-        let mut schema = None;
-        root.runtime(&mut |root| schema = Some(root.schema()));
-        let plan = match schema {
-            Some(schema) => Arc::new(SavePlan::new(schema?, &self.limits)?),
-            None => SavePlan::shared(id, saved, self.limits)?,
+        let schema = || {
+            let mut schema = None;
+            root.runtime(&mut |root| schema = Some(root.schema()));
+            schema.unwrap_or_else(|| Schema::of(saved))
         };
-        if self.plans.len() == MOST_PLANS {
-            self.plans.remove(0);
-        }
-        self.plans.push((id, self.key.clone(), Arc::clone(&plan)));
-        Ok(plan)
+        self.plans.for_saving(id, &self.key, self.limits, schema).cloned()
     }
 
     fn gather(&mut self, plan: &SavePlan, root: &dyn Root, sink: &mut dyn BlockSink) -> Result<()> {
@@ -155,7 +144,6 @@ impl Saver {
 
     /// From now on, also refuses what a loader with these limits would refuse. It replaces those of any
     /// earlier call, and costs nothing if they are the same.
-    #[cfg(any(feature = "slots", feature = "regions"))]
     pub(crate) fn stay_within(&mut self, loaders_limits: Limits) {
         self.enforce(self.own_limits.min(loaders_limits));
     }
@@ -163,7 +151,6 @@ impl Saver {
     fn enforce(&mut self, limits: Limits) {
         if self.gatherer.limits != limits {
             self.gatherer.limits = limits;
-            self.gatherer.plans.clear();
             self.names.written = None;
         }
     }
@@ -286,10 +273,11 @@ impl Saver {
     ///
     /// As for [`to_bytes`](crate::to_bytes).
     pub fn digest<T: Save + ?Sized>(&mut self, value: &T) -> Result<u128> {
-        let (plan, mut sink) = (self.gatherer.plan(&value)?, DigestSink::default());
+        let (plan, mut sink) = (self.gatherer.plan(&value)?, Digester::default());
+        sink.begin(&plan);
         self.gatherer.id_bounds.clear();
         self.gatherer.gather(&plan, &value, &mut sink).map_err(Error::blame_io_on_game)?;
-        Ok(sink.finish(&plan))
+        Ok(sink.finish())
     }
 
     /// Does the part of a save that needs the value.
@@ -324,6 +312,23 @@ impl Saver {
     pub fn capture_to_bytes(&mut self, capture: &Capture) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.write_capture(capture, &mut bytes).map(|()| bytes)
+    }
+
+    /// A saver that writes this one's captures to the same bytes, on another thread.
+    pub(crate) fn for_captures(&self) -> Self {
+        let mut saver = Self::new().limits(self.gatherer.limits);
+        saver.encoder.settings = self.encoder.settings;
+        saver.encoder.header = self.encoder.header.clone();
+        saver
+    }
+
+    pub(crate) fn current_limits(&self) -> Limits {
+        self.gatherer.limits
+    }
+
+    /// How much of the latest save comes before its first block, and so is the same for others of its type.
+    pub(crate) fn preamble_len(&self) -> usize {
+        self.encoder.preamble_len
     }
 
     fn prepare(&mut self, root: &dyn Root) -> Result<Arc<SavePlan>> {
@@ -371,21 +376,6 @@ impl Saver {
             file.commit()
         });
         written.map_err(|error| error.in_file(path))
-    }
-}
-
-#[cfg(feature = "slots")]
-impl Saver {
-    /// A saver that writes this one's captures to the same bytes, on another thread.
-    pub(crate) fn for_captures(&self) -> Self {
-        let mut saver = Self::new().limits(self.gatherer.limits);
-        saver.encoder.settings = self.encoder.settings;
-        saver.encoder.header = self.encoder.header.clone();
-        saver
-    }
-
-    pub(crate) fn current_limits(&self) -> Limits {
-        self.gatherer.limits
     }
 }
 

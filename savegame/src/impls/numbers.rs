@@ -2,6 +2,7 @@
 
 use crate::context::LoadContext;
 use crate::engine::batch::{BatchLayout, Row, RowMut};
+use crate::engine::character;
 use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Saved};
@@ -243,9 +244,4 @@ converted! {
 fn narrow<Wide: Copy + std::fmt::Display, Narrow: TryFrom<Wide>>(value: Wide) -> Result<Narrow> {
     Narrow::try_from(value)
         .map_err(|_| Error::invalid(format_args!("{value} does not fit this platform's pointer size")))
-}
-
-#[inline]
-pub(crate) fn character(code: u32) -> Result<char> {
-    char::from_u32(code).ok_or_else(|| Error::damaged("a `char` is not a Unicode scalar value"))
 }

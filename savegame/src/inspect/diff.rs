@@ -8,9 +8,10 @@ use std::fmt::{self, Display};
 use std::ops::ControlFlow;
 
 use super::memory::Charge;
-use super::node::{Item, Node, Printable, Role, shown};
+use super::node::{Item, Printable, shown};
 use super::value::{Children, Value};
 use super::{SaveFile, Walk};
+use crate::engine::{Node, Role};
 use crate::error::{Error, Result};
 use crate::schema::Kind;
 
@@ -142,7 +143,7 @@ impl Differ<'_> {
     fn start(&mut self) -> Result<()> {
         let mut roots = [self.walks[0].root()?, self.walks[1].root()?];
         // A save gains this wrapper when its game first has a shared object.
-        let is_graph = [0, 1].map(|side| roots[side].shape(self.walks[side].outline()).kind == Kind::Graph);
+        let is_graph = [0, 1].map(|side| roots[side].shape(self.walks[side].layout()).kind == Kind::Graph);
         if is_graph[0] != is_graph[1] {
             let side = usize::from(is_graph[1]);
             roots[side] = self.walks[side].child(1)?.expect("a graph has a root value");
@@ -168,7 +169,7 @@ impl Differ<'_> {
     fn compare(&mut self, pair: [Child; 2]) -> Result<()> {
         let by_position = || Some(Matching::ByPosition { free: Default::default() });
         let by_name = |order| Some(Matching::ByName { waiting: Default::default(), turn: 0, order });
-        let shapes = [0, 1].map(|side| pair[side].node.shape(self.walks[side].outline()));
+        let shapes = [0, 1].map(|side| pair[side].node.shape(self.walks[side].layout()));
         let by_field = || if shapes[0].fields == shapes[1].fields { by_position() } else { by_name(Order::Free) };
         let matching = match (self.item(0, &pair[0]), self.item(1, &pair[1])) {
             (Item::Struct(_), Item::Struct(_)) => by_field(),
@@ -243,7 +244,7 @@ impl Differ<'_> {
             self.compare_free_lists(free);
             return Ok(());
         };
-        level.parents[side].node.push_step(self.walks[side].outline(), &child.node, &mut self.path);
+        level.parents[side].node.push_step(self.walks[side].layout(), &child.node, &mut self.path);
         match pair {
             [Some(left), Some(right)] => {
                 if let (Role::Slot(one), Role::Slot(other)) | (Role::Vacant(one), Role::Vacant(other)) =
@@ -284,7 +285,7 @@ impl Differ<'_> {
         let (outline, parent) = (self.walks[side].outline(), self.level().parents[side].node);
         if child.node.role != Role::Key {
             let mut step = String::new();
-            parent.push_step(outline, &child.node, &mut step);
+            parent.push_step(outline.layout(), &child.node, &mut step);
             return Ok(Some((step, child)));
         }
         let step = self.hold(side, child)?.as_step()?;

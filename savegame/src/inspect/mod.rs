@@ -7,21 +7,17 @@
 mod determinism;
 mod diff;
 pub(crate) mod lock;
+mod locked_sections;
 mod memory;
-mod node;
+pub(crate) mod node;
 mod save_file;
-mod select;
+pub(crate) mod select;
 mod value;
 mod walk;
-mod write;
 
 pub use determinism::{Determinism, Divergence};
 pub use diff::Difference;
 pub use node::Item;
-pub(crate) use node::{Node, Role};
 pub use save_file::SaveFile;
 pub use value::Value;
 pub use walk::Walk;
-pub(crate) use write::put;
-#[cfg(feature = "cli")]
-pub(crate) use {node::Printable, select::in_walk as select, walk::most_levels};

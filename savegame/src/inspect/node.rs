@@ -1,9 +1,10 @@
-//! One stored value without its children, and what it means under its save's schema.
+//! What a stored value means under its save's schema, and how it is shown.
 
 use std::fmt::{self, Display, Write as _};
 
+use crate::engine::Node;
 use crate::file::Outline;
-use crate::schema::{Kind, Leaf, PlaceId, Shape, abridge};
+use crate::schema::{Kind, Leaf, abridge};
 
 /// A value of a save, as far as it can be told without its children.
 ///
@@ -112,62 +113,14 @@ impl Display for Printable<'_> {
     }
 }
 
-/// What a node is to its parent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Role {
-    #[default]
-    Value,
-    /// The key of a map's entry.
-    Key,
-    /// An arena's occupied slot, with its generation.
-    Slot(u32),
-    /// An arena's empty slot, with its generation. Unless that is 0, the node's first row is the
-    /// next of the arena's free list.
-    Vacant(u32),
-    /// A shared object, whose number is the node's index.
-    Object { table: u32, is_awaited: bool },
-}
-
-/// A value's rows in its place's own columns. An enum and its variant are one node.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Node {
-    pub(crate) place: PlaceId,
-    /// Which field, element, entry, slot or object of its parent it is.
-    pub(crate) index: u32,
-    pub(crate) role: Role,
-    /// A string is not here: whoever holds the node holds that too.
-    pub(crate) rows: [u64; 2],
-}
-
 impl Node {
-    /// The place that has the node's children: for an enum, its variant's.
-    pub(crate) fn body(&self, outline: &Outline) -> PlaceId {
-        match outline.layout().shape(self.place).kind {
-            Kind::Enum if !self.is_vacant() => outline.layout().children(self.place)[self.rows[0] as usize],
-            _ => self.place,
-        }
-    }
-
-    pub(crate) fn shape<'a>(&self, outline: &'a Outline) -> &'a Shape {
-        outline.layout().shape(self.body(outline))
-    }
-
-    /// Whether this only tells what kind of value the serde bridge has stored, and so is left out
-    /// of paths and of text.
-    pub(crate) fn is_wrapper(&self, outline: &Outline) -> bool {
-        let variant = self.shape(outline);
-        outline.layout().is_bridge(self.place) && variant.fields.len() == 1 && variant.name != "Some"
-    }
-
-    pub(crate) fn is_vacant(&self) -> bool {
-        matches!(self.role, Role::Vacant(_))
-    }
-
     pub(crate) fn item<'a>(&self, outline: &'a Outline, text: &'a str) -> Item<'a> {
-        let ([low, high], shape) = (self.rows, self.shape(outline));
+        let ([low, high], shape) = (self.rows, self.shape(outline.layout()));
         let (wide, number) = (u128::from(high) << 64 | u128::from(low), low as u32);
+        if self.is_vacant() {
+            return Item::Vacant;
+        }
         match shape.kind {
-            _ if self.is_vacant() => Item::Vacant,
             Kind::Leaf(Leaf::Bool) => Item::Bool(low == 1),
             Kind::Leaf(Leaf::U8 | Leaf::U16 | Leaf::U32 | Leaf::U64 | Leaf::U128) => Item::Unsigned(wide),
             Kind::Leaf(Leaf::I8) => Item::Signed((low as i8).into()),
@@ -195,23 +148,6 @@ impl Node {
             Kind::Enum | Kind::Variant => Item::Variant(&shape.name),
             Kind::Graph => Item::Graph,
         }
-    }
-
-    /// Appends the piece of a path that leads from this node to a child, as a load's errors have it.
-    pub(crate) fn push_step(&self, outline: &Outline, child: &Node, path: &mut String) {
-        let (shape, index) = (self.shape(outline), child.index);
-        let field = || abridge(&shape.fields[index as usize]);
-        let written = match (shape.kind, child.role) {
-            (Kind::Struct, _) => write!(path, ".{}", field()),
-            (Kind::Variant, _) if self.is_wrapper(outline) => Ok(()),
-            (Kind::Variant, _) => write!(path, ".{}.{}", abridge(&shape.name), field()),
-            (Kind::Tuple, _) => write!(path, ".{index}"),
-            (_, Role::Key) => write!(path, "[{index}].key"),
-            (_, Role::Object { .. }) => write!(path, "#{index}"),
-            (Kind::Option | Kind::Graph, _) => Ok(()),
-            _ => write!(path, "[{index}]"),
-        };
-        written.expect("a string takes any text");
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use super::{Value, Walk, select, write};
+use super::{Value, Walk, select};
 use crate::error::Result;
 use crate::file::{Header, Loader, Untyped};
 use crate::limits::Limits;
@@ -59,7 +59,7 @@ impl SaveFile {
 
     /// Starts a walk over all of its values.
     pub fn walk(&self) -> Walk<'_> {
-        Walk::new(&self.0.outline, self.0.rows())
+        Walk::new(&self.0)
     }
 
     /// Reads the value at a path, and holds no other in memory. The empty path gives the root.
@@ -89,8 +89,15 @@ impl SaveFile {
         self.digest_with(|_| {})
     }
 
-    pub(crate) fn digest_with(&self, follow: impl FnMut(&Walk<'_>)) -> Result<u128> {
-        self.0.outline.digest(|writer| write::copy(&mut self.walk(), writer, follow))
+    pub(crate) fn digest_with(&self, mut follow: impl FnMut(&Walk<'_>)) -> Result<u128> {
+        let mut walk = self.walk();
+        self.0.outline.digest(|writer| {
+            while let Some(node) = walk.next_node()? {
+                writer.put_node(walk.parent(), &node, walk.text())?;
+                follow(&walk);
+            }
+            Ok(())
+        })
     }
 }
 

@@ -3,8 +3,9 @@
 //! A path is never parsed. Each child's own piece of a path is tried against the front of it, so
 //! whatever an error or a diff prints can be given back.
 
-use super::node::{Item, Node, Role};
+use super::node::Item;
 use super::{Value, Walk};
+use crate::engine::{Node, Role};
 use crate::error::Result;
 use crate::file::Outline;
 use crate::schema::Kind;
@@ -30,7 +31,7 @@ impl Rest {
     /// Whether the path ends at this node. It goes on into what only wraps a value.
     fn ends_at(&self, outline: &Outline, node: &Node) -> bool {
         match node.item(outline, "") {
-            _ if node.is_wrapper(outline) => false,
+            _ if node.is_wrapper(outline.layout()) => false,
             Item::Some | Item::Graph => false,
             Item::Variant(name) => self.0.is_empty() || self.0.strip_prefix('.') == Some(name),
             _ => self.0.is_empty(),
@@ -39,16 +40,14 @@ impl Rest {
 
     fn leads_to(&mut self, outline: &Outline, parent: &Node, child: &Node) -> bool {
         let mut step = String::new();
-        parent.push_step(outline, child, &mut step);
-        match (parent.shape(outline).kind, child.role) {
-            (Kind::Graph, Role::Object { table, .. }) => {
-                // A load's errors name the object's type too.
-                self.take(&step)
-                    || self.take(&outline.layout().step(0, 1 + table as usize, &format!("[{}]", child.index)))
-            }
-            (Kind::Graph, _) => !self.0.starts_with(['#', '<']),
-            _ => self.take(&step),
+        parent.push_step(outline.layout(), child, &mut step);
+        if let Role::Object { table, .. } = child.role {
+            // A load's errors name the object's type too.
+            let with_type = || outline.layout().step(0, 1 + table as usize, &format!("[{}]", child.index));
+            return self.take(&step) || self.take(&with_type());
         }
+        let is_graph = parent.shape(outline.layout()).kind == Kind::Graph;
+        if is_graph { !self.0.starts_with(['#', '<']) } else { self.take(&step) }
     }
 }
 

@@ -4,9 +4,11 @@ use std::fmt::{self, Display, Write};
 use std::sync::Arc;
 
 use super::memory::Charge;
-use super::node::{Item, Node, Printable, Role};
+use super::node::{Item, Printable};
+use crate::engine::{Node, Role};
 use crate::error::Result;
 use crate::file::Outline;
+use crate::schema::Layout;
 use crate::schema::abridge;
 
 struct Entry {
@@ -110,7 +112,7 @@ impl Value {
         let parent = self.clone();
         self.child_values().map(move |child| {
             let mut step = String::new();
-            parent.node().push_step(parent.outline(), &child.node(), &mut step);
+            parent.node().push_step(parent.layout(), &child.node(), &mut step);
             (super::node::shown(&step).to_owned(), child)
         })
     }
@@ -128,6 +130,10 @@ impl Value {
         self.recording.entries[index].node.item(self.outline(), self.recording.text(index))
     }
 
+    fn layout(&self) -> &Layout {
+        self.outline().layout()
+    }
+
     pub(super) fn outline(&self) -> &Outline {
         &self.recording.outline
     }
@@ -137,7 +143,6 @@ impl Value {
     }
 
     /// This value and all inside it.
-    #[cfg(feature = "cli")]
     pub(crate) fn nodes(&self) -> impl Iterator<Item = Node> {
         self.recording.entries[self.index..self.entry().end].iter().map(|entry| entry.node)
     }
@@ -174,9 +179,9 @@ impl Value {
             if let Some(&(parent, _)) = open.last() {
                 self.write_label(out, parent, index)?;
             }
-            let (item, shape) = (self.item_at(index), node.shape(self.outline()));
+            let (item, shape) = (self.item_at(index), node.shape(self.layout()));
             let (start, close) = match item {
-                _ if node.is_wrapper(self.outline()) => ("", ""),
+                _ if node.is_wrapper(self.layout()) => ("", ""),
                 Item::Struct(name) | Item::Variant(name) => {
                     let is_named = with_type_names || matches!(item, Item::Variant(_));
                     write!(out, "{}", Printable(if is_named { name } else { "" }))?;
@@ -205,7 +210,7 @@ impl Value {
     fn write_label(&self, out: &mut dyn Write, parent: usize, child: usize) -> fmt::Result {
         let (entries, is_first) = (&self.recording.entries, child == parent + 1);
         let (Node { index, role, .. }, fields) =
-            (entries[child].node, &entries[parent].node.shape(self.outline()).fields);
+            (entries[child].node, &entries[parent].node.shape(self.layout()).fields);
         if matches!(self.item_at(parent), Item::Map(_)) && role != Role::Key {
             return out.write_str(": ");
         }

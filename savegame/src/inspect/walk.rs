@@ -4,26 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::memory::Charge;
-use super::node::{Item, Node, Role, shown};
+use super::node::{Item, shown};
 use super::value::{Recording, Value};
-use crate::engine::flag;
-use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Outline, Rows};
-use crate::impls::numbers::character;
-use crate::limits::Limits;
-use crate::references::target;
-use crate::schema::{ArenaColumns, GraphColumns, Kind, Layout, Leaf, PlaceId};
-
-/// A value that takes no bytes still takes time. A save may have this many values for each of its
-/// bytes, and as many besides as a load's memory limit allows of `()`.
-const VALUES_PER_BYTE: u64 = 16;
-const MEMORY_PER_EMPTY_VALUE: u64 = 64;
-const NAME_BYTES_PER_VALUE: u64 = 256;
-
-/// How deep values may nest, counting the containers between one derived value and the next.
-pub(crate) fn most_levels(limits: &Limits) -> usize {
-    (limits.depth as usize).saturating_add(1).saturating_mul(64)
-}
+use crate::engine::traversal::NAME_BYTES_PER_VALUE;
+use crate::engine::{Node, Rows, Traversal};
+use crate::error::Result;
+use crate::file::{Blocks, Outline, Untyped};
+use crate::schema::{Kind, Layout, PlaceId};
 
 /// Visits every value of a save, each before its children, without building a tree.
 ///
@@ -43,42 +30,17 @@ pub(crate) fn most_levels(limits: &Limits) -> usize {
 /// ```
 pub struct Walk<'a> {
     outline: &'a Arc<Outline>,
-    rows: Rows<'a>,
-    /// The current value, and those that it is inside.
-    stack: Vec<Frame>,
-    /// The current value, if that is a string.
-    text: String,
-    /// For each place, the fewest values that one in it comes to.
-    least_values: Vec<u64>,
-    values_left: u64,
-    /// The vacant slots of the open arenas, each with the row of the free list that it carries.
-    vacancies: Vec<[u32; 2]>,
+    rows: Rows<'a, Blocks<'a>>,
+    values: Traversal<'a>,
     charge: Charge,
-    is_started: bool,
-}
-
-struct Frame {
-    node: Node,
-    next_child: u64,
-    children: u64,
-    derived_depth: u32,
-    first_vacancy: usize,
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(outline: &'a Arc<Outline>, rows: Rows<'a>) -> Self {
-        let for_bytes = rows.progress().1.saturating_mul(VALUES_PER_BYTE);
-        Self {
-            least_values: least_values(outline.layout()),
-            values_left: for_bytes.saturating_add(outline.limits().memory / MEMORY_PER_EMPTY_VALUE),
-            charge: Charge::new(rows.budget().clone()),
-            outline,
-            rows,
-            stack: Vec::new(),
-            text: String::new(),
-            vacancies: Vec::new(),
-            is_started: false,
-        }
+    pub(super) fn new(file: &'a Untyped) -> Self {
+        let (outline, blocks) = (&file.outline, file.blocks());
+        let values = Traversal::new(outline.layout(), 0, *outline.limits(), blocks.progress.1, |_| false);
+        let rows = Rows::new(&outline.layout().columns, file.budget.clone(), blocks);
+        Self { outline, rows, values, charge: Charge::new(file.budget.clone()) }
     }
 
     /// Moves to the next value: the current one's first child, if it has any. After the last value,
@@ -106,7 +68,7 @@ impl<'a> Walk<'a> {
 
     /// The path to the current value, such as `players[12].inventory[3].count`.
     pub fn path(&self) -> String {
-        shown(&self.steps()).to_owned()
+        shown(&self.values.path()).to_owned()
     }
 
     /// How many values the current one is inside.
@@ -114,57 +76,53 @@ impl<'a> Walk<'a> {
         self.level().saturating_sub(1)
     }
 
-    fn steps(&self) -> String {
-        let mut path = String::new();
-        self.stack.windows(2).for_each(|pair| pair[0].node.push_step(self.outline, &pair[1].node, &mut path));
-        path
-    }
-
     pub(crate) fn outline(&self) -> &'a Outline {
         self.outline
     }
 
+    pub(crate) fn layout(&self) -> &'a Layout {
+        self.outline.layout()
+    }
+
     /// The bytes of values unpacked so far, and in all.
-    #[cfg(feature = "cli")]
     pub(crate) fn progress(&self) -> (u64, u64) {
-        self.rows.progress()
+        self.rows.source.progress
     }
 
     /// What to pass to `child` for the current value's children.
     pub(crate) fn level(&self) -> usize {
-        self.stack.len()
+        self.values.level()
     }
 
     pub(crate) fn node(&self) -> Node {
-        self.stack.last().expect("the walk is at a value").node
+        self.values.node()
+    }
+
+    pub(super) fn parent(&self) -> PlaceId {
+        self.values.parent()
     }
 
     pub(crate) fn text(&self) -> &str {
-        &self.text
+        self.values.text()
     }
 
     pub(crate) fn item(&self) -> Item<'_> {
-        self.node().item(self.outline, &self.text)
+        self.node().item(self.outline, self.values.text())
     }
 
     pub(super) fn new_charge(&self) -> Charge {
         self.charge.another()
     }
 
+    /// The first step.
     pub(crate) fn root(&mut self) -> Result<Node> {
-        self.is_started = true;
-        let entered = self.expect_values(self.least_values[0]).and_then(|()| self.enter(Node::default()));
-        entered.map_err(|error| self.fail(error))
+        Ok(self.step()?.expect("the first step enters the root"))
     }
 
     pub(crate) fn next_node(&mut self) -> Result<Option<Node>> {
-        if !self.is_started {
-            return self.root().map(Some);
-        }
-        while !self.stack.is_empty() {
-            match self.step() {
-                Ok(None) => {}
-                stepped => return stepped.map_err(|error| self.fail(error)),
+        while !self.values.is_done() {
+            if let Some(node) = self.step()? {
+                return Ok(Some(node));
             }
         }
         Ok(None)
@@ -172,17 +130,10 @@ impl<'a> Walk<'a> {
 
     /// Moves to the next child of the value at `level`, past whatever is left of the last one.
     pub(crate) fn child(&mut self, level: usize) -> Result<Option<Node>> {
-        while self.stack.len() >= level.max(1) {
-            let is_parent = self.stack.len() == level;
-            if is_parent && self.stack.last().is_some_and(|frame| frame.next_child == frame.children) {
-                break;
-            }
-            let stepped = self.step().map_err(|error| self.fail(error))?;
-            if is_parent {
-                return Ok(stepped);
-            }
+        while self.level() > level {
+            self.step()?;
         }
-        Ok(None)
+        if level > 0 && self.level() == level && self.values.has_children_left() { self.step() } else { Ok(None) }
     }
 
     /// Reads the rest of the save, to check it.
@@ -204,11 +155,11 @@ impl<'a> Walk<'a> {
     fn hold_first(&mut self, most: usize) -> Result<Value> {
         let mut recording = Recording::new(Arc::clone(self.outline), self.new_charge());
         let (base, mut level) = (self.level(), self.level());
-        recording.open(self.node(), &self.text)?;
+        recording.open(self.node(), self.values.text())?;
         while level >= base {
             let child = if recording.len() < most { self.child(level)? } else { None };
             match child {
-                Some(node) => recording.open(node, &self.text)?,
+                Some(node) => recording.open(node, self.values.text())?,
                 None => recording.close(),
             }
             level = if child.is_some() { level + 1 } else { level - 1 };
@@ -216,166 +167,26 @@ impl<'a> Walk<'a> {
         Ok(recording.finish())
     }
 
-    #[cold]
-    fn fail(&mut self, error: Error) -> Error {
-        let error = error.under(self.steps());
-        self.stack.clear();
-        error
-    }
-
     /// Enters the current value's next child, or leaves the value.
     fn step(&mut self) -> Result<Option<Node>> {
-        let layout = self.outline.layout();
-        let frame = self.stack.last_mut().expect("the walk is at a value");
-        if frame.next_child == frame.children {
-            return self.leave().map(|()| None);
-        }
-        let (position, body) = (frame.next_child, frame.node.body(self.outline));
-        frame.next_child += 1;
-        let (places, own) = (layout.children(body), layout.own_columns(body).start);
-        let mut child = Node { place: places[0], index: position as u32, ..Node::default() };
-        match layout.shape(body).kind {
-            Kind::Struct | Kind::Variant | Kind::Tuple => child.place = places[position as usize],
-            Kind::Map if position % 2 == 0 => (child.index, child.role) = ((position / 2) as u32, Role::Key),
-            Kind::Map => (child.index, child.place) = ((position / 2) as u32, places[1]),
-            Kind::Arena => self.read_slot(ArenaColumns::from_first(own), &mut child)?,
-            Kind::Graph if position > 0 => self.read_object(&mut child)?,
-            _ => {}
-        }
-        self.enter(child).map(Some)
-    }
-
-    fn read_slot(&mut self, columns: ArenaColumns, slot: &mut Node) -> Result<()> {
-        let generation = self.rows.number(columns.generations)? as u32;
-        slot.role = if generation % 2 == 1 { Role::Slot(generation) } else { Role::Vacant(generation) };
-        if let Role::Vacant(1..) = slot.role {
-            slot.rows[0] = self.rows.number(columns.free_list)?;
-            self.charge.reserve(&mut self.vacancies, 1)?;
-            self.vacancies.push([slot.index, slot.rows[0] as u32]);
-        }
-        Ok(())
-    }
-
-    fn read_object(&mut self, object: &mut Node) -> Result<()> {
-        let (table, number) =
-            (self.rows.number(GraphColumns::TABLES)? as u32, self.rows.number(GraphColumns::IDS)? as u32);
-        let is_awaited = self.rows.number(GraphColumns::IS_AWAITED)?;
-        match self.outline.layout().tables().get(table as usize) {
-            Some(&place) if is_awaited < 2 => {
-                (object.place, object.index) = (place, number);
-                object.role = Role::Object { table, is_awaited: is_awaited == 1 };
-                Ok(())
-            }
-            _ => Err(Error::damaged("the directory of shared objects is malformed")),
-        }
-    }
-
-    /// The node is on the stack before it is read, so that an error has its path.
-    fn enter(&mut self, mut node: Node) -> Result<Node> {
-        let (outline, limits) = (self.outline(), self.outline.limits());
-        let shape = outline.layout().shape(node.place);
-        let outer_depth = self.stack.last().map_or(0, |frame| frame.derived_depth);
-        let derived_depth = outer_depth + u32::from(shape.kind.is_derived() && !node.is_vacant());
-        self.charge.reserve(&mut self.stack, 1)?;
-        self.stack.push(Frame { node, next_child: 0, children: 0, derived_depth, first_vacancy: self.vacancies.len() });
-        if derived_depth > limits.depth || self.stack.len() > most_levels(limits) {
-            return Err(limits.too_deep());
-        }
-        self.text.clear();
-        if !node.is_vacant() {
-            let children = self.read(&mut node)?;
-            self.count(&node)?;
-            let frame = self.stack.last_mut().expect("it was just pushed");
-            (frame.node, frame.children) = (node, children);
+        let memory = self.rows.budget.memory;
+        let node = self.values.step(&mut self.rows.cursor())?;
+        self.account_for(node, memory - self.rows.budget.memory).map_err(|error| self.values.fail(error))?;
+        if self.values.is_done() {
+            self.rows.cursor().finish()?;
         }
         Ok(node)
     }
 
-    /// Whoever reads a value may compare or print its names, so long ones count as more values.
-    fn count(&mut self, node: &Node) -> Result<()> {
-        let shape = node.shape(self.outline);
-        let id_name = if shape.kind == Kind::Id { self.outline.id_name(node.place, node.rows[0] as u32) } else { None };
-        let names =
-            shape.name.len() + id_name.map_or(0, str::len) + shape.fields.iter().map(|name| name.len()).sum::<usize>();
-        let count = 1 + names as u64 / NAME_BYTES_PER_VALUE;
-        self.expect_values(count)?;
-        self.values_left -= count;
-        Ok(())
-    }
-
-    /// Fills in a node's rows, and returns how many children it has.
-    fn read(&mut self, node: &mut Node) -> Result<u64> {
-        let layout = self.outline().layout();
-        let (shape, own) = (layout.shape(node.place), layout.own_columns(node.place));
-        match shape.kind {
-            Kind::Leaf(Leaf::Text) => self.text.push_str(self.rows.text(own.start)?),
-            Kind::Leaf(_) if own.len() == 2 => {
-                node.rows = [self.rows.number(own.start)?, self.rows.number(own.start + 1)?]
-            }
-            _ if own.is_empty() => {}
-            _ => node.rows[0] = self.rows.number(own.start)?,
+    /// A step's memory shares one limit with the values that are held, and an id counts with its name.
+    fn account_for(&mut self, node: Option<Node>, memory: u64) -> Result<()> {
+        if memory > 0 {
+            self.charge.add(memory as usize)?;
         }
-        let ([first, second], places) = (node.rows, layout.children(node.place));
-        match shape.kind {
-            Kind::Leaf(Leaf::Bool) | Kind::Option => _ = flag([first as u8])?,
-            Kind::Leaf(Leaf::Char) => _ = character(first as u32)?,
-            Kind::Leaf(Leaf::Target) => _ = target::<()>((first as u32).to_le_bytes(), (second as u32).to_le_bytes())?,
-            _ => {}
-        }
-        let (times, each) = match shape.kind {
-            Kind::Enum => {
-                let variant = places.get(first as usize).map(|&variant| layout.children(variant).len() as u64);
-                return variant.ok_or_else(|| Error::damaged("a variant's number is out of range"));
-            }
-            Kind::Arena => return Ok(first),
-            Kind::Graph => return Ok(1 + first),
-            Kind::Option | Kind::Seq | Kind::Map => (first, places),
-            Kind::Array(len) => (len.into(), places),
-            _ => return Ok(places.len() as u64),
-        };
-        let least = each.iter().fold(0u64, |sum, &place| sum.saturating_add(self.least_values[place as usize]));
-        self.expect_values(least.saturating_mul(times))?;
-        Ok(times * each.len() as u64)
+        let id = node.filter(|node| self.layout().shape(node.place).kind == Kind::Id && !node.is_vacant());
+        let name = id.and_then(|id| self.outline.id_name(id.place, id.rows[0] as u32));
+        self.values.count((name.map_or(0, str::len) / NAME_BYTES_PER_VALUE) as u64)
     }
-
-    fn expect_values(&self, count: u64) -> Result<()> {
-        if count <= self.values_left {
-            return Ok(());
-        }
-        let problem = "the save claims far more values than it has bytes; if it is trusted, raise `Limits::max_memory`";
-        Err(Error::new(ErrorKind::LimitExceeded, problem))
-    }
-
-    fn leave(&mut self) -> Result<()> {
-        let first_vacancy = self.stack.last().map_or(0, |frame| frame.first_vacancy);
-        // An arena's vacancies are recorded before their slots are entered, so only the arena sees them here.
-        if first_vacancy < self.vacancies.len() {
-            let mut charge = self.new_charge();
-            charge.add((self.vacancies.len() - first_vacancy) * size_of::<u32>())?;
-            let mut listed: Vec<u32> = self.vacancies[first_vacancy..].iter().map(|&[_, listed]| listed).collect();
-            listed.sort_unstable();
-            if !self.vacancies.drain(first_vacancy..).map(|[slot, _]| slot).eq(listed) {
-                return Err(Error::damaged("an arena's free list repeats a slot or names one that is not free"));
-            }
-        }
-        self.stack.pop();
-        if self.stack.is_empty() { self.rows.finish() } else { Ok(()) }
-    }
-}
-
-/// A child that is numbered before its parent closes a cycle, and counts as one value.
-fn least_values(layout: &Layout) -> Vec<u64> {
-    let mut least = vec![1u64; layout.places.len()];
-    for place in (0..least.len()).rev() {
-        let children = layout.children(place as PlaceId).iter();
-        let inside = children.fold(0u64, |sum, &child| sum.saturating_add(least[child as usize]));
-        least[place] = match layout.shape(place as PlaceId).kind {
-            Kind::Struct | Kind::Tuple => inside.saturating_add(1),
-            Kind::Array(len) => inside.saturating_mul(len.into()).saturating_add(1),
-            _ => 1,
-        };
-    }
-    least
 }
 
 impl fmt::Debug for Walk<'_> {

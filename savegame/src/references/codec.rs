@@ -7,8 +7,9 @@ use std::any::type_name;
 
 use super::{Arena, Targeter};
 use crate::context::LoadContext;
+use crate::engine::check_target;
 use crate::engine::{Load, LoadBatching, OnStack, Reader, Refs, Save, SaveBatching, Walker, Writer};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::impls::containers::through_adapter;
 use crate::impls::numbers::{InRows, Rows};
 use crate::impls::store_as::{Adapted, LoadAs, Same, SaveAs};
@@ -68,12 +69,10 @@ impl<T> InRows<4, 2> for Targeter<T> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T>> {
+fn target<T>(slot: [u8; 4], generation: [u8; 4]) -> Result<Targeter<T>> {
     let (slot, generation) = (u32::from_le_bytes(slot), u32::from_le_bytes(generation));
-    match generation == 1 || generation % 2 == 1 && slot != 0 {
-        true => Ok(Targeter::new(slot.wrapping_sub(1), generation)),
-        false => Err(Error::damaged("a reference has an impossible generation")),
-    }
+    check_target(slot, generation)?;
+    Ok(Targeter::new(slot.wrapping_sub(1), generation))
 }
 
 // An arena is walked even if its elements hold no references, since it may have some to remove.

@@ -43,6 +43,8 @@ pub(crate) struct LoadPlan {
     pub(crate) tables: Vec<Option<(Table, Handle)>>,
     /// For each column, whether anything reads it.
     pub(crate) wanted: Vec<bool>,
+    /// If any section is unclaimed: for each column, whether keeping those sections needs it.
+    pub(crate) unclaimed: Option<Vec<bool>>,
     pub(crate) bindings: Vec<Binding>,
     /// Whether today's types read a recursive type's rows in another order than they are stored in.
     pub(crate) out_of_order: bool,
@@ -75,8 +77,29 @@ impl LoadPlan {
         for column in bindings.iter().flat_map(|binding| layout.own_columns(binding.place)) {
             wanted[column as usize] = true;
         }
-        Ok(Self { root: bindings[value].handle, layout, table, tables, wanted, bindings, out_of_order, differences })
+        let unclaimed = matches!(root(), Expected::Sections).then(|| unclaimed_columns(&layout, claims)).flatten();
+        Ok(Self {
+            root: bindings[value].handle,
+            layout,
+            table,
+            tables,
+            wanted,
+            unclaimed,
+            bindings,
+            out_of_order,
+            differences,
+        })
     }
+}
+
+/// Unclaimed sections need their own columns. If they hold pointers, it takes all to tell who owns each object.
+fn unclaimed_columns(layout: &Layout, claims: &Claims) -> Option<Vec<bool>> {
+    let sections = layout.shape(layout.value()).fields.iter().zip(layout.children(layout.value()));
+    let places: Vec<_> = sections.filter(|(name, _)| !claims.contains_key(&***name)).map(|(_, &place)| place).collect();
+    let has_pointers = !layout.schema.tables_under(places.iter().map(|&place| layout.place(place).shape)).is_empty();
+    let mut columns = vec![has_pointers; layout.columns.len()];
+    places.iter().flat_map(|&place| layout.reach(place)).for_each(|column| columns[column as usize] = true);
+    (!places.is_empty()).then_some(columns)
 }
 
 /// Columns are independent unless a type contains itself. Then its rows are interleaved with its

@@ -3,6 +3,7 @@
 mod advice;
 mod bind;
 mod builder;
+mod cache;
 mod cycles;
 mod description;
 mod encoding;
@@ -11,13 +12,13 @@ mod graft;
 mod layout;
 mod matching;
 mod mismatch;
-mod recent;
 mod save_plan;
 mod shape;
 
 pub(crate) use advice::Advisor;
 pub(crate) use bind::{Claims, Difference, LoadPlan};
 pub(crate) use builder::SectionShape;
+pub(crate) use cache::PlanCache;
 pub(crate) use description::Children;
 pub use description::{Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, VariantName};
 pub use description::{Description, Limit, Name, Saved, SavedBody, SavedRecord, SavedType, Table};

@@ -1,7 +1,6 @@
 //! Loading sections, whose types are known only at run time.
 
 use std::any::{Any, TypeId, type_name};
-use std::path::Path;
 use std::sync::Arc;
 
 use super::unclaimed::Unclaimed;
@@ -10,7 +9,6 @@ use crate::engine::Unbatched;
 use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::file::Loader;
-use crate::inspect::lock::{Root, assert_roots};
 use crate::schema::{ABSENT, Expected, Handle, Saved};
 
 /// What a section's value is held as: `dyn Any`, with or without `Send + Sync`.
@@ -89,6 +87,8 @@ impl<V: ?Sized> Codec<V> {
     }
 }
 
+type Shapes = (fn() -> Saved, fn() -> Expected);
+
 /// The registrations that a loader keeps among its context's values.
 struct Claims<V: ?Sized>(Vec<(Arc<str>, Codec<V>)>);
 
@@ -102,15 +102,9 @@ impl Loader {
 }
 
 impl<V: Erased + ?Sized> Sections<V> {
-    /// Does what [`assert_locked`](crate::assert_locked) does, for every registered section.
-    #[track_caller]
-    pub fn assert_locked(&self, path: impl AsRef<Path>) {
-        let roots = self.entries.iter().map(|Entry { name, codec, .. }| Root {
-            section: Some(name),
-            saved: codec.saved,
-            expected: codec.expected,
-        });
-        assert_roots(path.as_ref(), &roots.collect::<Vec<_>>());
+    /// Each registered name, and the shapes that its type saves and loads.
+    pub(crate) fn shapes(&self) -> impl Iterator<Item = (&str, Shapes)> {
+        self.entries.iter().map(|Entry { name, codec, .. }| (&**name, (codec.saved, codec.expected)))
     }
 
     /// Each registered name, and what it can load.

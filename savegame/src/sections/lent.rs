@@ -83,14 +83,12 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
     }
 
     /// Ends a world's own sections. Further values have to suit `registered`.
-    #[cfg(any(feature = "bevy-0_20", feature = "hecs-0_11"))]
     pub(crate) fn seal(mut self, registered: &'a Sections<V>) -> Self {
         self.loans.iter_mut().for_each(|loan| loan.is_sealed = true);
         Self { registered: Some(registered), ..self }
     }
 
     /// Says whether the unclaimed sections were loaded into another world than this one.
-    #[cfg(feature = "hecs-0_11")]
     pub(crate) fn of_other_world(self, is_other_world: bool) -> Self {
         Self { is_other_world, ..self }
     }

@@ -9,7 +9,8 @@ use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::sync::Arc;
 
-use codec::{Codec, Erased, Holds};
+pub(crate) use codec::Erased;
+use codec::{Codec, Holds};
 pub use lent::LentSections;
 use unclaimed::Unclaimed;
 
@@ -145,7 +146,6 @@ impl<V: Erased + ?Sized> Sections<V> {
     }
 
     /// Moves the unclaimed sections out.
-    #[cfg(any(feature = "bevy-0_20", feature = "hecs-0_11"))]
     pub(crate) fn take_unclaimed(&mut self) -> Self {
         Self { entries: Vec::new(), unclaimed: self.unclaimed.take(), kept: std::mem::take(&mut self.kept) }
     }
@@ -160,7 +160,6 @@ impl<V: Erased + ?Sized> Sections<V> {
 }
 
 /// By position among the [`names`](Self::names), for a caller whose names never change.
-#[cfg(feature = "session")]
 impl SyncSections {
     pub(crate) fn at(&self, position: usize) -> Option<&dyn Any> {
         self.entries.get(position)?.value.as_deref().map(Erased::as_any)

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::engine::{Reader, Role, Rows, Traversal};
 use crate::error::Result;
-use crate::inspect::{Role, Walk};
-use crate::limits::Budget;
 use crate::schema::Kind;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,23 +23,30 @@ pub(super) struct Ownership {
 
 impl Ownership {
     /// `is_unclaimed` is asked about a section's position.
-    pub(super) fn find(mut walk: Walk<'_>, is_unclaimed: impl Fn(usize) -> bool, budget: &mut Budget) -> Result<Self> {
+    pub(super) fn find(
+        mut rows: Rows<'_, ()>,
+        is_unclaimed: impl Fn(usize) -> bool,
+        reader: &mut Reader<'_>,
+    ) -> Result<Self> {
+        let (layout, budget) = (&reader.plan.layout, &mut reader.budget);
+        let mut values = Traversal::new(layout, 0, budget.limits, reader.raw_total, |_| false);
         let (mut edges, mut objects, mut owner) = (BTreeSet::new(), Vec::new(), Owner::Claimed);
-        while let Some(node) = walk.next_node()? {
+        while let Some(node) = values.next(&mut rows.cursor())? {
             if let Role::Object { .. } = node.role {
                 budget.spend_on::<[u32; 16]>(1)?;
                 objects.push(node.index);
                 owner = Owner::Object(node.index);
-            } else if walk.depth() == 2 && objects.is_empty() {
+            } else if values.level() == 3 && objects.is_empty() {
                 owner = if is_unclaimed(node.index as usize) { Owner::Unclaimed } else { Owner::Claimed };
             }
-            if matches!(node.shape(walk.outline()).kind, Kind::Strong(_))
+            if matches!(node.shape(layout).kind, Kind::Strong(_))
                 && !node.is_vacant()
                 && edges.insert((owner, node.rows[0] as u32))
             {
                 budget.spend_on::<[u32; 8]>(1)?;
             }
         }
+        rows.cursor().finish()?;
         let owned_by = |owner| {
             let (mut owned, mut owners) = (BTreeSet::new(), vec![owner]);
             while let Some(owner) = owners.pop() {

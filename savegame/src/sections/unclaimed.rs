@@ -3,17 +3,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::objects::Ownership;
 use crate::column::Chunk;
 use crate::content::{Carried, ForeignIds};
 use crate::context::{NO_ENTITY, NewIds, UNSAVED, entity_columns};
-use crate::engine::{BlockSink, Reader, Writer};
+use crate::engine::{BlockSink, Node, Reader, Role, Rows, Traversal, Writer};
 use crate::error::{Error, Result};
 use crate::file::Outline;
-use crate::inspect::{Node, Role, SaveFile, Walk, put};
 use crate::references::off_the_roster;
 use crate::schema::{Graft, Kind, Layout, Leaf, PlaceId, ShapeId};
 
@@ -33,7 +31,7 @@ pub(super) struct Unclaimed {
     /// Tells these from any others, in a saver's cache of plans.
     pub(super) serial: u64,
     pub(super) applied: Carried,
-    outline: Arc<Outline>,
+    outline: Outline,
     /// Their positions among the stored sections, by name.
     positions: Vec<usize>,
     /// The stored tables that they point into. These come first in the next save.
@@ -46,12 +44,11 @@ pub(super) struct Unclaimed {
 }
 
 impl Unclaimed {
-    /// Reads the file a second time, without types. Their ids become today's on the way.
+    /// Reads the sections at these positions without types. Their ids become today's on the way.
     pub(super) fn read(reader: &mut Reader<'_>, mut positions: Vec<usize>) -> Result<Self> {
         static LOADS: AtomicU32 = AtomicU32::new(0);
-        let file = SaveFile::from_bytes(reader.context.file, reader.budget.limits)?;
-        let outline = Arc::clone(&file.0.outline);
-        let layout = outline.layout();
+        let (layout, rows) = (&reader.plan.layout, reader.take_unclaimed()?);
+        let outline = Outline::new(layout.schema.clone(), None, reader.budget.limits)?;
         let (root, sections) = (layout.shape(layout.value()), layout.children(layout.value()));
         let mut is_unclaimed = vec![false; sections.len()];
         positions.iter().for_each(|&position| is_unclaimed[position] = true);
@@ -60,13 +57,13 @@ impl Unclaimed {
         let tables = layout.schema.tables_under(positions.iter().map(|&position| root.children[position]));
         let ownership = match tables.is_empty() {
             true => Ownership::default(),
-            false => Ownership::find(file.walk(), |position| is_unclaimed[position], &mut reader.budget)?,
+            false => Ownership::find(rows.clone(), |position| is_unclaimed[position], reader)?,
         };
-        let ids = ForeignIds::new(&reader.context, outline.content.is_some());
+        let ids = ForeignIds::new(&reader.context, reader.context.has_names);
         let applied = ids.applied_by_absent_mods();
         let mut copier = Copier { layout, tables: &tables, ownership: &ownership, ids, reader };
         let mut blocks = Blocks::default();
-        outline.gather(&mut blocks, |writer| copier.copy(file.walk(), &is_unclaimed, writer))?;
+        outline.gather(&mut blocks, |writer| copier.copy(rows, &is_unclaimed, writer))?;
         let serial = 1 + u64::from(LOADS.fetch_add(1, Ordering::Relaxed));
         let (entities, entity_columns) = (reader.context.new_ids.clone(), entity_columns(layout).collect());
         let objects = ownership.kept.len() as u32;
@@ -177,43 +174,39 @@ struct Copier<'c, 'a> {
 }
 
 impl Copier<'_, '_> {
-    fn copy(&mut self, mut walk: Walk<'_>, is_unclaimed: &[bool], writer: &mut Writer<'_>) -> Result<()> {
-        let (layout, mut places) = (self.layout, Vec::new());
-        let section_depth = 1 + usize::from(layout.value() != 0);
-        let mut is_in_object = false;
-        while let Some(mut node) = walk.next_node()? {
-            places.truncate(walk.depth());
-            let parent = places.last().copied().unwrap_or(0);
-            places.push(node.place);
-            let is_kept = match node.role {
-                Role::Object { .. } if self.tables.is_empty() => break,
-                Role::Object { table, is_awaited } => {
-                    is_in_object = true;
-                    let kept = self.ownership.kept.get(&node.index).zip(self.tables.binary_search(&table).ok());
-                    kept.map(|(&id, table)| {
-                        (node.index, node.role) = (id, Role::Object { table: table as u32, is_awaited })
-                    })
-                    .is_some()
+    fn copy(&mut self, mut rows: Rows<'_, ()>, is_unclaimed: &[bool], writer: &mut Writer<'_>) -> Result<()> {
+        let (layout, sections) = (self.layout, self.layout.children(self.layout.value()));
+        let is_claimed = |place| sections.binary_search(&place).is_ok_and(|position| !is_unclaimed[position]);
+        let (root, section_level) = if self.tables.is_empty() { (layout.value(), 2) } else { (0, 3) };
+        let mut values = Traversal::new(layout, root, self.reader.budget.limits, self.reader.raw_total, is_claimed);
+        // A section or an object is kept or left out as a whole.
+        let (mut is_kept, mut is_in_object) = (false, false);
+        while let Some(mut node) = values.next(&mut rows.cursor())? {
+            if let Role::Object { table, is_awaited } = node.role {
+                let kept = self.ownership.kept.get(&node.index).zip(self.tables.binary_search(&table).ok());
+                (is_kept, is_in_object) = (kept.is_some(), true);
+                if let Some((&id, table)) = kept {
+                    (node.index, node.role) = (id, Role::Object { table: table as u32, is_awaited });
                 }
-                _ if is_in_object || walk.depth() > section_depth => true,
-                _ if walk.depth() == section_depth => is_unclaimed[node.index as usize],
-                _ => continue,
-            };
+            } else if !is_in_object && values.level() == section_level {
+                is_kept = is_unclaimed[node.index as usize];
+            }
             if is_kept {
-                self.translate(&mut node, is_in_object).map_err(|error| error.under(walk.path()))?;
-                put(writer, layout, parent, &node, walk.text())?;
-            } else {
-                walk.skip()?;
+                self.translate(&mut node, is_in_object).map_err(|error| values.fail(error))?;
+                writer.put_node(values.parent(), &node, values.text())?;
             }
         }
-        Ok(())
+        // With pointers, the rows include the claimed sections', and finding the owners has checked them all.
+        if self.tables.is_empty() { rows.cursor().finish() } else { Ok(()) }
     }
 
     fn translate(&mut self, node: &mut Node, is_in_object: bool) -> Result<()> {
+        if node.is_vacant() {
+            return Ok(());
+        }
         let (shape, stored) = (self.layout.shape(node.place), node.rows[0] as u32);
         let object = self.ownership.kept.get(&stored).copied();
         let (today, is_cut) = match shape.kind {
-            _ if node.is_vacant() => return Ok(()),
             Kind::Id => (self.ids.translate(&shape.name, stored, &mut self.reader.budget)?, false),
             // An object with owners on both sides is copied, as a strong pointer cannot be cleared.
             Kind::Strong(_) => {
@@ -225,7 +218,8 @@ impl Copier<'_, '_> {
                 let count = self.reader.context.new_ids.as_ref().map_or(usize::MAX, |ids| ids.bits.len());
                 return if stored == UNSAVED || stored as usize <= count { Ok(()) } else { Err(off_the_roster()) };
             }
-            _ => return Ok(()),
+            Kind::Leaf(_) | Kind::Option | Kind::Seq | Kind::Map | Kind::Array(_) | Kind::Arena => return Ok(()),
+            Kind::Tuple | Kind::Struct | Kind::Enum | Kind::Variant | Kind::Graph => return Ok(()),
         };
         node.rows[0] = today.into();
         if is_cut {

@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use twox_hash::XxHash3_128;
 
 use super::progress::Bar;
+use crate::engine::{Node, Role};
 use crate::error::{Error, Result};
 use crate::file::Outline;
-use crate::inspect::{Item, Node, Role, SaveFile, Value};
+use crate::inspect::{Item, SaveFile, Value};
 use crate::limits::Budget;
 use crate::schema::{Kind, abridge};
 
@@ -60,7 +61,7 @@ fn check_key(key: &Value, seen: &mut HashSet<u128>) -> Result<()> {
 
 fn directory(save: &SaveFile, budget: &mut Budget, bar: &mut Bar) -> Result<HashMap<u32, Object>> {
     let (mut walk, mut objects) = (save.walk(), HashMap::new());
-    while !walk.outline().layout().tables().is_empty()
+    while !walk.layout().tables().is_empty()
         && let Some(node) = walk.next_node()?
     {
         bar.follow(&walk);
@@ -77,7 +78,7 @@ fn directory(save: &SaveFile, budget: &mut Budget, bar: &mut Bar) -> Result<Hash
 
 /// `inside` is the position of the shared object that the value is in.
 fn check_value(node: &Node, outline: &Outline, objects: &HashMap<u32, Object>, inside: Option<usize>) -> Result<()> {
-    let shape = node.shape(outline);
+    let shape = node.shape(outline.layout());
     let problem = match (node.item(outline, ""), shape.kind) {
         (Item::Id(number, None), _) if outline.content.is_some() => {
             format!("the save has no name for `{}` number {number}", abridge(&shape.name))

@@ -14,7 +14,8 @@ use super::progress::Bar;
 use super::subject::{Part, Subject, SubjectKind, open_save};
 use super::table::counted;
 use crate::error::{Error, Result};
-use crate::inspect::{Difference, Printable, SaveFile};
+use crate::inspect::node::Printable;
+use crate::inspect::{Difference, SaveFile};
 use crate::limits::Limits;
 
 /// `--slot` and `--record` choose from whichever is a folder, so that its save can be compared with a file.
@@ -75,7 +76,7 @@ fn note_other_differences(saves: &[SaveFile; 2]) {
     if left.outline.layout().schema.encode() != right.outline.layout().schema.encode() {
         note("the values are equal, though their types differ; `savegame schema` shows those");
     }
-    if left.bytes[..left.header_len] != right.bytes[..right.header_len] {
+    if left.bytes[..left.header.size as usize] != right.bytes[..right.header.size as usize] {
         note("the values are equal, though the headers differ; `savegame info` shows those");
     }
 }

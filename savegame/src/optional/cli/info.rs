@@ -153,13 +153,13 @@ fn add_body(report: &mut Report, save: &SaveFile, limits: Limits) -> Result<()> 
     let schema = &save.0.outline.layout().schema;
     report.number("unpacked bytes", save.walk().progress().1);
     report.shared_fact("root", schema.spell(schema.root), schema.spell(schema.root));
-    if let Some(metadata) = save.0.metadata() {
+    if let Some(metadata) = save.0.header.metadata.as_deref() {
         let (metadata, mut text) = (open_save(metadata.to_vec(), limits)?, Vec::new());
         let mut walk = metadata.walk();
-        select(&mut walk, "")?;
+        select::in_walk(&mut walk, "")?;
         report.fact("metadata", walk.preview(METADATA_SHOWN)?);
         walk = metadata.walk();
-        select(&mut walk, "")?;
+        select::in_walk(&mut walk, "")?;
         write_value(&mut walk, &mut text, &mut Bar::hidden())?;
         // Only metadata that nests deeper than the JSON parser allows is left out.
         report.json["metadata"] = serde_json::from_slice(&text).unwrap_or(Value::Null);

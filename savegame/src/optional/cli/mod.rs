@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod destination;
 mod diff;
+mod frames;
 mod info;
 mod json;
 mod keys;
@@ -58,7 +59,7 @@ fn is_closed_pipe(error: &Error) -> bool {
 
 /// Unlike `eprintln!`, this does not panic if nobody is listening.
 fn note(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "savegame: {}", crate::inspect::Printable(&message.to_string()));
+    let _ = writeln!(io::stderr(), "savegame: {}", crate::inspect::node::Printable(&message.to_string()));
 }
 
 /// `found` is set before anything is printed, so that the status is right even if the pipe closes.
@@ -93,7 +94,7 @@ fn dump(save: &SaveFile, part: Option<&str>, out: &mut dyn Write) -> Result<()> 
     let (mut walk, mut bar) = (save.walk(), Bar::beside_output("dumping"));
     match part {
         None => json::write_document(save, out, &mut bar)?,
-        Some(path) if select(&mut walk, path)? => json::write_value(&mut walk, out, &mut bar)?,
+        Some(path) if select::in_walk(&mut walk, path)? => json::write_value(&mut walk, out, &mut bar)?,
         Some(path) => {
             let reached = Some(walk.path()).filter(|path| !path.is_empty()).unwrap_or_else(|| "the root".to_owned());
             let problem =

@@ -5,11 +5,11 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
+use super::frames::ColumnSize;
 use super::json::write_line;
 use super::progress::Bar;
 use super::table::{counted, grouped, write_table};
 use crate::error::Result;
-use crate::file::ColumnSize;
 use crate::inspect::SaveFile;
 use crate::schema::{Kind, PlaceId};
 
@@ -29,7 +29,7 @@ pub(super) fn by_place(save: &SaveFile, bar: &mut Bar) -> Result<Vec<ColumnSize>
 
 /// The bytes of the header, and of all else that is in no column.
 pub(super) fn overhead(save: &SaveFile, sizes: &[ColumnSize]) -> (u64, u64) {
-    let (header, columns) = (save.0.header_len as u64, sizes.iter().map(|size| size.stored).sum::<u64>());
+    let (header, columns) = (save.0.header.size, sizes.iter().map(|size| size.stored).sum::<u64>());
     (header, save.0.bytes.len() as u64 - header - columns)
 }
 

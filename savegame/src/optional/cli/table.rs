@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::inspect::Printable;
+use crate::inspect::node::Printable;
 
 /// A longer cell pushes the rest of its row aside, and leaves the other rows alone.
 const WIDEST_COLUMN: usize = 60;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use crate::inspect::Printable;
+use crate::inspect::node::Printable;
 use crate::schema::{Kind, Schema, Shape};
 
 pub(super) fn write_types(out: &mut dyn Write, schema: &Schema) -> io::Result<()> {

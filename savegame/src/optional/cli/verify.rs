@@ -5,13 +5,13 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use super::check::check;
+use super::frames::damaged_parts;
 use super::json::write_line;
 use super::progress::Bar;
 use super::subject::{Origin, Subject, SubjectKind, file_name, open_save};
 use super::table::counted;
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::damaged_parts;
-use crate::inspect::Printable;
+use crate::inspect::node::Printable;
 use crate::limits::Limits;
 use crate::regions::ProblemKind;
 
@@ -124,7 +124,7 @@ impl Verdict {
             return Ok(());
         }
         let checked = open_save(bytes.to_vec(), limits).and_then(|save| {
-            if let Some(metadata) = save.0.metadata() {
+            if let Some(metadata) = save.0.header.metadata.as_deref() {
                 let checked =
                     open_save(metadata.to_vec(), limits).and_then(|metadata| check(&metadata, &mut Bar::hidden()));
                 checked.map_err(|error| error.while_doing("in the metadata"))?;

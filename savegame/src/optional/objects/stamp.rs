@@ -9,7 +9,7 @@ use crate::column::Chunk;
 use crate::context::SaveContext;
 use crate::engine::{BlockSink, Columns, Save, Writer};
 use crate::error::Result;
-use crate::schema::SavePlan;
+use crate::schema::{PlanCache, Schema};
 
 /// How many of its stamps a region remembers.
 pub(super) const STAMPS_KEPT: usize = 4;
@@ -60,8 +60,9 @@ impl Stamper {
     /// Hashes a value as it is saved, with the context and limits of the save in progress.
     pub(super) fn add<V: Save>(&mut self, value: &V, save: &mut Writer<'_>) -> Result<()> {
         let (limits, context) = (save.budget.limits, SaveContext { user: &mut *save.context.user });
-        let (plan, mut columns) = (SavePlan::shared(typeid::of::<V>(), V::__saved, limits)?, Columns::default());
-        let mut writer = Writer::new(&plan, &mut columns, limits, &[], self, context);
+        let (mut plans, mut columns) = (PlanCache::default(), Columns::default());
+        let plan = plans.for_saving(typeid::of::<V>(), &[], limits, || Schema::of(V::__saved))?;
+        let mut writer = Writer::new(plan, &mut columns, limits, &[], self, context);
         value.__save(&mut writer, plan.root)?;
         writer.finish()
     }

@@ -10,7 +10,7 @@ use super::shared::{Record, lock};
 use super::{Dictionary, Store};
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Saver, split_preamble};
+use crate::file::Saver;
 
 /// The loads, saves and deletes of one [`Store::transaction`].
 ///
@@ -45,7 +45,7 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
     pub fn save<T: Save + ?Sized>(&mut self, key: D::Key, id: u64, value: &T) -> Result<()> {
         self.saver.stay_within(self.store.with_loader(|loader| loader.current_limits()));
         let save = self.saver.to_bytes(value).map_err(self.store.in_record(&key, id))?;
-        let (preamble, blocks) = split_preamble(&save)?;
+        let (preamble, blocks) = save.split_at(self.saver.preamble_len());
         let known = self.schemas.get(&hash(preamble)).cloned();
         if known.is_none() {
             let checked = self.store.with_loader(|loader| loader.check_new_save(&loader.header_from_bytes(&save)?));

@@ -71,8 +71,8 @@ impl Load for World {
             return Err(Error::new(ErrorKind::Mismatch, message));
         }
         let mut world = Self::new(sections, registry)?;
-        // A snapshot comes from no file, and is known to have no orphans.
-        if !reader.context.file.is_empty() {
+        // A snapshot is known to have no orphans.
+        if !reader.context.is_capture {
             world.drop_orphans();
         }
         Ok(world)

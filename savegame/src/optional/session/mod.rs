@@ -22,6 +22,7 @@
 //! ```
 
 mod builder;
+mod captures;
 mod codec;
 mod context;
 mod game;

@@ -3,9 +3,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::captures;
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Capture, CaptureDigester, Loader, Saver};
+use crate::file::digest::Digester;
+use crate::file::{Capture, Loader, Saver};
 use crate::inspect::{Difference, SaveFile};
 use crate::limits::Limits;
 
@@ -45,7 +47,7 @@ pub struct Snapshots<T> {
     spare: Snapshot,
     saver: Saver,
     loader: Loader,
-    digester: CaptureDigester,
+    digester: Digester,
     state: PhantomData<fn(T) -> T>,
 }
 
@@ -63,7 +65,7 @@ impl<T: Save + Load> Snapshots<T> {
             spare: Snapshot::default(),
             saver: Saver::new().ids_by_number(),
             loader: Loader::new(),
-            digester: CaptureDigester::default(),
+            digester: Digester::default(),
             state: PhantomData,
         }
     }
@@ -111,7 +113,7 @@ impl<T: Save + Load> Snapshots<T> {
 
     /// Builds the state that a frame had. Load hooks run; content migrations do not.
     pub fn restore(&mut self, frame: u64) -> Result<T> {
-        self.loader.restore(&find(&self.ring, frame)?.capture, &mut self.saver)
+        captures::restore(&find(&self.ring, frame)?.capture, &mut self.loader)
     }
 
     /// The checksum of a frame, if the ring has it.
@@ -147,7 +149,8 @@ impl<T: Save + Load> Snapshots<T> {
 
     fn fill_spare(&mut self, frame: u64, state: &T) -> Result<()> {
         self.saver.capture(state, &mut self.spare.capture)?;
-        (self.spare.frame, self.spare.checksum) = (Some(frame), self.digester.digest(&self.spare.capture));
+        (self.spare.frame, self.spare.checksum) =
+            (Some(frame), captures::digest(&self.spare.capture, &mut self.digester));
         Ok(())
     }
 

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use super::commit::Target;
 use super::commit::naming_both_limits;
+use super::sealed::Sealed;
 use super::task::catching_panics;
 use super::{Details, Loaded, Saved, Slots, Task};
 use crate::engine::{Load, Save};
 use crate::error::{Error, Result};
-use crate::file::Sealed;
 use crate::storage::lock;
 
 impl Slots {

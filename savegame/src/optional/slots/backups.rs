@@ -7,8 +7,9 @@ use super::SlotStatus;
 use super::folder::{Fingerprint, Folder};
 use super::label::Label;
 use super::names::{Files, Index, SlotFile};
+use super::sealed::Sealed;
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Header, Sealed};
+use crate::file::Header;
 
 enum Content {
     Sound(Box<Sealed>),

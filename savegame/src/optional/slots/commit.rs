@@ -16,9 +16,9 @@ use super::backups::Previous;
 use super::folder::{Fingerprint, Folder, Seen};
 use super::label::Label;
 use super::names::{Files, Index, SlotFile};
+use super::sealed::Sealed;
 use super::{Details, SlotStatus};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::Sealed;
 use crate::storage::Replacement;
 
 /// How often work starts again because another program changed the slot meanwhile.

@@ -4,9 +4,9 @@ use super::folder::{Fingerprint, Folder};
 use super::label::Label;
 use super::manage::renamed;
 use super::names::{Files, Index, LONGEST_NAME, SlotFile};
+use super::sealed::Sealed;
 use super::{Slot, SlotStatus};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::Sealed;
 
 /// Whether the slot's head, which has this label, cannot have come after this backup.
 fn may_be_newer(backup: &Slot, head: &Label, name: &str) -> bool {

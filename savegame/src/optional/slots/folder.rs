@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use super::mark_names::Mark;
 use super::names::{self, Files, Index, SlotFile};
+use super::sealed::Sealed;
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Loader, Sealed};
+use crate::file::Loader;
 use crate::storage::{Open, Replacement, Storage, StorageFile, folder_of};
 
 /// It is never removed: two processes could otherwise each lock a different file of this name.

@@ -7,6 +7,9 @@ use crate::file::Header;
 use crate::storage::StorageFile;
 use crate::wire::{Input, put_sized, put_varint};
 
+/// The section's tag.
+pub(crate) const SLOT: u64 = 16;
+
 const VERSION: u8 = 1;
 const AUTOSAVE: u8 = 1;
 const HAS_TIME: u8 = 2;
@@ -46,13 +49,13 @@ impl Label {
 
     /// `None` for a save that was not written as a slot.
     pub(crate) fn of(header: &Header) -> Result<Option<Self>> {
-        header.slot.as_ref().map(|(bytes, _)| Self::decode(Input(bytes))).transpose()
+        header.other_section(SLOT).map(|bytes| Self::decode(Input(bytes))).transpose()
     }
 
     /// The counter of a file's label, unchecked, for a few dozen bytes of reading.
     pub(super) fn peek_counter(file: &dyn StorageFile) -> Option<u64> {
         let mut start = [0; 2 + LONGEST_VARINT];
-        Header::peek_label(file, &mut start)?;
+        Header::peek_section(file, SLOT, &mut start)?;
         let [VERSION, _flags, counter @ ..] = start else { return None };
         Input(&counter).varint().ok()
     }

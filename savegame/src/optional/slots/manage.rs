@@ -7,9 +7,9 @@ use super::folder::{Fingerprint, Folder};
 use super::label::Label;
 use super::mark_names::Mark;
 use super::names::{Files, Index, SlotFile};
+use super::sealed::Sealed;
 use super::{Details, Saved};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::Sealed;
 
 /// The save's bytes under another name, which is no longer that of an autosave.
 pub(super) fn renamed<'a>(save: &'a mut Sealed, name: &str) -> Result<&'a [u8]> {

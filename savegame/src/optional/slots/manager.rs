@@ -7,12 +7,13 @@ use std::{fmt, fs};
 use super::commit::Target;
 use super::commit::naming_both_limits;
 use super::folder::Folder;
+use super::sealed::Sealed;
 use super::task::{Outcome, catching_panics};
 use super::worker::Worker;
 use super::{Details, Loaded, Saved, Slot, SlotStatus};
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Capture, Loader, Saver, Sealed};
+use crate::file::{Capture, Loader, Saver};
 use crate::limits::Limits;
 use crate::storage::{Disk, Storage, lock};
 

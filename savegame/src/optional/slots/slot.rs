@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::label::Label;
+use super::label::{Label, SLOT};
 use crate::context::Version;
 use crate::engine::Load;
 use crate::error::{Error, ErrorKind, Result};
@@ -99,8 +99,8 @@ impl Slot {
     fn examine(&mut self, header: &Header, loader: &Loader) -> Result<()> {
         self.label = Label::of(header)?.unwrap_or_default();
         loader.check_game(header.game().zip(header.game_version()))?;
-        match &header.slot {
-            Some((_, header_size)) if self.size.checked_sub(*header_size) != Some(self.label.body_size) => {
+        match header.other_section(SLOT) {
+            Some(_) if self.size.checked_sub(header.size) != Some(self.label.body_size) => {
                 Err(Error::damaged("its size is wrong"))
             }
             _ => Ok(()),

@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use super::scalars::{write_scalar, write_text};
 use super::{Fields, Form, forms, separate, write_key};
 use crate::cli::progress::Bar;
+use crate::engine::{Node, Role};
 use crate::error::Result;
-use crate::inspect::{Item, Node, Role, Walk};
+use crate::inspect::{Item, Walk};
 use crate::schema::{Kind, Leaf};
 
 /// A value with no more scalars than this goes on one line.
@@ -57,7 +58,7 @@ pub(in crate::optional::cli) fn write_value(walk: &mut Walk<'_>, out: &mut dyn W
 
 impl<'w, 'a> Dumper<'w, 'a> {
     pub(super) fn new(walk: &'w mut Walk<'a>, out: &'w mut dyn Write, bar: &'w mut Bar) -> Self {
-        Self { forms: forms(walk.outline().layout()), walk, out, bar }
+        Self { forms: forms(walk.layout()), walk, out, bar }
     }
 
     pub(super) fn value(&mut self, indent: usize) -> Result<()> {
@@ -88,7 +89,7 @@ impl<'w, 'a> Dumper<'w, 'a> {
         if write_scalar(self.out, item)? {
             return Ok(None);
         }
-        let body = node.body(outline);
+        let body = node.body(outline.layout());
         let (form, children) = (self.forms[body as usize], outline.layout().children(body));
         let first = children.first().map(|&child| self.forms[child as usize]);
         let mut is_inline = form.breadth <= SCALARS_PER_LINE;
@@ -150,7 +151,7 @@ impl<'w, 'a> Dumper<'w, 'a> {
             }
             _ => {
                 separate(self.out, is_first, indent)?;
-                write_key(self.out, &parent.node.shape(self.walk.outline()).fields[child.index as usize])?;
+                write_key(self.out, &parent.node.shape(self.walk.layout()).fields[child.index as usize])?;
             }
         }
         parent.written += 1;

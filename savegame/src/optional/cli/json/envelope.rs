@@ -12,11 +12,16 @@ use super::{separate, write_key, write_tree};
 use crate::cli::check::check;
 use crate::cli::progress::Bar;
 use crate::context::Version;
+use crate::engine::{Node, Role};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{CONTENT, GAME, Header, METADATA, Outline, SLOT, Sealed};
-use crate::inspect::{Item, Node, Role, SaveFile};
+use crate::file::encode::Encoder;
+use crate::file::header::{CONTENT, GAME, HeaderView, METADATA};
+use crate::file::{Header, Outline};
+use crate::inspect::{Item, SaveFile};
 use crate::limits::Limits;
-use crate::slots::Label;
+use crate::slots::label::{Label, SLOT};
+use crate::slots::sealed::Sealed;
+use crate::wire::Input;
 
 /// The version of this form.
 const FORM: u32 = 1;
@@ -86,7 +91,8 @@ fn write_header(save: &SaveFile, out: &mut dyn Write) -> Result<()> {
         }
     }
     let mut others = serde_json::Map::new();
-    for (tag, section) in save.0.sections().into_iter().filter(|&(tag, _)| tag != GAME) {
+    let header = HeaderView::parse(&mut Input(&save.0.bytes), save.0.outline.limits())?;
+    for (tag, section) in BTreeMap::from_iter(header.sections()).into_iter().filter(|&(tag, _)| tag != GAME) {
         let Some((_, name)) = NESTED.into_iter().find(|&(nested, _)| nested == tag) else {
             others.insert(tag.to_string(), section.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into());
             continue;
@@ -128,7 +134,7 @@ pub(in crate::optional::cli) fn read_document(text: &str, limits: Limits) -> Res
 fn add_sections(save: SaveFile, mut sections: BTreeMap<u64, Vec<u8>>, limits: Limits) -> Result<SaveFile> {
     let mut sealed = Sealed::check(save.0.bytes, limits)?;
     if let Some(label) = sections.get_mut(&SLOT) {
-        let decoded = Label::decode(crate::wire::Input(label))
+        let decoded = Label::decode(Input(label))
             .map_err(|_| Error::invalid("the slot's label is malformed").under("header.sections"))?;
         *label = Label { body_size: sealed.body_size(), ..decoded }.encode();
     }
@@ -137,13 +143,20 @@ fn add_sections(save: SaveFile, mut sections: BTreeMap<u64, Vec<u8>>, limits: Li
 }
 
 fn read_body(mut document: Object<'_>, header: Header, limits: Limits, bar: &mut Bar) -> Result<SaveFile> {
-    let outline = Outline::new(document.read("schema", |schema| read_schema(schema, &limits))?, &header, limits)?;
+    let outline = Outline::new(
+        document.read("schema", |schema| read_schema(schema, &limits))?,
+        header.stored_content()?,
+        limits,
+    )?;
     let value = document.take("value").ok_or_else(|| document.missing("value"))?;
     let objects =
         document.read_any("objects", |objects| objects.each(|object| read_object(object.object()?, &outline)))?;
     document.finish()?;
-    let bytes = outline
-        .to_file(header, |writer| Packer::new(&outline).pack(value, objects.unwrap_or_default(), writer, bar))?;
+    let (mut encoder, mut bytes) = (Encoder::default(), Vec::new());
+    encoder.header = header;
+    outline.gather(&mut encoder.begin(&outline.plan, &limits, None, &mut bytes)?, |writer| {
+        Packer::new(&outline).pack(value, objects.unwrap_or_default(), writer, bar)
+    })?;
     let save = SaveFile::from_bytes(bytes, limits)?;
     bar.label("checking");
     check(&save, bar).map(|()| save)
@@ -172,7 +185,9 @@ fn read_header(mut object: Object<'_>, limits: Limits) -> Result<(Header, BTreeM
     });
     let sections = object.read_any("sections", |sections| sections.object()?.rest().map(read_section).collect())?;
     object.finish()?;
-    Ok((Header::of(game, content?, metadata?), sections.unwrap_or_default()))
+    let mut header = Header::default();
+    (header.game, header.content, header.metadata) = (game, content?.map(Into::into), metadata?);
+    Ok((header, sections.unwrap_or_default()))
 }
 
 fn parse_version(text: &str) -> Option<Version> {

@@ -8,9 +8,10 @@ use super::source::Json;
 use super::{Fields, Form, forms};
 use crate::cli::progress::Bar;
 use crate::engine::Writer;
+use crate::engine::traversal::most_levels;
+use crate::engine::{Node, Role};
 use crate::error::Result;
 use crate::file::Outline;
-use crate::inspect::{Node, Role, most_levels, put};
 use crate::schema::{Kind, Leaf, PlaceId, abridge};
 
 /// Values that are still to be written, and their JSON. A vacant slot's is its arena's.
@@ -61,13 +62,13 @@ impl<'a> Packer<'a> {
         let first = if layout.shape(0).kind == Kind::Graph {
             root.rows[0] = objects.len() as u64;
             self.stack.push((root, Box::new(once(child(layout.value(), 0, value)).chain(objects.into_iter().map(Ok)))));
-            put(writer, layout, 0, &root, "")
+            writer.put_node(0, &root, "")
         } else {
             self.enter(root, value, writer)
         };
         first.and_then(|()| self.write_pending(writer, bar)).map_err(|error| {
             let mut path = String::new();
-            self.stack.windows(2).for_each(|pair| pair[0].0.push_step(self.outline, &pair[1].0, &mut path));
+            self.stack.windows(2).for_each(|pair| pair[0].0.push_step(layout, &pair[1].0, &mut path));
             error.under(path)
         })
     }
@@ -95,7 +96,7 @@ impl<'a> Packer<'a> {
         }
         match layout.shape(node.place).kind {
             _ if node.is_vacant() => {}
-            Kind::Leaf(Leaf::Text) => return put(writer, layout, parent, &node, &json.string()?),
+            Kind::Leaf(Leaf::Text) => return writer.put_node(parent, &node, &json.string()?),
             Kind::Leaf(leaf) => node.rows = read_leaf(json, leaf)?,
             Kind::Id => node.rows[0] = self.read_id(node.place, json)?.into(),
             Kind::Strong(_) => node.rows[0] = read_reference(json, "#", false)?.into(),
@@ -115,7 +116,7 @@ impl<'a> Packer<'a> {
                 *self.stack.last_mut().expect("it was just pushed") = (node, pending);
             }
         }
-        put(writer, layout, parent, &node, "")
+        writer.put_node(parent, &node, "")
     }
 
     fn read_id(&self, place: PlaceId, json: Json<'a>) -> Result<u32> {

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use super::source::Json;
 use crate::error::Result;
-use crate::inspect::{Item, Printable};
+use crate::inspect::Item;
+use crate::inspect::node::Printable;
 use crate::schema::Leaf;
 
 /// The largest integer that an `f64` tells from its neighbours, and so any JSON tool keeps.

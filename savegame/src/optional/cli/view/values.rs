@@ -7,8 +7,9 @@ use std::io::Write;
 
 use crate::cli::json::write_scalar;
 use crate::cli::progress::Bar;
+use crate::engine::Role;
 use crate::error::Result;
-use crate::inspect::{Item, Role, Walk};
+use crate::inspect::{Item, Walk};
 
 /// What each collection keeps once the page is over its size, until it is half as large again.
 const FEW: u32 = 16;

@@ -1,18 +1,12 @@
-//! What only the command does with a file: weighing its columns, finding its damage, and writing
-//! one with a given header.
+//! Looking at a file's frames directly: weighing its columns, and finding its damage.
 
-use std::collections::BTreeMap;
-
-use super::encode::Encoder;
-use super::frame::{Frame, FrameEncoder, FrameKind};
-use super::header::HeaderView;
-use super::{Compression, Header, Outline, Untyped};
-use crate::column::{Chunk, Span};
-use crate::context::Version;
-use crate::engine::Writer;
+use crate::column::Chunk;
+use crate::engine::streams::loaded_width;
 use crate::error::{ErrorKind, Result};
+use crate::file::frame::{Frame, FrameEncoder, FrameKind};
+use crate::file::header::HeaderView;
+use crate::file::{Compression, Untyped};
 use crate::limits::Limits;
-use crate::schema::Element;
 use crate::wire::Input;
 
 /// What a column takes.
@@ -26,36 +20,26 @@ pub(crate) struct ColumnSize {
 }
 
 impl Untyped {
-    /// The header's sections, by their tags.
-    pub(crate) fn sections(&self) -> BTreeMap<u64, &[u8]> {
-        let header = HeaderView::parse(&mut Input(&self.bytes), self.outline.limits());
-        let mut input = header.expect("it was parsed when the file was opened").sections;
-        std::iter::from_fn(|| input.varint().ok().zip(input.sized().ok())).collect()
-    }
-
-    pub(crate) fn metadata(&self) -> Option<&[u8]> {
-        self.header.metadata.as_deref()
-    }
-
     /// A block is compressed as a whole, so its bytes are shared out by what each of its columns
     /// takes when compressed alone.
     pub(crate) fn column_sizes(&self, mut progress: impl FnMut((u64, u64))) -> Result<Vec<ColumnSize>> {
         let elements = &self.outline.layout().columns;
         let mut sizes = vec![ColumnSize::default(); elements.len()];
         let (mut blocks, mut chunk, mut alone) = (self.blocks(), Chunk::default(), FrameEncoder::default());
-        while let Some((frame, frame_len, mut block)) = blocks.next()? {
+        while let Some(frame) = blocks.next_frame()? {
+            let mut block = blocks.open(&frame)?;
             let compression = if frame.is_compressed { Compression::default() } else { Compression::None };
             let (mut weights, (mut packed, mut raw)) = (Vec::new(), block.unread());
             while let Some(column) = block.next_column()? {
                 block.unpack(&mut chunk)?;
                 let (packed_after, raw_after) = block.unread();
                 weights.push((column, weigh(&packed[..packed.len() - packed_after.len()], compression, &mut alone)?));
-                let width = if elements[column] == Element::Text { Span::WIDTH } else { elements[column].width() };
+                let width = loaded_width(elements[column]);
                 sizes[column].rows += (chunk.values.len() / width) as u64;
                 sizes[column].raw += raw - raw_after;
                 (packed, raw) = (packed_after, raw_after);
             }
-            let (mut weight_left, mut bytes_left) = (weights.iter().map(|(_, weight)| weight).sum(), frame_len as u128);
+            let (mut weight_left, mut bytes_left) = (weights.iter().map(|(_, weight)| weight).sum(), frame.len as u128);
             for (column, weight) in weights {
                 let share: u128 = bytes_left * weight / u128::max(weight_left, 1);
                 sizes[column].stored += share as u64;
@@ -121,22 +105,4 @@ pub(crate) fn damaged_parts(file: &[u8], limits: &Limits) -> Vec<String> {
         }
     }
     parts
-}
-
-impl Header {
-    pub(crate) fn of(game: Option<(String, Version)>, content: Option<Vec<u8>>, metadata: Option<Vec<u8>>) -> Self {
-        let mut header = Self::default();
-        (header.game, header.content, header.metadata) = (game, content.map(Into::into), metadata);
-        header
-    }
-}
-
-impl Outline {
-    /// A whole file of the values that `write` gives.
-    pub(crate) fn to_file(&self, header: Header, write: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<Vec<u8>> {
-        let (mut encoder, mut bytes) = (Encoder::default(), Vec::new());
-        encoder.header = header;
-        self.gather(&mut encoder.begin(&self.plan, self.limits(), None, &mut bytes)?, write)?;
-        Ok(bytes)
-    }
 }

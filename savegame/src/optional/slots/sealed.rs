@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::Header;
-use super::decode::Checked;
-use super::frame::{FrameDecoder, rechain};
-use super::header::{HeaderView, METADATA, SLOT, enclose};
+use super::label::SLOT;
 use crate::error::Result;
-use crate::limits::{Budget, Limits};
-use crate::schema::Schema;
-use crate::wire::{Input, put_sized, put_varint};
+use crate::file::Header;
+use crate::file::decode::Checked;
+use crate::file::frame::rechain;
+use crate::file::header::{HeaderView, METADATA, enclose, put_section};
+use crate::limits::Limits;
+use crate::wire::Input;
 
 /// A save whose every checksum is right.
 pub(crate) struct Sealed {
@@ -24,16 +24,14 @@ pub(crate) struct Sealed {
 
 impl Sealed {
     pub(crate) fn check(bytes: Vec<u8>, limits: Limits) -> Result<Self> {
-        let mut input = Input(&bytes);
-        let header = HeaderView::parse(&mut input, &limits)?;
-        let file = Checked::new(&header, input, &mut Budget::new(limits))?;
-        let schema = Schema::decode(FrameDecoder::default().open(&file.schema)?, &limits)?;
+        let file = Checked::open(&bytes, limits, |_| Ok(()))?;
         let mut versions = BTreeMap::new();
-        for shape in schema.composites.into_iter().filter(|shape| shape.kind.is_derived()) {
+        for shape in file.decode_schema()?.composites.into_iter().filter(|shape| shape.kind.is_derived()) {
             let highest = versions.entry(shape.name).or_default();
             *highest = shape.version.max(*highest);
         }
-        Ok(Self { header: header.to_header(&limits), body_size: input.0.len(), limits, versions, bytes })
+        let (header, body_size) = (file.header.to_header(&limits), bytes.len() - file.header.size);
+        Ok(Self { header, body_size, limits, versions, bytes })
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -56,20 +54,11 @@ impl Sealed {
     }
 
     pub(crate) fn replace_sections<'a>(&mut self, new: impl Iterator<Item = (u64, &'a [u8])>) -> Result<()> {
-        let mut stored = HeaderView::parse(&mut Input(&self.bytes), &self.limits)?.sections;
-        let mut sections = BTreeMap::new();
-        while !stored.is_empty() {
-            sections.insert(stored.varint()?, stored.sized()?);
-        }
-        for (tag, section) in new {
-            sections.insert(tag, section);
-        }
-
+        let stored = HeaderView::parse(&mut Input(&self.bytes), &self.limits)?;
+        let mut sections: BTreeMap<_, _> = stored.sections().collect();
+        new.for_each(|(tag, section)| _ = sections.insert(tag, section));
         let (mut content, mut start) = (Vec::new(), Vec::new());
-        for (tag, section) in sections {
-            put_varint(&mut content, tag);
-            put_sized(&mut content, section);
-        }
+        sections.into_iter().for_each(|(tag, section)| put_section(&mut content, tag, section));
         let checksum = enclose(&content, &self.limits, &mut start)?;
         let old_start = self.bytes.len() - self.body_size;
         rechain(&mut self.bytes[old_start..], checksum)?;
