@@ -1,5 +1,7 @@
 //! A world that would show any difference between platforms, and a report on a save of it.
 
+pub mod visits;
+
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -63,6 +65,12 @@ mod exports {
 
     static BYTES: Mutex<VecDeque<u8>> = Mutex::new(VecDeque::new());
 
+    /// As in any game, a hash map comes first, so nothing that is loaded can change the random state.
+    #[unsafe(no_mangle)]
+    extern "C" fn start() {
+        std::hint::black_box(std::hash::RandomState::new());
+    }
+
     #[unsafe(no_mangle)]
     extern "C" fn push(byte: u8) {
         BYTES.lock().unwrap().push_back(byte);
@@ -79,6 +87,13 @@ mod exports {
         let mut bytes = BYTES.lock().unwrap();
         let report = super::report(bytes.make_contiguous()).unwrap_or_else(|error| error.to_string());
         *bytes = report.into_bytes().into();
+    }
+
+    /// Replaces a store's files with those after one more visit.
+    #[unsafe(no_mangle)]
+    extern "C" fn visit() {
+        let mut bytes = BYTES.lock().unwrap();
+        *bytes = super::visits::visit(bytes.make_contiguous()).unwrap().into();
     }
 
     #[unsafe(no_mangle)]

@@ -1,10 +1,20 @@
-// node load.mjs MODULE.wasm SAVE: prints the module's report on the save.
+// node load.mjs MODULE.wasm SAVE: plays a store over several page loads, and prints the module's report on the save.
 import { readFileSync } from "node:fs";
 
 const [wasm, save] = process.argv.slice(2).map((path) => readFileSync(path));
-const { push, report, pop } = (await WebAssembly.instantiate(wasm)).instance.exports;
-save.forEach((byte) => push(byte));
-report();
-const text = [];
-for (let byte = pop(); byte >= 0; byte = pop()) text.push(byte);
-console.log(Buffer.from(text).toString());
+const module = await WebAssembly.compile(wasm);
+
+// Calls a function of a new instance, as after a page load.
+function call(name, input) {
+    const { start, push, pop, [name]: run } = new WebAssembly.Instance(module).exports;
+    start();
+    input.forEach((byte) => push(byte));
+    run();
+    const output = [];
+    for (let byte = pop(); byte >= 0; byte = pop()) output.push(byte);
+    return output;
+}
+
+let files = [];
+for (let visits = 0; visits < 5; visits++) files = call("visit", files);
+console.log(Buffer.from(call("report", save)).toString());
