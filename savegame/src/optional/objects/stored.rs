@@ -1,4 +1,4 @@
-//! What is stored. These types and their names are the format, which `docs/objects.md` specifies;
+//! What is stored. These types and their names are the format, which `docs/subsystem-formats.md` specifies;
 //! change them only with evolution attributes.
 //!
 //! Nesting is stored as a depth, so a file cannot express a cycle and reading it needs no recursion.

@@ -1,4 +1,4 @@
-//! The header section that makes a save a slot. `docs/slots.md` specifies it.
+//! The header section that makes a save a slot. `docs/subsystem-formats.md` specifies it.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
