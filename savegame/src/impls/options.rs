@@ -110,7 +110,9 @@ impl<T: Load> LoadBatching<Option<T>> for Optional {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn build<const FULL: bool>(reader: &mut Reader<'_>, row: Row<'_>) -> Result<Option<T>> {
-        if const { !FULL && <T::__Batching>::LAYOUT.is_infallible() && !needs_drop::<T>() } {
+        if const { <T::__Batching>::LAYOUT.is_infallible() && !needs_drop::<T>() }
+            && (!FULL || <T::__Batching>::LAYOUT.fits_depth(reader.budget.depth))
+        {
             // Building what may not be there costs less than a branch.
             let value = <T::__Batching>::build::<false>(reader, row.inside(1))?;
             return Ok(select_unpredictable(row.get(0) == [0], None, Some(value)));

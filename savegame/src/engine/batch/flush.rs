@@ -24,7 +24,7 @@ impl Writer<'_> {
         wanted: usize,
     ) -> Option<(&mut [u8], Range<usize>)> {
         let batch = &self.batches.all[at.index()];
-        let is_ready = batch.next < batch.end && self.budget.depth >= layout.depth;
+        let is_ready = batch.next < batch.end && layout.fits_depth(self.budget.depth);
         if self.is_taking_back || !is_ready && !self.make_room(at, layout, wanted) {
             return None;
         }
@@ -48,7 +48,7 @@ impl Writer<'_> {
             (batch.flushed, batch.next, batch.end) = (0, 0, ROWS);
         }
         // Rows do not count their depth, so near the limit values go one by one, after those just flushed.
-        is_open && self.budget.depth >= layout.depth
+        is_open && layout.fits_depth(self.budget.depth)
     }
 
     pub(in crate::engine) fn flush_batches(&mut self) {

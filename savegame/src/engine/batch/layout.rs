@@ -162,6 +162,12 @@ impl BatchLayout {
         self.has_out_of_line
     }
 
+    /// Whether a value fits in what is `left` of the depth limit, whatever its row holds.
+    #[inline(always)]
+    pub(crate) const fn fits_depth(&self, left: u32) -> bool {
+        self.depth <= left
+    }
+
     pub(crate) const fn is_infallible(&self) -> bool {
         self.is_infallible
     }

@@ -4,7 +4,7 @@ use std::mem::forget;
 use std::ops::Range;
 
 use super::{BatchLayout, LoadBatching, ROWS, Row};
-use crate::engine::Reader;
+use crate::engine::{OnStack, Reader};
 use crate::error::Result;
 use crate::schema::Handle;
 
@@ -26,10 +26,10 @@ impl Reader<'_> {
     /// row counts as one, since only those count their depth.
     #[inline(always)]
     fn next_out_of_line(&self, at: Handle, layout: &BatchLayout, row: usize) -> usize {
-        match (self.budget.depth < layout.depth, layout.has_out_of_line) {
-            (true, _) => row,
-            (false, true) => self.batches.all[at.index()].out_of_line.first_from(row),
-            (false, false) => ROWS,
+        match (layout.fits_depth(self.budget.depth), layout.has_out_of_line) {
+            (false, _) => row,
+            (true, true) => self.batches.all[at.index()].out_of_line.first_from(row),
+            (true, false) => ROWS,
         }
     }
 }
@@ -53,13 +53,28 @@ pub(super) fn load_vec<T, B: LoadBatching<T>>(reader: &mut Reader<'_>, at: Handl
             reader.release(at, claim);
         } else {
             make_room(&mut values, len);
-            match B::load(reader, at) {
-                Ok(value) => push_in_place(&mut values, value),
-                Err(error) => return Err(error.in_element(values.len())),
-            }
+            // What has a batch is small, and does not hold itself.
+            let loaded = reader
+                .with_stack_for::<T, _>(|reader| B::load(reader, at).map(|value| push_in_place(&mut values, value)));
+            loaded.map_err(|error| error.in_element(values.len()))?;
         }
     }
     Ok(values)
+}
+
+#[inline]
+pub(super) fn load_boxed<T, B: LoadBatching<T>>(reader: &mut Reader<'_>, at: Handle) -> Result<Box<T>> {
+    if const { B::LAYOUT.for_loading::<T>().suits_one() }
+        && let Some(claim) = reader.claim(at, &B::LAYOUT, 1)
+    {
+        // Allocating first lets each field be stored where it is to stay.
+        let empty = Box::new_uninit();
+        let boxed =
+            Box::write(empty, B::build::<true>(reader, Row::new(&claim.bytes, B::LAYOUT.size, claim.rows.start))?);
+        reader.release(at, claim);
+        return Ok(boxed);
+    }
+    reader.with_stack_for::<T, _>(|reader| B::load(reader, at).map(Box::new))
 }
 
 /// Pushes an element for each row, which `wrap` makes from the row and its value. `announce` gets the row and the

@@ -26,7 +26,7 @@ pub use layout::BatchLayout;
 pub(crate) use load::{build_each, load_array_with, make_room};
 pub use rows::{Row, RowMut};
 
-use super::{Load, OnStack, Reader, Save, Writer};
+use super::{Load, Reader, Save, Writer};
 use crate::error::Result;
 use crate::schema::Handle;
 
@@ -78,7 +78,7 @@ pub trait LoadBatching<T>: Sized {
     /// Numbers override this with a bulk copy. The caller has charged `len` to the budget.
     #[inline]
     fn load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<T>> {
-        reader.with_stack_for::<T, _>(|reader| load::load_vec::<T, Self>(reader, at, len))
+        load::load_vec::<T, Self>(reader, at, len)
     }
 
     /// Numbers override this with a bulk copy.
@@ -90,7 +90,7 @@ pub trait LoadBatching<T>: Sized {
     /// Arrays override this to stay off the stack.
     #[inline]
     fn load_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<T>> {
-        reader.with_stack_for::<T, _>(|reader| reader.one::<T, Self>(at).map(Box::new))
+        load::load_boxed::<T, Self>(reader, at)
     }
 }
 
