@@ -1,6 +1,8 @@
 //! The byte with which a chunk of numbers names its codec.
 
-use crate::error::Error;
+use super::word::Word;
+use crate::error::{Error, Result};
+use crate::wire::Input;
 
 pub(super) const RAW: u8 = 0;
 pub(super) const CONSTANT: u8 = 1;
@@ -14,4 +16,14 @@ pub(super) const JUMPS: u8 = 8;
 
 pub(super) fn unknown() -> Error {
     Error::damaged("a column has an unknown codec")
+}
+
+/// Reads a number that stands for a row.
+pub(super) fn word<W: Word>(input: &mut Input<'_>) -> Result<W> {
+    let value = input.varint()?;
+    let word = W::truncate(value);
+    match word.widen() == value {
+        true => Ok(word),
+        false => Err(Error::damaged("a number is wider than its column")),
+    }
 }

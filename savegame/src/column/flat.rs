@@ -1,7 +1,7 @@
 //! The codecs of numbers that hold no other chunk: raw, constant, offset, delta and jumps.
 
 use super::choose::Sample;
-use super::codes::{CONSTANT, DELTA, JUMPS, OFFSET, RAW, unknown};
+use super::codes::{CONSTANT, DELTA, JUMPS, OFFSET, RAW, unknown, word};
 use super::packed::Packed;
 use super::planes::Planes;
 use super::sparse::{ones, to_bits};
@@ -210,14 +210,5 @@ fn head<W: Word>(input: &mut Input<'_>) -> Result<(W, u32)> {
     match shift < W::BITS {
         true => Ok((base, shift)),
         false => Err(Error::damaged("a column's shift is wider than its numbers")),
-    }
-}
-
-pub(super) fn word<W: Word>(input: &mut Input<'_>) -> Result<W> {
-    let value = input.varint()?;
-    let word = W::truncate(value);
-    match word.widen() == value {
-        true => Ok(word),
-        false => Err(Error::damaged("a number is wider than its column")),
     }
 }

@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use super::codes::SPARSE;
-use super::flat::word;
+use super::codes::word;
 use super::numbers::Numbers;
 use super::packed::Packed;
 use super::word::{Word, sized};

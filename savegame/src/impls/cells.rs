@@ -6,8 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError, RwLock, TryLockError};
 use super::containers::through_adapter;
 use super::options;
 use super::store_as::{Adapted, LoadAs, Same, SaveAs};
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
 

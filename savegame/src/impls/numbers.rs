@@ -2,8 +2,7 @@
 
 use crate::context::LoadContext;
 use crate::engine::batch::{BatchLayout, Row, RowMut};
-use crate::engine::character;
-use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer};
+use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Writer, character};
 use crate::error::{Error, Result};
 use crate::schema::{Expected, Handle, Leaf, Saved};
 

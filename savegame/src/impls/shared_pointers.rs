@@ -3,9 +3,8 @@
 use std::any::{Any, TypeId, type_name};
 use std::{rc, sync};
 
-use crate::engine::Unbatched;
 use crate::engine::graph::{LoadedObject, ObjectLoader, SavedObject, Target};
-use crate::engine::{Load, LoadBatching, OnStack, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, LoadBatching, OnStack, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Name, Saved, Table};
 

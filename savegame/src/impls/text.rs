@@ -4,8 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::pointers::OnHeap;
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Leaf, Saved};
 

@@ -8,8 +8,7 @@ use super::node::{Item, Printable};
 use crate::engine::{Node, Role};
 use crate::error::Result;
 use crate::file::Outline;
-use crate::schema::Layout;
-use crate::schema::abridge;
+use crate::schema::{Layout, abridge};
 
 struct Entry {
     node: Node,

@@ -7,8 +7,7 @@ use std::any::type_name;
 
 use super::{Arena, Targeter};
 use crate::context::LoadContext;
-use crate::engine::check_target;
-use crate::engine::{Load, LoadBatching, OnStack, Reader, Refs, Save, SaveBatching, Walker, Writer};
+use crate::engine::{Load, LoadBatching, OnStack, Reader, Refs, Save, SaveBatching, Walker, Writer, check_target};
 use crate::error::Result;
 use crate::impls::containers::through_adapter;
 use crate::impls::numbers::{InRows, Rows};

@@ -10,8 +10,7 @@ use std::sync::Arc;
 
 use super::ForeignId;
 use crate::context::{NewIds, Numbering, entity_columns};
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::entries::SequenceEntry;
 use crate::schema::{Expected, Handle, Kind, Layout, Leaf, Saved};

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::unclaimed::Unclaimed;
 use super::{Entry, Sections};
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::file::Loader;
 use crate::schema::{ABSENT, Expected, Handle, Saved};

@@ -3,13 +3,15 @@
 
 mod dead_keys;
 mod loading;
+mod object;
 mod order;
 mod saving;
 mod trial;
 mod twins;
 
 pub(crate) use loading::{BuiltObjects, LoadedObject, ObjectLoader, Target};
-pub(crate) use saving::{FoundObjects, SavedObject};
+pub(crate) use object::SavedObject;
+pub(crate) use saving::FoundObjects;
 pub(crate) use trial::Sameness;
 
 /// What a load spends on keeping track of one object.

@@ -5,9 +5,9 @@ use std::mem::{replace, take};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::object::{Access, Address, SavedObject};
 use super::order::needs_first;
 use super::trial::Trial;
-use super::twins::Numbered;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::column::Chunk;
 use crate::context::Numbering;
@@ -15,24 +15,6 @@ use crate::engine::{Refs, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::entries::PointerEntry;
 use crate::schema::{GraphColumns, Handle};
-
-/// A strong pointer, without its type. Holding it keeps another object from taking its address.
-pub(crate) trait SavedObject {
-    fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
-    fn size(&self) -> usize;
-}
-
-/// An object's table, and where it is in memory.
-pub(super) type Address = (u32, usize);
-
-/// Whether a `Weak` that is met now could be set after its object has been built and shared.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Access {
-    #[default]
-    Frozen,
-    InCell,
-    BehindProxy,
-}
 
 pub(super) struct Node {
     pub(super) address: Address,
@@ -45,6 +27,15 @@ pub(super) struct Node {
     is_owned: bool,
     edges: Range<usize>,
     pieces: Range<usize>,
+}
+
+/// When an object got the id that it has.
+#[derive(Clone, Copy)]
+pub(super) struct Numbered {
+    /// How many pointers had been met.
+    pub(super) at: usize,
+    /// The group of twins that it has left.
+    pub(super) from_group: Option<usize>,
 }
 
 pub(super) struct Edge {

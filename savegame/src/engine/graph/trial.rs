@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::mem::replace;
 
-use super::saving::{Access, Address, SavedObject};
+use super::object::{Access, Address, SavedObject};
 use crate::engine::keys::{Rope, Ropes};
 use crate::engine::{OnStack, Writer};
 use crate::error::Result;
@@ -16,6 +16,8 @@ const DEEPEST_KEY: u8 = 8;
 
 /// The id of an object that has none yet.
 const UNNUMBERED: u32 = u32::MAX;
+
+type AtEachDepth = [Option<Rope>; DEEPEST_KEY as usize];
 
 /// When two pointers make two keys the same.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +41,7 @@ pub(in crate::engine) struct Trial {
     /// The object that is being tried.
     holder: Option<Address>,
     /// Each tried object's sort key at each depth. Its pointer keeps another object from taking the address.
-    known: BTreeMap<Address, ([Option<Rope>; DEEPEST_KEY as usize], Box<dyn SavedObject>)>,
+    known: BTreeMap<Address, (AtEachDepth, Box<dyn SavedObject>)>,
     /// For each object, those whose sort keys hold only until it gets its id.
     holders: BTreeMap<Address, Vec<Address>>,
 }

@@ -5,16 +5,8 @@
 
 use std::collections::VecDeque;
 
-use super::saving::{Address, FoundObjects};
-
-/// When an object got the id that it has.
-#[derive(Clone, Copy)]
-pub(super) struct Numbered {
-    /// How many pointers had been met.
-    pub(super) at: usize,
-    /// The group of twins that it has left.
-    pub(super) from_group: Option<usize>,
-}
+use super::object::Address;
+use super::saving::{FoundObjects, Numbered};
 
 impl FoundObjects {
     pub(in crate::engine) fn pointers_met(&self) -> usize {

@@ -1,7 +1,6 @@
 //! A list of entries with the shape of a map, so that tools match bridged fields by name.
 
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Writer};
 use crate::error::Result;
 use crate::schema::entries::MapEntry;
 use crate::schema::{Expected, Handle, Saved};

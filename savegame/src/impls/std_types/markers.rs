@@ -3,8 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::RangeFull;
 
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Writer};
 use crate::error::Result;
 use crate::impls::proxies::stored_as;
 use crate::schema::{Expected, Handle, Saved};

@@ -9,8 +9,7 @@ use bevy_ecs::name::Name;
 use bevy_platform::collections::{HashMap, HashSet};
 use bevy_transform::components::Transform;
 
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::Result;
 use crate::impls::maps::{Entries, Table, map_and_set};
 use crate::impls::proxies::stored_as;

@@ -4,8 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use crate::context::UNSAVED;
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::impls::adapter::{Adapter, Custom};
 use crate::impls::store_as::{LoadAs, Same, SaveAs};

@@ -6,8 +6,7 @@ use super::convert::{
 use super::key::Key;
 use super::tree::Holder;
 use super::{ChangedPage, LedgerPage, Objects, Place, Region, Remaining, SafeRef, Unloading, stored};
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Name, Saved};
 

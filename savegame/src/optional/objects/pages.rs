@@ -4,6 +4,8 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 /// What regions may share. A region that needs more has a page to itself.
 const ROWS_PER_PAGE: usize = 128;
@@ -14,6 +16,19 @@ pub(super) const GROUPS: usize = 64;
 
 /// The regions of a page, each with the number of rows that it takes.
 pub(super) type Listing<R> = BTreeMap<R, usize>;
+
+/// The pages after page 0 that a departure changes, in order.
+pub(super) struct Rewrite<R> {
+    pub(super) pages: Vec<Planned<R>>,
+    pub(super) is_saved: AtomicBool,
+}
+
+pub(super) struct Planned<R> {
+    pub(super) number: usize,
+    pub(super) regions: Listing<R>,
+    /// The hash of what is saved, so it is made by a save.
+    pub(super) stamp: OnceLock<u64>,
+}
 
 struct Page<R> {
     regions: Listing<R>,

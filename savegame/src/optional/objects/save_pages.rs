@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::convert::{Lent, LentPage};
-use super::pages::{Listing, Pages};
+use super::pages::Pages;
+use super::pages::{Planned, Rewrite};
 use super::stamp::Stamper;
 use super::stored::{self, Paging, Stamp};
 use super::unloading::Departure;
@@ -61,19 +62,6 @@ impl<T, P: Place> Remaining<'_, T, P> {
         rewrite.is_saved.store(true, Ordering::Relaxed);
         Ok(())
     }
-}
-
-/// The pages after page 0 that a departure changes, in order.
-pub(super) struct Rewrite<R> {
-    pages: Vec<Planned<R>>,
-    is_saved: AtomicBool,
-}
-
-struct Planned<R> {
-    number: usize,
-    regions: Listing<R>,
-    /// The hash of what is saved, so it is made by a save.
-    stamp: OnceLock<u64>,
 }
 
 impl<R: Clone + Ord> Rewrite<R> {

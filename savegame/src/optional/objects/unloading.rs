@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::convert::{Lent, LentObjects, LentRegion};
 use super::key::Key;
 use super::ledger::Away;
-use super::save_pages::Rewrite;
+use super::pages::Rewrite;
 use super::stamp::{self, Stamper};
 use super::stored::{self, Stamp};
 use super::tree::Area;

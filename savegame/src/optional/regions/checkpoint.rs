@@ -10,27 +10,13 @@ use super::catalog::{self, CATALOG, Retired};
 use super::dictionary::Extent;
 use super::folder::{File, INDEX, NEW_CATALOG};
 use super::frame::Fingerprint;
-use super::index::{Index, Log};
 use super::index_file::{IndexFile, Stored};
 use super::problem::unless_damaged;
 use super::shared::{Shared, lock};
+use super::writer::{Extension, Written};
 use super::writer::{Undo, Writer};
 use crate::error::{Error, Result};
 use crate::storage::Open;
-
-/// An archive whose frames are synced and whose index is written, but which is not committed.
-pub(super) struct Written {
-    pub(super) archive: Archive,
-    /// `None` for a new file.
-    pub(super) extends: Option<Extension>,
-}
-
-/// How a committed archive's index changes.
-pub(super) struct Extension {
-    pub(super) index: Arc<Index>,
-    pub(super) additions: Additions,
-    pub(super) log: Option<Box<Log>>,
-}
 
 impl Writer {
     /// Commits a table in which the archives `written` take the place of any with their stamps, and of

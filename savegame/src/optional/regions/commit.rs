@@ -10,11 +10,11 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::append::Appender;
 use super::archive::Archive;
 use super::catalog::{Appended, Table};
-use super::checkpoint::{Extension, Written};
 use super::dictionary::{Extent, Tree};
 use super::frame::{Frame, Kind};
 use super::problem::{Problem, ProblemKind};
 use super::shared::{Record, Shared, lock};
+use super::writer::{Extension, Written};
 use super::writer::{Outgoing, Undo, Writer};
 use crate::error::Result;
 

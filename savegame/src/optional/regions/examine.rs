@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::archive::{Archive, SIGNATURE, Start, stamp_of_temporary};
 use super::catalog::CATALOG;
 use super::frame::{Frame, Source};
+use super::open_archives::{Depth, Fault, Interruption};
 use super::problem::{Problem, ProblemKind};
 use super::shared::{Shared, lock};
 use crate::error::{ErrorKind, Result};
@@ -17,32 +18,6 @@ use crate::storage::{Open, StorageFile};
 
 const NEWER: &str = "the archive is newer than the catalog, which may be an older copy";
 const DIVERGED: &str = "the archive has changes that the catalog does not know, as a copy from another device would";
-
-/// Why a file is not the archive that the catalog describes.
-#[derive(Clone)]
-pub(super) struct Fault {
-    pub(super) problem: Problem,
-    /// Whether it has changes that the catalog lacks, so that the index may be what is out of date.
-    /// If not, the index's checksums tell which of its records are still current.
-    pub(super) is_ahead: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Depth {
-    /// Its start and its size, and more only if those are unusual.
-    Ends,
-    EveryFrame,
-}
-
-/// Whether archives may end in frames that were never committed.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Interruption {
-    None,
-    /// `store.catalog.tmp` is there, so the next transaction was under way.
-    Announced,
-    /// The catalog's writer did not announce its writes, and left a torn tail until its archive was next used.
-    Possible,
-}
 
 impl Shared {
     /// Says what is wrong with the file as a whole. A tail with no frame in it is cut at once.

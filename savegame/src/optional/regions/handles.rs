@@ -1,50 +1,16 @@
 //! The archives that are open.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::archive::{Archive, temporary_name};
-use super::examine::{Depth, Fault};
-use super::folder::File;
 use super::frame::Fingerprint;
+use super::open_archives::Depth;
+use super::open_archives::{Handle, Handles};
 use super::problem::{Problem, ProblemKind};
 use super::shared::{Shared, lock};
 use crate::error::Result;
 use crate::storage::Open;
-
-/// An open archive file.
-pub(super) struct Handle {
-    pub(super) file: File,
-    /// Why this is not the file that the catalog describes. It is then never written.
-    pub(super) fault: Option<Fault>,
-    size_at_open: u64,
-}
-
-/// The open archives, by stamp, with when each was last used.
-#[derive(Default)]
-pub(super) struct Handles {
-    open: HashMap<u64, (Arc<Handle>, u64)>,
-    clock: u64,
-}
-
-impl Handles {
-    pub(super) fn close(&mut self, stamp: u64) {
-        self.open.remove(&stamp);
-    }
-
-    pub(super) fn close_all(&mut self) {
-        self.open.clear();
-    }
-
-    fn close_down_to(&mut self, count: usize) {
-        while self.open.len() > count
-            && let Some((&oldest, _)) = self.open.iter().min_by_key(|(_, (_, used))| *used)
-        {
-            self.close(oldest);
-        }
-    }
-}
 
 impl Shared {
     pub(super) fn handle(&self, archive: &Archive) -> Result<Arc<Handle>> {

@@ -4,12 +4,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::archive::Archive;
 use super::catalog::Table;
-use super::checkpoint::Written;
 use super::dictionary::{Extent, Tree};
 use super::frame::Frame;
 use super::index::Index;
 use super::shared::Shared;
 use super::writer::Writer;
+use super::writer::Written;
 use crate::error::{ErrorKind, Result};
 
 /// When archives are split, merged and compacted. Sizes count current records, with their framing.

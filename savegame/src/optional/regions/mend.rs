@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::archive::Archive;
-use super::checkpoint::Written;
 use super::folder::Folder;
 use super::forgiving::Forgiving;
 use super::frame::Frame;
@@ -11,6 +10,7 @@ use super::problem::unless_damaged;
 use super::shared::Shared;
 use super::wreck::Wreck;
 use super::writer::Writer;
+use super::writer::Written;
 use super::{Dictionary, Salvaged, Store};
 use crate::error::{Error, ErrorKind, Result};
 

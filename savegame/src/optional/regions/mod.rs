@@ -60,6 +60,7 @@ mod writer;
 
 // What games and tools call.
 mod mend;
+mod open_archives;
 mod options;
 #[cfg(feature = "cli")]
 pub(crate) mod rescue;
@@ -74,9 +75,9 @@ pub use maintenance::{Maintained, Maintenance};
 pub use options::Options;
 pub use planets::{PlanetKey, Planets};
 pub use problem::{Problem, ProblemKind};
-pub use salvage::Salvaged;
 pub use snapshot::Snapshot;
 pub use store::Store;
 pub use survey::{ArchiveInfo, RecordInfo, Survey};
 pub use transaction::Transaction;
+pub use wreck::Salvaged;
 pub use xy::Xy;

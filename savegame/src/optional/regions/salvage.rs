@@ -8,6 +8,7 @@ use super::dictionary::Tree;
 use super::folder::Folder;
 use super::forgiving::Forgiving;
 use super::lock::Lock;
+use super::wreck::Salvaged;
 use super::wreck::Wreck;
 use super::writer::Writer;
 use super::{Dictionary, Maintained, Maintenance, Store};
@@ -15,28 +16,6 @@ use crate::error::{Error, Result};
 
 /// How much is held in memory before it is committed to the new store.
 const BATCH: usize = 32 << 20;
-
-/// What [`Store::salvage`] or [`Store::mend_archive`] copied, and what it could not. Records are given by key and id.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Salvaged<K> {
-    /// How many records were copied just as they were last committed.
-    pub intact: u64,
-    /// Records whose last version is gone, and of which an earlier one was copied, under the key
-    /// that it had last.
-    pub outdated: Vec<(K, u64)>,
-    /// Records copied from the newest version found, with no catalog or index left to confirm that
-    /// it is the last, that it was committed, or that the record was not deleted since.
-    pub unconfirmed: Vec<(K, u64)>,
-    /// Records that are known to have existed, and of which no version is left.
-    pub lost: Vec<(K, u64)>,
-}
-
-impl<K> Salvaged<K> {
-    pub(super) fn nothing() -> Self {
-        Self { intact: 0, outdated: Vec::new(), unconfirmed: Vec::new(), lost: Vec::new() }
-    }
-}
 
 impl<D: Dictionary> Store<D> {
     /// Fills this store, which must be empty, with all that can be read of the one in `damaged`.

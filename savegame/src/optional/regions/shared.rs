@@ -11,13 +11,13 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockRea
 
 use super::archive::{Archive, Identity};
 use super::catalog::{Catalog, Table};
-use super::examine::Interruption;
 use super::folder::{Folder, INDEX, NEW_CATALOG};
 use super::frame::{Frame, Kind, Source};
-use super::handles::Handles;
 use super::index::{Index, Schema};
 use super::index_cache::IndexCache;
 use super::lock::Lock;
+use super::open_archives::Handles;
+use super::open_archives::Interruption;
 use super::options::Caps;
 use super::problem::{Problem, ProblemKind, unless_damaged};
 use crate::context::LoadReport;

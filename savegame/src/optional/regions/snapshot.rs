@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 
 use super::archive::Archive;
 use super::catalog::Table;
-use super::checkpoint::Written;
 use super::dictionary::{Extent, Tree};
 use super::folder::Folder;
 use super::frame::Frame;
@@ -15,6 +14,7 @@ use super::lock::Lock;
 use super::options::Caps;
 use super::shared::{Shared, lock};
 use super::writer::Writer;
+use super::writer::Written;
 use super::{Dictionary, Store};
 use crate::error::Result;
 use crate::storage::Open;

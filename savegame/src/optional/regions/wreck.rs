@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::archive::{Archive, SIGNATURE, Start, stamp_of_temporary};
 use super::catalog::{Appended, CATALOG, Catalog};
-use super::examine::Interruption;
 use super::folder::{File, Folder};
 use super::frame::{Frame, Kind, Source};
 use super::index::{Index, Schema};
 use super::lock::Lock;
+use super::open_archives::Interruption;
 use super::options::Caps;
 use super::problem::unless_damaged;
-use super::salvage::Salvaged;
 use super::shared::{Record, Shared, lock};
 use super::survey::no_store;
 use crate::error::Result;
@@ -233,5 +232,27 @@ impl Wreck {
             }
         };
         Ok(source.payload(frame)?.map(|payload| payload.into_owned()))
+    }
+}
+
+/// What [`salvage`](crate::regions::Store::salvage) or [`mend_archive`](crate::regions::Store::mend_archive) copied, and what it could not. Records are given by key and id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Salvaged<K> {
+    /// How many records were copied just as they were last committed.
+    pub intact: u64,
+    /// Records whose last version is gone, and of which an earlier one was copied, under the key
+    /// that it had last.
+    pub outdated: Vec<(K, u64)>,
+    /// Records copied from the newest version found, with no catalog or index left to confirm that
+    /// it is the last, that it was committed, or that the record was not deleted since.
+    pub unconfirmed: Vec<(K, u64)>,
+    /// Records that are known to have existed, and of which no version is left.
+    pub lost: Vec<(K, u64)>,
+}
+
+impl<K> Salvaged<K> {
+    pub(super) fn nothing() -> Self {
+        Self { intact: 0, outdated: Vec::new(), unconfirmed: Vec::new(), lost: Vec::new() }
     }
 }

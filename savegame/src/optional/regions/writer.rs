@@ -8,11 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::append::{Additions, Appender};
 use super::archive::{Archive, Start, Summary, fresh_stamp, temporary_name};
 use super::catalog::Retired;
-use super::checkpoint::Written;
 use super::dictionary::Extent;
 use super::folder::{File, Folder};
 use super::frame::{Fingerprint, Frame};
-use super::index::{Index, Schema};
+use super::index::{Index, Log, Schema};
 use super::index_file::IndexFile;
 use super::lock::Lock;
 use super::shared::{Shared, lock};
@@ -74,6 +73,20 @@ pub(super) struct Writer {
     is_writing: bool,
     /// Last, so that it outlives every other file.
     pub(super) lock: Lock,
+}
+
+/// An archive whose frames are synced and whose index is written, but which is not committed.
+pub(super) struct Written {
+    pub(super) archive: Archive,
+    /// `None` for a new file.
+    pub(super) extends: Option<Extension>,
+}
+
+/// How a committed archive's index changes.
+pub(super) struct Extension {
+    pub(super) index: Arc<Index>,
+    pub(super) additions: Additions,
+    pub(super) log: Option<Box<Log>>,
 }
 
 impl Writer {

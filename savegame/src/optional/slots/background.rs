@@ -4,8 +4,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use super::commit::Target;
-use super::commit::naming_both_limits;
+use super::commit::{Target, naming_both_limits};
 use super::sealed::Sealed;
 use super::task::catching_panics;
 use super::{Details, Loaded, Saved, Slots, Task};

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::impls::maps::{self, Entries};
 use crate::schema::entries::MapEntry;

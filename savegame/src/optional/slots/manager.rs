@@ -4,8 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, fs};
 
-use super::commit::Target;
-use super::commit::naming_both_limits;
+use super::commit::{Target, naming_both_limits};
 use super::folder::Folder;
 use super::sealed::Sealed;
 use super::task::{Outcome, catching_panics};

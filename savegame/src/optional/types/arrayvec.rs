@@ -3,8 +3,7 @@
 use arrayvec::{ArrayString, ArrayVec};
 
 use super::inline_vec::{InlineVec, inline_vec_codec};
-use crate::engine::Unbatched;
-use crate::engine::{Load, Reader, Refs, Save, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Unbatched, Writer};
 use crate::error::{Error, Result};
 use crate::impls::upgrade::{elements, upgrade_container};
 use crate::schema::{Expected, Handle, Limit, Name, Saved};
