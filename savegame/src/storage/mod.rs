@@ -1,5 +1,13 @@
-//! The one door to the disk. Implement [`Storage`] to save somewhere else, such as a console's
-//! save area.
+//! Where files go. Implement [`Storage`] to save somewhere else, such as a console's save area.
+//!
+//! `Disk` is the real file system, and the default. `Memory` keeps files in memory. `SimulatedDisk` fails or
+//! loses power on request, to test a game's saving.
+//!
+//! Give a storage to `Saver::storage`, `Loader::storage`, `Slots::open_in`, or a region store's
+//! `Options::storage`.
+//!
+//! The library acts on the kinds of a storage's errors. Return `NotFound` for a missing file, `AlreadyExists`
+//! if `Open::Create` finds one, and `Unsupported` from `try_lock` if there are no locks.
 
 mod atomic;
 mod disk;

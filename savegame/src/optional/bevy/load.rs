@@ -38,7 +38,11 @@ pub struct Spawned {
     pub report: LoadReport,
 }
 
-/// Loads a save into the world, which an error leaves as it was. The [module](super) has an example.
+/// Loads a save into the world. The [module](super) has an example.
+///
+/// # Errors
+///
+/// Any error of the loader, or `Mismatch` if the save is not of an ECS world. The world is left as it was.
 pub fn load(world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
     let incoming = Incoming::prepare(world, mode, loader);
     incoming.finish(world, loader.from_bytes(bytes))

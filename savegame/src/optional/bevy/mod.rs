@@ -22,6 +22,25 @@
 //! assert_eq!(world.get::<Follows>(new[1]).unwrap().0, new[0]);
 //! # Ok::<(), savegame::Error>(())
 //! ```
+//!
+//! # What is saved
+//!
+//! A child needs its own [`Persist`]. `Name`, `Transform`, `Disabled` and `ChildOf` are registered already. A
+//! load does not keep entity ids or the order of queries.
+//!
+//! Mark every field that holds an entity with `#[target]`. A load gives entities new ids, and updates those
+//! fields. A reference to an entity that was not saved becomes `None` in an `Option`, and `Entity::PLACEHOLDER`
+//! elsewhere. As a key of a map or a set, it drops its entry.
+//!
+//! Components are inserted one type at a time, so a hook or an observer may not see all of its entity's yet. Do
+//! work that needs the whole world after `LoadFinished`.
+//!
+//! # Mods
+//!
+//! A `Mode::Replace` load keeps any component or resource that nobody has registered, and later snapshots
+//! include it. So a disabled mod loses no data. Register a mod's types before loading. The plugin also passes
+//! the load's report to `Saver::continuing`, so that no migration runs twice. Call
+//! `Registry::discard_unclaimed` when a new game starts, to forget both.
 
 mod load;
 mod plugin;

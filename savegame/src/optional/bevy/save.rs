@@ -13,12 +13,17 @@ use crate::optional::ecs::{Direct, Groups, LentRows, Storing, no_such_entity};
 
 /// The entities that have [`Persist`], the registered resources, and the sections that the last load
 /// did not know. The [module](super) has an example.
+///
+/// # Errors
+///
+/// - `InvalidValue` if the world has no `Registry`. Register a component, or add the `SavePlugin`.
+/// - `Unsavable` if an entity is its own ancestor. Remove a `ChildOf`.
 pub fn snapshot(world: &World) -> Result<Snapshot<'_>> {
     lend(world, persistent(world).collect(), true)
 }
 
 /// These entities alone, to be loaded with [`Mode::Beside`](super::Mode::Beside). They need not have
-/// [`Persist`]. It is an error if one does not exist.
+/// [`Persist`]. List their children too, or those stay out.
 ///
 /// ```
 /// use bevy_ecs::prelude::*;
@@ -33,6 +38,10 @@ pub fn snapshot(world: &World) -> Result<Snapshot<'_>> {
 /// assert_eq!(world.query::<&Name>().iter(&world).count(), 2);
 /// # Ok::<(), savegame::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// `Unsavable` if one of them does not exist. Otherwise as `snapshot`.
 pub fn prefab(world: &World, entities: impl IntoIterator<Item = Entity>) -> Result<Snapshot<'_>> {
     lend(world, entities.into_iter().collect(), false)
 }

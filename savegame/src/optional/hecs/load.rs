@@ -57,7 +57,12 @@ fn allocator(world: &mut World, mode: Mode) -> Allocator<Entity> {
 }
 
 impl Registry {
-    /// Loads a save into the world, which an error leaves as it was.
+    /// Loads a save into the world.
+    ///
+    /// # Errors
+    ///
+    /// Any error of the loader. `Mismatch` if the save is not of an ECS world, or if the mode is `Exact` and
+    /// the snapshot was not. The world is left as it was.
     pub fn load(&mut self, world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
         self.catalog.prepare(loader, allocator(world, mode));
         let (loaded, report) = loader.from_bytes(bytes)?;

@@ -1,4 +1,16 @@
-//! Saving and loading a [`hecs::World`]. Start at [`Registry`].
+//! Saving and loading a [`hecs::World`]. Start at [`Registry`], which has an example.
+//!
+//! Register each component under a name that never changes. Give `Registry::snapshot` to any call that saves,
+//! and load with `Registry::load`. Its `Mode` replaces the world, adds copies as for a prefab, or restores the
+//! exact ids.
+//!
+//! Mark every field that holds an entity with `#[target]`. A load gives entities new ids, and updates those
+//! fields. A reference to an entity that was not saved becomes `None` in an `Option`, and `Entity::DANGLING`
+//! elsewhere. As a key of a map or a set, it drops its entry.
+//!
+//! A load that replaces the world keeps any component or resource that nobody has registered, and later
+//! snapshots include it. So a disabled mod loses no data. The registry holds that data, so use one for each
+//! world, and call `Registry::discard_unclaimed` when a new game starts.
 
 mod exact;
 mod load;
@@ -125,18 +137,30 @@ impl Registry {
         self
     }
 
-    /// Saves a component. It is an error if the name has another type, or the type another name.
+    /// Saves a component, under a name that must never change.
+    ///
+    /// # Errors
+    ///
+    /// `InvalidValue` if the name is reserved or has another type, or if the type has another name.
     pub fn save_component<T: Component + Save + Load>(&mut self, name: &str) -> Result<&mut Self> {
         self.add::<T, Direct>(name)
     }
 
     /// Saves another crate's component, through an adapter.
+    ///
+    /// # Errors
+    ///
+    /// As `save_component`.
     pub fn save_component_with<T: Component, A: Adapter<T> + 'static>(&mut self, name: &str) -> Result<&mut Self> {
         self.add::<T, Through<A>>(name)
     }
 
     /// Claims a name for a value outside the world, which may hold entities. Save it with
     /// [`Snapshot::with`](crate::LentSections::with), and take it from [`Spawned::resources`].
+    ///
+    /// # Errors
+    ///
+    /// `InvalidValue` if the name is reserved or has another type.
     pub fn save_resource<T: Any + Save + Load + Send + Sync>(&mut self, name: &str) -> Result<&mut Self> {
         self.catalog.register_name::<T>(name).map(|()| self)
     }
@@ -168,7 +192,11 @@ impl Registry {
         self.lend(&Chosen::new(world, in_order(self.saved_entities(world))), true)
     }
 
-    /// These entities alone, to be loaded with [`Mode::Beside`]. It is an error if one does not exist.
+    /// These entities alone, to be loaded with [`Mode::Beside`].
+    ///
+    /// # Errors
+    ///
+    /// `Unsavable` if one of them does not exist.
     pub fn prefab<'a>(&'a self, world: &'a World, entities: impl IntoIterator<Item = Entity>) -> Result<Snapshot<'a>> {
         let entities = in_order(entities.into_iter().collect());
         match entities.iter().find(|&&entity| !world.contains(entity)) {
@@ -179,8 +207,11 @@ impl Registry {
 
     /// Every entity, with what [`Mode::Exact`] needs.
     ///
-    /// It is an error if one has a component that is not registered, since leaving that out would
-    /// change the order of iteration.
+    /// # Errors
+    ///
+    /// - `Unsavable` if an entity has a component that is not registered. Leaving that out would change the
+    ///   order of iteration.
+    /// - `Unsavable` if the world has reserved entities. Call `World::flush` first.
     pub fn exact_snapshot<'a>(&'a self, world: &'a World) -> Result<Snapshot<'a>> {
         let entities: Vec<_> = world.iter().map(|entity| entity.entity()).collect();
         let exact = exact::Exact::of(self, world, &entities)?;

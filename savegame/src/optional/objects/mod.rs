@@ -41,6 +41,25 @@
 //! assert_eq!(items[quest], "crown");
 //! # Ok::<(), savegame::Error>(())
 //! ```
+//!
+//! # Saving
+//!
+//! [`Objects`] also holds the *ledger*, which records what is in the unloaded regions. It expects each region
+//! exactly as it was last unloaded, so store the two together with `Objects::unload_together`. In a large
+//! world, `Remaining::save_pages` writes only the parts of the ledger that changed. If a player mixes old and
+//! new files, `Objects::load` fails with `Stale`, and `Objects::restore` accepts the region anyway.
+//!
+//! Save a [`SafeRef`] in the same file or transaction as the ledger, or inside an object. A `CacheRef` is
+//! quicker, but cannot be saved. Call `Objects::end_turn` once a turn or frame, to free what was destroyed or
+//! unloaded.
+//!
+//! # Calls that can lose an object
+//!
+//! - Dropping a [`Detached`] destroys its object.
+//! - A `Refused` may hold the object that could not be placed, and `?` drops it. Take it back with
+//!   `Refused::into_object`, or use `Objects::attempt_detach`, which puts it back for you.
+//! - `Objects::unload` inside a transaction loses the region if the transaction then fails. Run the transaction
+//!   inside `Objects::unload_together`.
 
 mod codec;
 mod convert;

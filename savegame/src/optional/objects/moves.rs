@@ -13,12 +13,23 @@ pub(super) struct Position<P> {
 }
 
 impl<T, P: Place> Objects<T, P> {
-    /// Puts an object at a place, after those that are there. A refusal hands it back.
+    /// Puts an object at a place, after those that are there.
+    ///
+    /// # Errors
+    ///
+    /// `Reason::RegionUnloaded` if the place's region is not loaded. The refusal holds the object. Take it back
+    /// with `Refused::into_object`, since `?` would destroy it.
     pub fn place(&mut self, object: Detached<T>, place: P) -> Result<CacheRef<T>, Refused<T>> {
         self.put(object, Position { owner: self.owner, holder: Holder::Place(place), arrival: None })
     }
 
-    /// Puts an object inside another, after its other contents. A refusal hands it back.
+    /// Puts an object inside another, after its other contents.
+    ///
+    /// # Errors
+    ///
+    /// `Reason::Gone` if the container is destroyed or unloaded, and `Reason::InsideItself` if it is the object
+    /// or is inside it. The refusal holds the object. Take it back with `Refused::into_object`, since `?` would
+    /// destroy it.
     pub fn place_inside(
         &mut self,
         object: Detached<T>,
@@ -29,14 +40,17 @@ impl<T, P: Place> Objects<T, P> {
     }
 
     /// Takes an object, with its contents, out of its place or its container.
+    ///
+    /// # Errors
+    ///
+    /// `Reason::Gone` if the object is destroyed or unloaded, `Reason::AlreadyDetached`, or
+    /// `Reason::NotPlaceable` for a template or a temporary.
     pub fn detach(&mut self, object: impl Reference<T>) -> Result<Detached<T>, Refused<T>> {
         Ok(self.take(object)?.0)
     }
 
     /// Detaches an object and gives it to `attempt`. Whatever that hands back, be it another object,
     /// takes the very position that the first had.
-    ///
-    /// If `attempt` has destroyed or unloaded that position, the refusal holds what was handed back.
     ///
     /// ```
     /// # use savegame::objects::{Objects, Place};
@@ -55,6 +69,11 @@ impl<T, P: Place> Objects<T, P> {
     /// assert_eq!(items.place_of(spear), Some(&Spot::Hand));
     /// # Ok::<(), savegame::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// As `detach`. Also if `attempt` has destroyed or unloaded that position. The refusal then holds what was
+    /// handed back, and `?` would destroy it.
     pub fn attempt_detach(
         &mut self,
         object: impl Reference<T>,
@@ -66,6 +85,10 @@ impl<T, P: Place> Objects<T, P> {
 
     /// Runs [`attempt_detach`](Self::attempt_detach) on each object at a place: the way to remove
     /// while iterating. Objects that arrive meanwhile, or leave before their turn, are not visited.
+    ///
+    /// # Errors
+    ///
+    /// The first refusal of [`attempt_detach`](Self::attempt_detach). The remaining objects are not visited.
     pub fn attempt_each_at(
         &mut self,
         place: &P,

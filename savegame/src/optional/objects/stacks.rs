@@ -57,6 +57,11 @@ impl<T: Stack, P: Place> Objects<T, P> {
     /// Takes `count` off a stack, as a new object. References and contents stay with the rest.
     ///
     /// Taking all of it detaches the stack itself.
+    ///
+    /// # Errors
+    ///
+    /// `Reason::BadCount` if `count` is 0, or more than the stack has. `Reason::Gone` if the stack is destroyed
+    /// or unloaded, and `Reason::NotPlaceable` for a template or a temporary.
     pub fn split(&mut self, stack: impl Reference<T>, count: u32) -> Result<Detached<T>, Refused<T>> {
         match self.divisible(stack, count)? {
             Some(key) => Ok(self.split_off(key, count)),
@@ -64,10 +69,13 @@ impl<T: Stack, P: Place> Objects<T, P> {
         }
     }
 
-    /// Splits a stack and gives the part to `attempt`. Whatever that hands back merges into the stack
-    /// again, or else goes where the stack was.
+    /// Splits a stack and gives the part to `attempt`. Whatever that hands back merges into the stack again, or
+    /// else goes where the stack was.
     ///
-    /// If it can do neither, the refusal holds it.
+    /// # Errors
+    ///
+    /// As `split`. Also if what was handed back can do neither. The refusal then holds it, and `?` would
+    /// destroy it.
     pub fn attempt_split(
         &mut self,
         stack: impl Reference<T>,
@@ -82,7 +90,12 @@ impl<T: Stack, P: Place> Objects<T, P> {
     }
 
     /// Merges `object` into a stack, which gains its contents and its [`SafeRef`](super::SafeRef)s.
-    /// A refusal hands it back.
+    ///
+    /// # Errors
+    ///
+    /// `Reason::DoesNotStack` if `Stack::absorb` says so, `Reason::Gone` if the stack is destroyed or unloaded,
+    /// and `Reason::InsideItself` if it is inside `object`. The refusal holds the object. Take it back with
+    /// `Refused::into_object`, since `?` would destroy it.
     pub fn merge(&mut self, object: Detached<T>, into: impl Reference<T>) -> Result<CacheRef<T>, Refused<T>> {
         let stack = match self.absorb(&object, into) {
             Ok(stack) => stack,

@@ -48,8 +48,13 @@ impl<T, P: Place> Objects<T, P> {
 
     /// Brings a region's objects into the world, and lets others be placed there.
     ///
-    /// Unless this is the region as it was last unloaded, it fails with [`ErrorKind::Stale`] and
-    /// changes nothing. [`restore`](Self::restore) accepts such a region.
+    /// # Errors
+    ///
+    /// Nothing changes on an error.
+    ///
+    /// - [`ErrorKind::Stale`] unless this is the region as it was last unloaded. Ask the player for the
+    ///   matching files, or accept it with [`restore`](Self::restore).
+    /// - `InvalidValue` if the region is already loaded.
     pub fn load(&mut self, region: Region<T, P>) -> Result<()> {
         self.check_unloaded(region.key())?;
         if !self.is_current(&region.0) {
@@ -66,6 +71,10 @@ impl<T, P: Place> Objects<T, P> {
     /// An object keeps its references only if the ledger expects that very object here. The others
     /// come in as new objects, and those that the ledger expects in vain are destroyed. A
     /// [`SafeRef<T>`] inside its objects becomes null if its id may have meant another object there.
+    ///
+    /// # Errors
+    ///
+    /// `InvalidValue` if the region is already loaded.
     pub fn restore(&mut self, region: Region<T, P>) -> Result<()>
     where
         T: Load,

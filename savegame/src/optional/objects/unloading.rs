@@ -88,6 +88,11 @@ impl<T, P: Place> Objects<T, P> {
     /// assert_eq!(items.at(&Room(7)).count(), 1);
     /// # Ok::<(), savegame::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Whatever `store` returns, or `InvalidValue` if a region is not loaded or is listed twice. The regions
+    /// stay loaded, so you can try again.
     pub fn unload_together<R>(
         &mut self,
         regions: &[P::Region],
@@ -139,6 +144,10 @@ impl<T, P: Place> Objects<T, P> {
     /// transaction, which may yet fail: run the transaction inside [`unload_together`](Self::unload_together).
     ///
     /// The [module](super) has an example.
+    ///
+    /// # Errors
+    ///
+    /// Whatever `store` returns, or `InvalidValue` if the region is not loaded. Nothing is unloaded.
     pub fn unload<R>(
         &mut self,
         region: &P::Region,

@@ -60,6 +60,11 @@ impl<T, P: Place> Objects<T, P> {
     }
 
     /// Destroys an object and its contents. To destroy a detached one, drop its [`Detached`].
+    ///
+    /// # Errors
+    ///
+    /// `Reason::Gone` if the object is already destroyed or is unloaded, and `Reason::AlreadyDetached` if a
+    /// [`Detached`] owns it.
     pub fn destroy(&mut self, object: impl Reference<T>) -> Result<(), Refused<T>> {
         let key = self.require(object)?;
         if self.tree[key].holder == Holder::Detached {
@@ -92,6 +97,10 @@ impl<T, P: Place> Objects<T, P> {
     ///
     /// Save it together with these `Objects`, or inside one of their objects. After a return to an older
     /// save its id is issued again, so a reference from a newer file would lead to another object.
+    ///
+    /// # Errors
+    ///
+    /// `Reason::Gone` if the object is destroyed or unloaded.
     pub fn safe_ref(&mut self, object: impl Reference<T>) -> Result<SafeRef<T>, Refused<T>> {
         let key = self.require(object)?;
         // An inherited id is never handed out: in a save from before the merge, it is the absorbed stack's.

@@ -24,6 +24,25 @@
 //! store.maintain()?;
 //! # Ok::<(), savegame::Error>(())
 //! ```
+//!
+//! # Running a store
+//!
+//! - A transaction is all or nothing, and is on the disk when it returns. Threads can share a store.
+//! - Archives only grow until you call `Store::maintain`, so call it now and then.
+//! - `Options` sets the saver and the loader. In a large world, set `Options::max_index_memory` too.
+//! - For a quicksave or a backup, take a `Store::snapshot` and copy it to another folder.
+//!
+//! # Cloud sync
+//!
+//! Sync `*.sav`, `store.catalog` and `store.index` together, with their deletions, while the store is closed.
+//! Do not sync `store.lock`, `*.tmp` or `*.kept`. Two devices' changes to one store cannot be merged.
+//!
+//! # Damage
+//!
+//! A record that is not there as last saved fails with `Damaged`, and never loads as an older version.
+//! `Store::take_problems` names the file. If the right file is gone for good, `Store::mend_archive` repairs one
+//! archive, and `Store::salvage` copies what is left into a new store. `Survey` checks a store without the
+//! game's types.
 
 // Keys and regions.
 mod dictionary;

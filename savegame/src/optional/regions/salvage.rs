@@ -35,6 +35,11 @@ impl<D: Dictionary> Store<D> {
     /// assert_eq!(store.load::<String>((1, 2), 7)?.unwrap(), "a chest");
     /// # Ok::<(), savegame::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// - `InvalidValue` if this store has records. Salvage into a new one.
+    /// - `Locked` if the damaged store is open. Close it first.
     pub fn salvage(&self, damaged: impl AsRef<Path>) -> Result<Salvaged<D::Key>> {
         let (tree, rules) = (&self.dictionary, Some(Maintenance::new()));
         self.with_writer(|writer, _| writer.salvage(tree, damaged.as_ref(), rules, |position| tree.key(position)))

@@ -80,6 +80,18 @@ impl<D: Dictionary> Store<D> {
     /// assert_eq!(store.load((0, 0), 1)?, Some(70u32));
     /// # Ok::<(), savegame::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Whatever `body` returns, or:
+    ///
+    /// - `Io` if the disk is full or fails. Try again once the cause is gone. After a failed sync, open the
+    ///   store again first.
+    /// - [`ErrorKind::Damaged`] if an archive is missing or has been replaced, or the catalog is an old one.
+    ///   `take_problems` names the file. Put the right one back, or see `mend_archive` and
+    ///   [`salvage`](Self::salvage).
+    /// - [`ErrorKind::Locked`] if another writer has taken the store, or if this thread is already inside a
+    ///   transaction. There, write through the `Transaction`.
     pub fn transaction<R>(&self, body: impl FnOnce(&mut Transaction<'_, D>) -> Result<R>) -> Result<R> {
         self.with_writer(|writer, saver| {
             let mut transaction = Transaction::new(self, saver);
@@ -109,12 +121,25 @@ impl<D: Dictionary> Store<D> {
     }
 
     /// Loads a record through its type's history, or returns `None` if this key has no such record.
+    ///
+    /// # Errors
+    ///
+    /// - [`ErrorKind::Damaged`] if the record is not there as it was last saved. `take_problems` names the
+    ///   file. Put the right one back, or see `mend_archive`.
+    /// - `InvalidValue` if the key is outside the dictionary's world.
+    /// - Any error of the loader, such as `TooNew`.
+    ///
+    /// An error is not a missing record, so do not generate new land in its place.
     pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
         let record = self.shared.load(self.position(&key)?, id)?;
         record.map(|record| self.decode(&record, id).map_err(self.in_record(&key, id))).transpose()
     }
 
     /// Loads a record with this loader in place of the store's, and reports what was changed on the way.
+    ///
+    /// # Errors
+    ///
+    /// As `load`.
     pub fn load_with<T: Load>(&self, loader: &mut Loader, key: D::Key, id: u64) -> Result<Option<(T, LoadReport)>> {
         let record = self.shared.load(self.position(&key)?, id)?;
         record.map(|record| self.decode_with(loader, &record, id).map_err(self.in_record(&key, id))).transpose()
@@ -122,6 +147,11 @@ impl<D: Dictionary> Store<D> {
 
     /// A record's bytes, or `None` if this key has no such record. Those of a typed record are an
     /// ordinary save.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Damaged`] if the record is not there as it was last saved. `take_problems` names the file.
+    /// Put the right one back, or see `mend_archive`.
     pub fn load_bytes(&self, key: D::Key, id: u64) -> Result<Option<Vec<u8>>> {
         Ok(self.shared.load(self.position(&key)?, id)?.map(|record| record.into_bytes()))
     }
@@ -156,6 +186,10 @@ impl<D: Dictionary> Store<D> {
     }
 
     /// Splits, merges and compacts archives by these rules. Each step is atomic.
+    ///
+    /// # Errors
+    ///
+    /// As `transaction`. The steps before the failure stand, and no record is lost.
     pub fn maintain_with(&self, rules: Maintenance) -> Result<Maintained> {
         let mut done = Maintained::default();
         loop {

@@ -78,8 +78,11 @@ pub struct Survey {
 impl Survey {
     /// Opens the store in `folder`, and holds its lock so that nothing changes meanwhile.
     ///
-    /// It fails with [`ErrorKind::NotFound`] if there is no store, [`ErrorKind::Locked`] if it is
-    /// open, and [`ErrorKind::Damaged`] if its catalog is lost.
+    /// # Errors
+    ///
+    /// - [`ErrorKind::NotFound`] if there is no store.
+    /// - [`ErrorKind::Locked`] if it is open. Close it first.
+    /// - [`ErrorKind::Damaged`] if its catalog is lost. `Store::salvage` works without one.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         Options::new().survey(folder)
     }
@@ -123,6 +126,10 @@ impl Survey {
     }
 
     /// A record's bytes, as [`Store::load_bytes`](super::Store::load_bytes) gives them.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Damaged`] if the record is not there as it was last saved.
     pub fn read(&self, record: &RecordInfo) -> Result<Vec<u8>> {
         let found = self.shared.load(record.position, record.id)?;
         found.map(Record::into_bytes).ok_or_else(|| self.lacks(format_args!("record {}", record.id)))

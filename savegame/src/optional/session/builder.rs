@@ -116,8 +116,11 @@ impl SessionBuilder {
         self
     }
 
-    /// Finishes the session, whose world then has its startup resources. It is an error if two
-    /// types have one name, or one type has two.
+    /// Finishes the session, whose world then has its startup resources.
+    ///
+    /// # Errors
+    ///
+    /// `InvalidValue` if two types have one name, or one type has two.
     pub fn build(self) -> Result<Session> {
         if let Some(mistake) = self.mistake {
             return Err(mistake.while_doing(format_args!("in the session `{}`", self.name)));

@@ -47,6 +47,10 @@ impl GameBuilder {
     }
 
     /// Builds every session.
+    ///
+    /// # Errors
+    ///
+    /// As `SessionBuilder::build`.
     pub fn build(self) -> Result<Game> {
         let mut game = Game { sessions: Vec::new(), shared: self.shared };
         self.sessions.into_iter().try_for_each(|session| game.add(session.build()?))?;
@@ -88,7 +92,11 @@ impl Game {
         position.ok_or_else(|| Error::new(ErrorKind::NotFound, format_args!("the game has no session named `{name}`")))
     }
 
-    /// Adds a session, which runs after the others. It is an error if its name is taken.
+    /// Adds a session, which runs after the others.
+    ///
+    /// # Errors
+    ///
+    /// `AlreadyExists` if its name is taken. Remove that session first.
     pub fn add(&mut self, session: Session) -> Result<()> {
         if self.session(session.name()).is_some() {
             let message = format_args!("the game already has a session named `{}`; remove it first", session.name());
@@ -129,6 +137,10 @@ impl Game {
     }
 
     /// Plays one frame of each session that is not paused. All of those have started before any plays.
+    ///
+    /// # Errors
+    ///
+    /// `InvalidValue` if a startup system asks for a reset.
     pub fn advance<I: Any>(&mut self, input: &I) -> Result<()> {
         for step in [Session::start, Session::play] {
             for position in 0..self.sessions.len() {
@@ -141,6 +153,10 @@ impl Game {
     }
 
     /// Plays one frame of one session, even if it is paused, as rollback does several times in a row.
+    ///
+    /// # Errors
+    ///
+    /// `NotFound` if there is no such session, and `InvalidValue` if a startup system asks for a reset.
     pub fn advance_session<I: Any>(&mut self, name: &str, input: &I) -> Result<()> {
         self.run(self.find(name)?, Input::of(input), Session::play)
     }

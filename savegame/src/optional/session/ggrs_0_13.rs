@@ -41,6 +41,11 @@ pub type Inputs<C> = Vec<(<C as Config>::Input, InputStatus)>;
 
 /// Saves or restores `state` if ggrs asks for that. If it asks for a frame to be played, this
 /// returns the inputs to play it with.
+///
+/// # Errors
+///
+/// `NotFound` if ggrs asks for a frame that has left the ring. Make the ring two frames longer than the
+/// prediction window. A failure to save or to restore is passed on.
 pub fn handle<C: Config<State = ()>, T: Save + Load>(
     request: GgrsRequest<C>,
     ring: &mut Snapshots<T>,

@@ -20,6 +20,14 @@
 //! assert_eq!(*session.world().resource::<i32>(), -2);
 //! # Ok::<(), savegame::Error>(())
 //! ```
+//!
+//! Set up a world in startup systems. A system can call `Context::reset` to start the session again, as for a
+//! new round, and that can be rolled back too. The frame's input, shared resources and other sessions are not
+//! rolled back.
+//!
+//! To save a session, save its [`World`] as the root value. Load it with `Loader::new().session(&session)`, and
+//! assign it to `session.world_mut()`. With the feature `ggrs-0_13`, the module `ggrs_0_13` answers ggrs's
+//! requests.
 
 mod builder;
 mod captures;

@@ -80,8 +80,11 @@ impl Session {
 
     /// Plays one frame by itself, with no other session and no shared resource in sight.
     ///
-    /// A frame is startup if that has not run, the single-success systems, each [`Phase`], and any
-    /// reset. It is an error if a startup system asks for a reset.
+    /// A frame is startup if that has not run, the single-success systems, each [`Phase`], and any reset.
+    ///
+    /// # Errors
+    ///
+    /// `InvalidValue` if a startup system asks for a reset.
     pub fn advance<I: Any>(&mut self, input: &I) -> Result<()> {
         self.play(&mut Context::new(Input::of(input), &mut Shared::default(), [&[], &[]]))
     }

@@ -88,14 +88,21 @@ impl<T: Save + Load> Snapshots<T> {
     }
 
     /// Takes a snapshot and returns its checksum, which is the state's [`digest`](crate::digest).
+    ///
+    /// # Errors
+    ///
+    /// As any save, if a hook fails or the state is over the limits. The ring is unchanged.
     pub fn save(&mut self, frame: u64, state: &T) -> Result<u128> {
         self.fill_spare(frame, state)?;
         Ok(self.keep_spare(frame))
     }
 
-    /// The same for a frame that may have been played before, with the same inputs. If the ring has
-    /// it and the state differs, the error is [`ErrorKind::Desync`] and its path is the first field
-    /// that does.
+    /// Does `save` for a frame that may have been played before, with the same inputs.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Desync`] if the ring has the frame with another state. The error's path is the first field
+    /// that differs. Look for state that is not saved, a clock, or a loop over a `HashMap` or a `HashSet`.
     pub fn save_checked(&mut self, frame: u64, state: &T) -> Result<u128> {
         self.fill_spare(frame, state)?;
         if self.checksum(frame).is_some()
@@ -112,6 +119,10 @@ impl<T: Save + Load> Snapshots<T> {
     }
 
     /// Builds the state that a frame had. Load hooks run; content migrations do not.
+    ///
+    /// # Errors
+    ///
+    /// `NotFound` if the ring does not have the frame. Make the ring longer. A load hook's error is passed on.
     pub fn restore(&mut self, frame: u64) -> Result<T> {
         captures::restore(&find(&self.ring, frame)?.capture, &mut self.loader)
     }
@@ -123,11 +134,19 @@ impl<T: Save + Load> Snapshots<T> {
     }
 
     /// A frame as an ordinary save, to send to a peer or to attach to a bug report.
+    ///
+    /// # Errors
+    ///
+    /// `NotFound` if the ring does not have the frame. Make the ring longer.
     pub fn to_bytes(&mut self, frame: u64) -> Result<Vec<u8>> {
         self.saver.capture_to_bytes(&find(&self.ring, frame)?.capture)
     }
 
     /// The first field in which a frame, on the left, differs from `state`.
+    ///
+    /// # Errors
+    ///
+    /// `NotFound` if the ring does not have the frame. Make the ring longer.
     pub fn diff(&mut self, frame: u64, state: &T) -> Result<Option<Difference>> {
         self.fill_spare(frame, state)?;
         self.diff_spare(frame)
@@ -135,6 +154,10 @@ impl<T: Save + Load> Snapshots<T> {
 
     /// The first field in which a frame, on the left, differs from a save, such as a peer's
     /// [`to_bytes`](Self::to_bytes).
+    ///
+    /// # Errors
+    ///
+    /// `NotFound` if the ring does not have the frame. Make the ring longer.
     pub fn diff_file(&mut self, frame: u64, other: &SaveFile) -> Result<Option<Difference>> {
         let snapshot = find(&self.ring, frame)?;
         let checksums = [snapshot.checksum, other.digest()?];

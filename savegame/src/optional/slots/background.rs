@@ -17,6 +17,11 @@ impl Slots {
     ///
     /// Tasks run one at a time, in the order started. If two are already waiting their turn, this
     /// blocks until one begins. Progress goes to the task, and not to the saver's callback.
+    ///
+    /// # Errors
+    ///
+    /// If the value cannot be copied, as when a hook fails or it is over the limits. Any later failure is the
+    /// task's result.
     pub fn start_save<T: Save + ?Sized>(&mut self, name: &str, value: &T, details: Details) -> Result<Task<Saved>> {
         self.start(Target::Named(name.to_owned()), value, details)
     }
@@ -45,6 +50,10 @@ impl Slots {
     /// assert_eq!(slots.load::<u32>(&saved.name)?.value, 100);
     /// # Ok::<(), savegame::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// As `start_save`, or the error of an earlier save whose task was dropped. Tell the player.
     pub fn start_autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Option<Task<Saved>>> {
         if self.saves.iter().any(|save| save.is_running()) {
             return Ok(None);
@@ -89,8 +98,13 @@ impl Slots {
         task
     }
 
-    /// Waits for every task. It fails if a background save has failed and the game has not yet been
-    /// told. Call it before quitting, after a last [`autosave`](Self::autosave): it saves nothing itself.
+    /// Waits for every task. Call it before quitting, after a last [`autosave`](Self::autosave): it saves
+    /// nothing itself.
+    ///
+    /// # Errors
+    ///
+    /// The first failure of a background save that the game has not yet seen. Save again, or warn the player
+    /// before quitting.
     pub fn flush(&mut self) -> Result<()> {
         self.worker.finish();
         self.take_failures(false).map_or(Ok(()), Err)

@@ -25,6 +25,11 @@ use crate::storage::{Disk, Storage, lock};
 /// let slots = Slots::open(platform_folder("hollow")?)?;
 /// # Ok::<(), savegame::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// `NotFound` if the platform has no such folder, so choose one yourself. `InvalidValue` if `game` is not a
+/// plain relative path, such as `hollow` or `studio/hollow`.
 pub fn platform_folder(game: &str) -> Result<PathBuf> {
     if game.is_empty() || !Path::new(game).components().all(|part| matches!(part, Component::Normal(_))) {
         return Err(Error::invalid(format_args!(
@@ -73,8 +78,14 @@ impl Slots {
     /// The name of the slot that [`quicksave`](Self::quicksave) uses.
     pub const QUICKSAVE: &'static str = "quicksave";
 
-    /// Opens a folder on the disk, and creates it if need be. Until this is dropped or its process
-    /// ends, opening the folder again fails with [`ErrorKind::Locked`].
+    /// Opens a folder on the disk, and creates it if need be. The folder is locked until this is dropped or its
+    /// process ends.
+    ///
+    /// # Errors
+    ///
+    /// - [`ErrorKind::Locked`] if the folder is already open. Ask the player to close the other copy of the
+    ///   game.
+    /// - `Io` if the folder cannot be created or read.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let mut slots = Self::open_in(Arc::new(Disk), folder)?;
         // As `Disk` does for a file that it replaces, where the file system allows.
@@ -175,17 +186,28 @@ impl Slots {
     /// A save that this folder's loader would refuse is not written. It fails with
     /// [`ErrorKind::LimitExceeded`] if it is over the saver's limits or the loader's, and with
     /// [`ErrorKind::Unsavable`] if its game or version is wrong.
+    ///
+    /// It fails with `InvalidValue` if the name is empty or too long, and with `Io` if the disk is full or
+    /// fails. The previous save is kept, so tell the player and let them try again.
     pub fn save<T: Save + ?Sized>(&mut self, name: &str, value: &T, details: Details) -> Result<Saved> {
         self.save_to(Target::Named(name.to_owned()), value, details)
     }
 
     /// Saves to the slot named [`QUICKSAVE`](Self::QUICKSAVE).
+    ///
+    /// # Errors
+    ///
+    /// As `save`.
     pub fn quicksave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Saved> {
         self.save(Self::QUICKSAVE, value, details)
     }
 
     /// Saves to `autosave-1`, `autosave-2` and so on, and then over the oldest of them. It passes
     /// over any whose file is not [`Ready`](SlotStatus::Ready), or that the player saved by name.
+    ///
+    /// # Errors
+    ///
+    /// As `save`.
     pub fn autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Saved> {
         self.save_to(Target::NextAutosave, value, details)
     }
@@ -194,11 +216,23 @@ impl Slots {
     /// and says so in [`Loaded::recovered`].
     ///
     /// A file that fails to load, for any reason, is never overwritten or rotated out.
+    ///
+    /// # Errors
+    ///
+    /// - [`ErrorKind::NotFound`] if there is no such slot.
+    /// - `Damaged`, `NotASave` or `Io` if the file is bad and no backup loads.
+    /// - `TooNew`, `TooOld` or `WrongGame` if this build does not accept the save. Tell the player.
+    /// - Any other error of the loader. No backup is tried, since the file is sound and a backup would lose
+    ///   progress.
     pub fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
         self.idle().load(name)
     }
 
     /// Loads the slot named [`QUICKSAVE`](Self::QUICKSAVE).
+    ///
+    /// # Errors
+    ///
+    /// As `load`. [`ErrorKind::NotFound`] means that there is no quicksave yet.
     pub fn quickload<T: Load>(&mut self) -> Result<Loaded<T>> {
         self.load(Self::QUICKSAVE)
     }
@@ -207,6 +241,10 @@ impl Slots {
     ///
     /// It reads only headers, except of a file in which a load has found damage. It waits for a task
     /// that is using the disk.
+    ///
+    /// # Errors
+    ///
+    /// Only if the folder cannot be listed. A bad file is no error: see its slot's `status`.
     pub fn list(&self) -> Result<Vec<Slot>> {
         let folder = lock(&self.folder);
         Ok(folder.list(&folder.index()?))
@@ -220,6 +258,10 @@ impl Slots {
     }
 
     /// A slot's earlier saves, newest first: its backups, and the files that were set aside.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such slot.
     pub fn backups(&self, name: &str) -> Result<Vec<Slot>> {
         let folder = lock(&self.folder);
         Ok(folder.describe_backups(folder.find(&folder.index()?, name)?, name))
@@ -227,30 +269,52 @@ impl Slots {
 
     /// Reads the whole file of a slot or a backup, and checks every checksum. It needs no types.
     ///
-    /// A [`Missing`](SlotStatus::Missing) slot fails with [`ErrorKind::NotFound`].
+    /// # Errors
+    ///
+    /// `Damaged` if a checksum is wrong, and [`ErrorKind::NotFound`] for a [`Missing`](SlotStatus::Missing)
+    /// slot. Offer the slot's [`backups`](Self::backups).
     pub fn verify(&self, slot: &Slot) -> Result<()> {
         lock(&self.folder).read_sealed(slot.path())?;
         slot.check_present().map_err(|error| error.in_file(slot.path()))
     }
 
     /// Saves one of the [`backups`](Self::backups) to a slot, its own or another, as the newest save.
+    ///
+    /// # Errors
+    ///
+    /// `Damaged` if the backup is, and [`ErrorKind::NotFound`] if it has been removed since it was listed.
+    /// Offer another.
     pub fn restore(&mut self, backup: &Slot, name: &str) -> Result<Saved> {
         self.idle().restore(backup.path(), name)
     }
 
-    /// Copies a slot, without its backups. Fails with [`ErrorKind::AlreadyExists`] if `to` is taken.
+    /// Copies a slot, without its backups.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::AlreadyExists`] if `to` is taken, so delete it or choose another name.
+    /// [`ErrorKind::NotFound`] if there is no slot `from`.
     pub fn copy(&mut self, from: &str, to: &str) -> Result<()> {
         self.idle().copy(from, to)
     }
 
-    /// Renames a slot, with its backups. Fails with [`ErrorKind::AlreadyExists`] if `to` is taken.
+    /// Renames a slot, with its backups.
     ///
     /// A crash or a failure can leave the save under both names, but never under neither.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::AlreadyExists`] if `to` is taken, so delete it or choose another name.
+    /// [`ErrorKind::NotFound`] if there is no slot `from`.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
         self.idle().rename(from, to)
     }
 
     /// Deletes a slot for good, with its backups and the files that were set aside.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NotFound`] if there is no such slot.
     pub fn delete(&mut self, name: &str) -> Result<()> {
         self.idle().delete(name)
     }

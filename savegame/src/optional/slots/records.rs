@@ -50,7 +50,12 @@ impl<C, const N: usize> AreaRecords<C, N> {
 
     /// Records a change, and returns the one that it replaces.
     ///
-    /// With `N` records already, one for another object fails with [`Full`](crate::ErrorKind::Full).
+    /// # Errors
+    ///
+    /// [`Full`](crate::ErrorKind::Full) for a new object if there are `N` records already. Nothing changes.
+    /// Remove one, or raise `N`.
+    ///
+    /// `InvalidValue` if a name is longer than 63 bytes.
     pub fn set(&mut self, area: impl Display, object: impl Display, change: C) -> Result<Option<C>> {
         let key = (Name::new(&area)?, Name::new(&object)?);
         self.0.insert(key, change, format_args!("a record of `{object}` in `{area}`"))

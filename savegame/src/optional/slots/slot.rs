@@ -186,6 +186,11 @@ impl Slot {
     }
 
     /// Loads what was given to [`Details::metadata`](super::Details::metadata), through its history.
+    ///
+    /// # Errors
+    ///
+    /// If the stored metadata does not load as an `M`, as when a later version wrote it. The menu can still
+    /// show the slot's other details.
     pub fn metadata<M: Load>(&self) -> Result<Option<M>> {
         self.header.as_ref().map_or(Ok(None), Header::metadata).map_err(|error| error.in_file(&self.path))
     }

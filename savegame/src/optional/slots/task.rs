@@ -145,6 +145,11 @@ impl<T> Task<T> {
     }
 
     /// Blocks until the work has ended, and returns its result.
+    ///
+    /// # Errors
+    ///
+    /// That of the save or the load, or [`ErrorKind::Cancelled`]. `InvalidValue` if `poll` has already returned
+    /// the result.
     pub fn wait(mut self) -> Result<T> {
         let waited = self.outcome.done.wait_while(lock(&self.outcome.state), |state| matches!(state, State::Running));
         drop(waited.unwrap_or_else(PoisonError::into_inner));

@@ -33,7 +33,12 @@ impl<V, const N: usize> Variables<V, N> {
 
     /// Sets a variable, and returns its earlier value.
     ///
-    /// With `N` variables already, a new one fails with [`Full`](crate::ErrorKind::Full).
+    /// # Errors
+    ///
+    /// [`Full`](crate::ErrorKind::Full) for a new variable if there are `N` already. Nothing changes. Remove
+    /// one, or raise `N`.
+    ///
+    /// `InvalidValue` if a name is longer than 63 bytes.
     pub fn set(&mut self, name: impl Display, value: V) -> Result<Option<V>> {
         self.0.insert(Name::new(&name)?, value, format_args!("the variable `{name}`"))
     }
