@@ -76,8 +76,8 @@ by_way_of! {
     Box<CStr> as CString: |text| text.into(), |it| CString::from(&**it);
 
     () as [u8; 0]: |_| (), |_| [];
-    PhantomData<u8> as (): |_| Self, |_| ();
-    RangeFull as (): |_| .., |_| ();
+    PhantomData<u8> as [u8; 0]: |_| Self, |_| [];
+    RangeFull as [u8; 0]: |_| .., |_| [];
     Duration as (u64, u32): |(secs, nanos)| Self::new(secs, nanos), |it| (it.as_secs(), it.subsec_nanos());
     SystemTime as (i64, u32):
         |(secs, nanos)| long_ago() + Duration::new((secs + LONG_AGO) as u64, nanos),

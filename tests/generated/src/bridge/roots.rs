@@ -29,9 +29,11 @@ impl<T: Mirror + Save> World for T {
     }
 }
 
+type LoadFn<T> = fn(&mut Loader, &[u8]) -> Result<T>;
+
 pub struct Root {
     pub build: fn(&Value, &mut Building<'_>) -> Box<dyn World>,
-    pub load: fn(&mut Loader, &[u8]) -> Result<Box<dyn World>>,
+    pub load: LoadFn<Box<dyn World>>,
     pub assert_locked: fn(&Path),
 }
 
@@ -50,7 +52,7 @@ impl Root {
 
 /// A root that is never built or saved, which spares compiling that code.
 pub struct Undeclared {
-    pub load: fn(&mut Loader, &[u8]) -> Result<()>,
+    pub load: LoadFn<()>,
     pub assert_locked: fn(&Path),
 }
 

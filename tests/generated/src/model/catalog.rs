@@ -214,7 +214,7 @@ pub static CONTAINERS: &[Builtin] = &[
     generic("($0,)", ANY, PLAIN | OPEN, tuple),
     generic("($0, $1)", TWO, PLAIN | OPEN, tuple).times(6),
     generic("($1, $0, $1)", TWO, PLAIN | OPEN, |args| tuple(&[1, 0, 1].map(|arg| args[arg].clone()))).times(2),
-    generic("Sixteen<$0, $1>", &[Need::Scalar, Need::Scalar], COPY, |args| tuple(&vec![args; 8].concat())),
+    generic("Sixteen<$0, $1>", &[Need::Scalar, Need::Scalar], COPY, |args| tuple(&[args; 8].concat())),
     generic("Result<$0, $1>", TWO, KEY | COPY | OPEN, |args| either("Ok", "Err", args)).times(2),
     generic("ControlFlow<$1, $0>", TWO, COPY | NESTS, |args| either("Continue", "Break", args)),
     generic("Bound<$0>", ANY, COPY | OPEN, |args| {
