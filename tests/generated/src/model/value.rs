@@ -182,9 +182,6 @@ impl State {
     /// Clears each `Weak` to an object without an owner, and drops each entry whose key is dead.
     /// Returns whether there was any.
     pub fn forget_unowned(&mut self) -> bool {
-        if self.objects.is_empty() {
-            return false;
-        }
         let (owned, mut has_forgotten) = (self.owned(), false);
         let is_dead = |pointer: &Value| pointer.object().is_none_or(|object| !owned.contains(&object));
         let has_dead_key = |entry: &Value| matches!(entry.parts(), [key @ Value::Address(_), _] if is_dead(key));
