@@ -44,7 +44,7 @@ pub enum Happening {
 struct Running {
     game: Option<Rc<Game>>,
     log: Option<Vec<Event>>,
-    /// How many attempts succeed before one fails.
+    /// How many attempts succeed. All later ones fail, since a load may try an object twice.
     successes_left: Option<usize>,
     salt: u64,
 }
@@ -102,7 +102,7 @@ impl Game {
         self.ids.iter().position(|&known| known == id).unwrap_or(usize::MAX)
     }
 
-    /// Logs what happens during `work`. If `successes` is given, the attempt after that many fails.
+    /// Logs what happens during `work`. If `successes` is given, only that many attempts succeed.
     pub fn observe<T>(successes: Option<usize>, work: impl FnOnce() -> T) -> (T, Vec<Event>) {
         RUNNING.with_borrow_mut(|running| (running.log, running.successes_left) = (Some(Vec::new()), successes));
         let result = work();
@@ -123,9 +123,10 @@ fn log(happening: Happening, id: usize, values: &[Value], could_fail: bool) -> R
     RUNNING.with_borrow_mut(|running| {
         let Some(log) = &mut running.log else { return Ok(()) };
         log.push(Event { happening, id, fingerprint: fingerprint(0, values), could_fail });
-        let Some(successes) = running.successes_left.take_if(|_| could_fail) else { return Ok(()) };
-        running.successes_left = successes.checked_sub(1);
-        running.successes_left.map(drop).ok_or_else(|| Error::custom("the game refuses this value"))
+        if let Some(left) = running.successes_left.as_mut().filter(|_| could_fail) {
+            *left = left.checked_sub(1).ok_or_else(|| Error::custom("the game refuses this value"))?;
+        }
+        Ok(())
     })
 }
 
