@@ -91,6 +91,52 @@ fn an_optional_field_has_a_history_and_a_default() {
 }
 
 #[test]
+fn an_absent_field_starts_as_the_type_of_the_files_version() {
+    #[derive(Save, Load)]
+    struct First {}
+    #[derive(Save, Load)]
+    struct Second {
+        #[save(optional)]
+        skin: u8,
+    }
+    #[derive(Save)]
+    #[save(oldest = 2)]
+    struct Demo {}
+    #[derive(Load, Debug, PartialEq)]
+    struct Third {
+        #[save(optional)]
+        #[until(2, ty = u8)]
+        #[until(3, ty = Option<u8>, convert = |old| vec![old])]
+        skin: Vec<Option<u8>>,
+    }
+    assert_eq!(reload::<Third>(&reload::<Second>(&First {})).skin, [Some(0)]);
+    assert_eq!(reload::<Third>(&First {}).skin, [Some(0)]);
+    assert_eq!(reload::<Third>(&Demo {}).skin, [None]);
+}
+
+#[test]
+fn an_absent_field_takes_a_later_default_if_the_old_type_gives_none_that_converts() {
+    #[derive(Save)]
+    struct Without {}
+    #[derive(Save)]
+    struct With {
+        level: u8,
+    }
+    #[derive(Load, Debug, PartialEq)]
+    struct Full {
+        #[save(optional)]
+        #[until(2, ty = std::num::NonZeroU8)]
+        skin: u8,
+        #[save(optional)]
+        #[until(2, ty = u8)]
+        #[until(3, ty = u16, convert = |old| Some(std::num::NonZeroU16::try_from(old)?))]
+        level: Option<std::num::NonZeroU16>,
+    }
+    assert_eq!(reload::<Full>(&Without {}), Full { skin: 0, level: None });
+    assert_mentions(&refusal::<Full>(&With { level: 0 }), &["level", "#[until(3)]"]);
+}
+
+#[test]
 fn a_transparent_type_is_stored_as_its_field() {
     #[derive(Save, Load, Debug, PartialEq)]
     #[save(transparent)]

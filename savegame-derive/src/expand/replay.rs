@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Expr, Type};
 
@@ -121,7 +121,7 @@ impl<'a> Replay<'a> {
     fn take(&self, index: usize, age: usize) -> TokenStream {
         let (field, variable) = (&self.record.fields[index], variable(index, age));
         let (name, ty) = (&field.name.text, Self::types(field)[age]);
-        match field.optional.is_some() && field.since.is_none() {
+        match falls_back(field) {
             true => quote!(#variable.take().unwrap_or_else(|| <#ty as __savegame::Fallback>::fallback())),
             false => quote!(__savegame::need(&mut #variable, #name)?),
         }
@@ -153,10 +153,11 @@ impl<'a> Replay<'a> {
     fn steps_after(&self, version: u32) -> TokenStream {
         let numbers: BTreeSet<u32> =
             self.record.steps().map(|step| step.number).filter(|&number| number > version).collect();
-        let mut code = TokenStream::new();
+        let mut code: TokenStream =
+            self.record.stored().filter_map(|(index, field)| Self::note_absence(index, field, version)).collect();
         for number in numbers {
             code.extend(self.record.stored().filter_map(|(index, field)| self.default(index, field, number)));
-            code.extend(self.record.stored().filter_map(|(index, field)| Self::conversion(index, field, number)));
+            code.extend(self.record.stored().filter_map(|(index, field)| self.conversion(index, field, number)));
             for (_, expr) in self.record.migrations.iter().filter(|(step, _)| step.number == number) {
                 let run = self.evaluate(expr, None, &Origin { field: "", attribute: format!("#[migrate({number})]") });
                 code.extend(quote!(if __version < #number { #run; }));
@@ -187,12 +188,32 @@ impl<'a> Replay<'a> {
         Some(quote!(if #is_wanted #(#variables.is_none())&&* { #first = __savegame::Some(#value); }))
     }
 
-    fn conversion(index: usize, field: &Field, number: u32) -> Option<TokenStream> {
+    /// Notes whether the file lacks an optional field that a step after `version` converts.
+    fn note_absence(index: usize, field: &Field, version: u32) -> Option<TokenStream> {
+        let types = Self::types(field);
+        let is_converted = field.untils.iter().any(|until| until.step.number > version && until.ty.is_some());
+        let (is_absent, variables) = (absence(index), (0..types.len()).map(|age| variable(index, age)));
+        (falls_back(field) && is_converted && !types.is_empty())
+            .then(|| quote!(let #is_absent = #(#variables.is_none())&&*;))
+    }
+
+    fn conversion(&self, index: usize, field: &Field, number: u32) -> Option<TokenStream> {
         let until = field.untils.iter().find(|until| until.step.number == number && until.ty.is_some())?;
         let next = field.period_at(number)?;
         let (old, new) = (variable(index, next.age + 1), variable(index, next.age));
         let converted = expression::conversion(until, next.ty?, &field.name.text);
-        Some(quote!(if let __savegame::Some(__old) = #old.take() { #new = __savegame::Some(#converted); }))
+        let convert = quote!(if let __savegame::Some(__old) = #old.take() { #new = __savegame::Some(#converted); });
+        if !falls_back(field) {
+            return Some(convert);
+        }
+        // A default that does not convert leaves the field absent, unless a step may have changed it.
+        let (is_absent, ty, is_used) = (absence(index), &until.ty, self.is_used(index));
+        Some(quote! {
+            if #is_absent && __version < #number && #old.is_none() {
+                #old = __savegame::MaybeDefault::<#ty>::NEW.value();
+            }
+            __savegame::convert_optional(#is_absent && !#is_used, || { #convert __savegame::Ok(()) })?;
+        })
     }
 
     /// Builds the variant that a removed one becomes, and goes on with that one's history.
@@ -227,6 +248,15 @@ impl<'a> Replay<'a> {
         let built = construction(&path, self.record);
         quote!(#(let #variables = #values;)* #built)
     }
+}
+
+/// Whether the field takes its type's `Default` when a file lacks it.
+fn falls_back(field: &Field) -> bool {
+    field.optional.is_some() && field.since.is_none()
+}
+
+fn absence(index: usize) -> Ident {
+    format_ident!("__is_absent{index}")
 }
 
 /// Fills the skipped fields, and builds the value from the fields' variables.

@@ -197,6 +197,45 @@ impl<T: Default> Fallback for T {
     }
 }
 
+/// Finds the default of an optional field's old type, which need not have one.
+pub struct MaybeDefault<T>(std::marker::PhantomData<T>);
+
+impl<T> MaybeDefault<T> {
+    /// The only value.
+    pub const NEW: Self = Self(std::marker::PhantomData);
+}
+
+impl<T: Default> MaybeDefault<T> {
+    /// The default.
+    pub fn value(&self) -> Option<T> {
+        Some(T::default())
+    }
+}
+
+/// Where a call of `value` ends up if the type has no default.
+pub struct NoDefault;
+
+impl NoDefault {
+    /// Nothing.
+    pub fn value<T>(&self) -> Option<T> {
+        None
+    }
+}
+
+impl<T> std::ops::Deref for MaybeDefault<T> {
+    type Target = NoDefault;
+
+    fn deref(&self) -> &NoDefault {
+        &NoDefault
+    }
+}
+
+/// Runs an optional field's conversion.
+#[inline]
+pub fn convert_optional(may_fail: bool, convert: impl FnOnce() -> Result<()>) -> Result<()> {
+    convert().or_else(|error| if may_fail { Ok(()) } else { Err(error) })
+}
+
 /// Takes a field's value for a step. Only a lenient load can find it gone.
 #[inline]
 pub fn need<T>(value: &mut Option<T>, field: &'static str) -> Result<T> {
