@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::ffi::CString;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU8, NonZeroU32};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -61,6 +61,8 @@ fn a_type_that_holds_less_fails_and_one_that_holds_more_passes() {
         assert_agree::<_, NonZeroU32>(0u32, false);
         assert_agree::<_, u32>(NonZeroU32::MIN, true);
         assert_agree::<_, CString>(vec![0u8], false);
+        assert_agree::<_, CString>(vec![NonZeroU8::MIN], true);
+        assert_agree::<_, Vec<NonZeroU8>>(CString::from(c"a"), true);
         let mut variables = Variables::<u8, 2>::new();
         variables.set("gold", 1).and(variables.set("keys", 2)).unwrap();
         assert_agree::<_, Variables<u8, 3>>(variables.clone(), true);
@@ -125,6 +127,46 @@ fn free_changes_raise_no_alarm() {
         assert_agree::<_, Vec<Meters>>(vec![1f32], true);
         assert_agree::<_, Vec<f32>>(vec![Meters(1.0)], true);
         assert_agree::<_, (Range<u8>, Result<u8, String>)>((1u8..2, Ok::<u8, String>(1)), true);
+    });
+}
+
+#[derive(Save, Load)]
+#[save(transparent)]
+struct Feet(f32);
+
+impl From<Meters> for Feet {
+    fn from(meters: Meters) -> Self {
+        Self(meters.0 * 3.28)
+    }
+}
+
+#[test]
+fn advice_about_one_of_stds_types_is_for_the_field_that_holds_it() {
+    macro_rules! world {
+        ($($field:tt)*) => {{
+            #[derive(Save, Load)]
+            struct World { $($field)* }
+            |game: &Game| complaint(|| assert_locked::<World>(game.path()))
+        }};
+    }
+    macro_rules! check {
+        ($old:ty => $new:ty) => {
+            let game = Game::new();
+            assert_eq!(world!(reach: $old)(&game), None);
+            let problems = world!(reach: $new)(&game).unwrap();
+            let advice: Vec<_> = problems.lines().filter(|line| line.contains("write `#[")).collect();
+            assert!(!advice.is_empty() && !problems.contains("Through"), "{problems}");
+            for line in advice {
+                let until = concat!("`#[until(2, ty = ", stringify!($old), ")]`");
+                assert!(line.contains("field `reach` of `World`") && line.contains(until), "{line}");
+            }
+            assert_eq!(world!(#[until(2, ty = $old)] reach: $new)(&game), None);
+        };
+    }
+    in_mode("", || {
+        check!(Range<Meters> => Range<Feet>);
+        check!(Range<u8> => Range<u16>);
+        check!(Result<Range<Meters>, u8> => Result<Range<Feet>, u8>);
     });
 }
 

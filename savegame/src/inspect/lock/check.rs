@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::labels::Labels;
 use super::model::{Body, Definition, Label, Lock, Record, Roots, Type};
-use super::names::{UniqueNames, is_same, short};
+use super::names::{UniqueNames, is_built_in, is_same, short, written};
 use super::print::spell;
 use super::spelling::old_form;
 use crate::schema::{
@@ -60,12 +60,23 @@ struct Shipped {
     is_announced: bool,
 }
 
+/// A recorded type whose definitions are yet to be checked.
+struct Waiting<'a> {
+    name: &'a str,
+    id: TypeId,
+    today: &'static ExpectedType,
+    is_announced: bool,
+    outer_fix: Option<String>,
+}
+
 struct Checker<'a> {
     lock: &'a Lock,
     verdict: Verdict,
     names: UniqueNames,
     seen: BTreeSet<(&'a str, TypeId, bool)>,
-    waiting: VecDeque<(&'a str, TypeId, &'static ExpectedType, bool)>,
+    waiting: VecDeque<Waiting<'a>>,
+    /// Inside a type that takes no attributes, such as `Range`, what to write on the game's field that holds it.
+    outer_fix: Option<String>,
     /// Each table of shared objects, by its pointer's name and its objects' shape, and the type that loads it.
     tables: BTreeMap<(Option<Label>, &'a [Type]), TypeId>,
     /// Where each of today's types has shipped as itself.
@@ -81,6 +92,7 @@ pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
         names: UniqueNames::default(),
         seen: BTreeSet::new(),
         waiting: VecDeque::new(),
+        outer_fix: None,
         tables: BTreeMap::new(),
         shipped_at: BTreeSet::new(),
         maybe_retired: Vec::new(),
@@ -94,7 +106,8 @@ pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
         let shape = checker.shape(shape, (root.expected)(), &Site::new(place, 1, "change it back".to_owned(), false));
         checker.verdict.renamed.roots.insert((section.clone(), shape));
     }
-    while let Some((name, id, today, is_announced)) = checker.waiting.pop_front() {
+    while let Some(Waiting { name, id, today, is_announced, outer_fix }) = checker.waiting.pop_front() {
+        checker.outer_fix = outer_fix;
         let renamed = checker.names.of(id, (today.rust_name)());
         for definition in &lock.types[name] {
             if let Some(body) = checker.definition(name, definition, Expected::Derived(id, today), is_announced) {
@@ -176,17 +189,22 @@ impl<'a> Checker<'a> {
         parts.collect()
     }
 
+    /// The advice for a problem in the current definition, which is `own` if that can take an attribute.
+    fn fix(&self, own: String) -> String {
+        self.outer_fix.clone().unwrap_or(own)
+    }
+
     fn split_table(&mut self, shipped: &Type, site: &Site<'_>) {
         self.verdict.breaks.push(format!(
             "{} shipped as `{}`, whose objects are shared with fields that now have another type of pointer; {}",
             site.at.place,
-            spell(shipped, &short),
+            spell(shipped, &written),
             Advisor::SPLIT_TABLE
         ));
     }
 
     fn retyped(&mut self, shipped: &Type, expected: &Expected, Site { at, fix, .. }: &Site<'_>) -> Type {
-        let was = spell(shipped, &short);
+        let was = spell(shipped, &written);
         let problem = format!("{} changed type, and no longer loads the `{was}` that shipped; {fix}", at.place);
         match has_oldest(expected) {
             Some(id) => self.maybe_retired.push(((at.clone(), id), problem)),
@@ -200,7 +218,7 @@ impl<'a> Checker<'a> {
         if !new.has_names_of(old) {
             let named =
                 |labels: &Labels| Labels { names: labels.names.clone(), ..Labels::default() }.around(shape.clone());
-            self.renamed(site, &spell(&named(old), &short), &spell(&named(new), &short));
+            self.renamed(site, &spell(&named(old), &written), &spell(&named(new), &written));
         }
         if !self.lock.has_limits {
             return;
@@ -247,11 +265,13 @@ impl<'a> Checker<'a> {
             return self.retyped(shipped, expected, site);
         }
         if is_renamed {
-            self.renamed(site, &short(name), &short((today.rust_name)()));
+            self.renamed(site, &written(name), &written((today.rust_name)()));
         }
         self.shipped_at.insert((site.at.clone(), id));
         if self.seen.insert((name, id, site.is_announced)) {
-            self.waiting.push_back((name, id, today, site.is_announced));
+            let outer_fix =
+                is_built_in((today.rust_name)()).then(|| self.fix(format!("for {}, {}", site.at.place, site.fix)));
+            self.waiting.push_back(Waiting { name, id, today, is_announced: site.is_announced, outer_fix });
         }
         if is_retired { Type::Any } else { Type::Derived(self.names.of(id, (today.rust_name)())) }
     }
@@ -279,7 +299,7 @@ impl<'a> Checker<'a> {
                     let mut shipped = shipped(derived);
                     let Some((claim, expected)) = expected.find(variant, version) else {
                         let (fix, retire) =
-                            (Advisor::unknown_variant(variant, shipped.advisor.next), shipped.or_retire());
+                            (self.fix(Advisor::unknown_variant(variant, shipped.advisor.next)), shipped.or_retire());
                         self.verdict
                             .breaks
                             .push(format!("`{}::{variant}` has shipped, and is gone; {fix}{retire}", derived.name));
@@ -303,7 +323,7 @@ impl<'a> Checker<'a> {
                 format!(
                     "`{}` changed between a struct and an enum; {}",
                     derived.name,
-                    shipped(derived).advisor.rewritten()
+                    self.fix(shipped(derived).advisor.rewritten())
                 )
             }
             _ => format!(
@@ -328,7 +348,7 @@ impl<'a> Checker<'a> {
             renamed.fields.extend(match *field {
                 FieldMatch::Read { position, index, shape } => {
                     let ((name, old), field) = (stored[position], &expected.fields[index]);
-                    let fix = owner.retyped_field(field.name(), &old_form(old)) + &retire;
+                    let fix = self.fix(owner.retyped_field(field.name(), &old_form(old)) + &retire);
                     let place = format!("field `{}` of `{owner}`", field.name());
                     let site = Site::new(place, version, fix, shipped.is_announced || field.is_retyped);
                     Some((name.clone(), self.shape(old, shape(), &site)))
@@ -340,19 +360,20 @@ impl<'a> Checker<'a> {
             });
         }
         let missing = found.missing.iter().map(|field| {
-            let (name, fix) = (field.name(), owner.missing_field(field, !found.unknown.is_empty()));
+            let (name, fix) = (field.name(), self.fix(owner.missing_field(field, !found.unknown.is_empty())));
             match field.absence {
                 Absence::WhenLenient => format!("field `{name}` of `{owner}` is not in version {version}; {fix}"),
                 _ => format!("version {version} of `{owner}` lacks field `{name}`; {fix}{retire}"),
             }
         });
         let unknown = found.unknown.iter().map(|&position| {
-            let (name, fix) = (stored[position].0, owner.unknown_field(stored[position].0, expected, &found.missing));
+            let (name, fix) =
+                (stored[position].0, self.fix(owner.unknown_field(stored[position].0, expected, &found.missing)));
             format!("version {version} of `{owner}` has a field `{name}` that nothing loads; {fix}{retire}")
         });
-        self.verdict
-            .breaks
-            .extend(missing.chain(unknown).chain(found.changed_steps.map(|steps| owner.changed_steps(steps))));
+        let steps = found.changed_steps.map(|steps| owner.changed_steps(steps));
+        let breaks: Vec<_> = missing.chain(unknown).chain(steps).collect();
+        self.verdict.breaks.extend(breaks);
         renamed
     }
 }

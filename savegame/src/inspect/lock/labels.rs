@@ -2,9 +2,11 @@
 
 use std::any::TypeId;
 use std::collections::BTreeSet;
+use std::num::NonZero;
 
 use super::model::{Label, Type};
 use super::names::{is_same, short};
+use crate::engine::Load;
 use crate::schema::{Expected, ExpectedBody, Limit, Name};
 
 /// The labels around a shape, outermost first.
@@ -49,6 +51,11 @@ impl Labels {
                 Expected::Alias(id, inner) if !aliases.contains(&id) => {
                     aliases.push(id);
                     inner()
+                }
+                // A `CString` holds what a `Vec<NonZero<u8>>` does.
+                Expected::Seq(_) if labels.limits.contains(&Limit::NonZero) => {
+                    labels.limits.retain(|limit| *limit != Limit::NonZero);
+                    Expected::Seq(NonZero::<u8>::__expected)
                 }
                 bare => return (labels, aliases, bare),
             };

@@ -10,6 +10,39 @@ pub(super) fn short(name: &str) -> String {
     pieces.map(|piece| piece.rsplit("::").next().unwrap_or(piece)).collect()
 }
 
+/// The short name as a game writes it. A stand-in for one of std's generic types wraps each parameter in `Through`.
+pub(super) fn written(name: &str) -> String {
+    const WRAPPER: &str = "Through<";
+    let mut name = short(name);
+    for start in Vec::from_iter(name.rmatch_indices(WRAPPER).map(|(start, _)| start)) {
+        let arguments = &name[start + WRAPPER.len()..];
+        if let (Some((first, rest)), true) = (first_of_four(arguments), name[..start].ends_with(['<', ' '])) {
+            name = [&name[..start], first.trim_start_matches('&'), rest].concat();
+        }
+    }
+    name
+}
+
+/// The first of exactly four arguments, and what follows the `>` that ends them.
+fn first_of_four(arguments: &str) -> Option<(&str, &str)> {
+    let (mut depth, mut commas) = (0, Vec::new());
+    for (at, c) in arguments.char_indices() {
+        match c {
+            '<' | '(' | '[' => depth += 1,
+            '>' if depth == 0 => return (commas.len() == 3).then(|| (&arguments[..commas[0]], &arguments[at + 1..])),
+            '>' | ')' | ']' => depth -= 1,
+            ',' if depth == 0 => commas.push(at),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Whether a type's full name is one of this library's, on which a game cannot write an attribute.
+pub(super) fn is_built_in(name: &str) -> bool {
+    name.starts_with("savegame::")
+}
+
 /// Gives each type a name of its own. Two versions of one crate can have types of one path.
 #[derive(Default)]
 pub(super) struct UniqueNames(BTreeMap<&'static str, Vec<TypeId>>);

@@ -1,7 +1,7 @@
 //! A recorded shape as an attribute would name it.
 
 use super::model::{BRIDGE, Constructor, Label, Type};
-use super::names::short;
+use super::names::written;
 use super::print::built;
 
 /// The option of an `until` that stands for this shape.
@@ -34,7 +34,7 @@ fn as_rust(shape: &Type) -> String {
                 if *constructor == Constructor::Word("Map") { &Constructor::Word("BTreeMap") } else { constructor };
             built(constructor, parts.iter().map(as_rust).collect())
         }
-        Type::Derived(name) => short(name),
+        Type::Derived(name) => written(name),
         Type::Any => "_".to_owned(),
     }
 }
