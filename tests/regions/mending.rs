@@ -89,3 +89,73 @@ fn a_power_loss_at_any_step_of_mending_keeps_the_old_file_and_can_be_mended_agai
         }
     }
 }
+
+#[test]
+fn records_that_are_lost_with_the_index_are_counted() {
+    let disk = split_world();
+    remove(&disk, NORTH_EAST);
+    remove(&disk, "store.index");
+    let salvaged = options(&disk).open("rescued", XY).unwrap().salvage(FOLDER).unwrap();
+    assert_eq!((salvaged.intact, salvaged.lost_unnamed), (9, 3));
+    let mended = open(&disk).mend_archive(NORTH_EAST).unwrap();
+    assert_eq!((mended.lost, mended.lost_unnamed), (vec![], 3));
+}
+
+#[test]
+fn a_mended_archive_is_not_reported_again() {
+    let disk = split_world();
+    remove(&disk, NORTH_EAST);
+    remove(&disk, "region-sz32-x-32-y0.sav");
+    let store = open(&disk);
+    for (key, id) in [((-9, 9), 6), ((9, 9), 9)] {
+        assert!(store.load_bytes(key, id).is_err());
+        assert_eq!(store.mend_archive(&store.take_problems()[0].file).unwrap().lost.len(), 3);
+    }
+    assert_eq!((contents(&store).len(), store.take_problems()), (6, vec![]));
+}
+
+#[test]
+fn one_archive_from_a_device_that_saved_more_often_can_be_mended_or_given_up() {
+    for gives_up in [false, true] {
+        let disk = split_world();
+        let elsewhere = disk.after_kill();
+        (0..5).for_each(|_| open(&elsewhere).save_bytes((9, 9), 9, b"theirs").unwrap());
+        open(&disk).save_bytes((-9, -9), 0, b"ours").unwrap();
+        let (theirs, mut model) = (read(&elsewhere, NORTH_EAST), contents(&open(&disk)));
+        write(&disk, NORTH_EAST, &*theirs);
+
+        let store = open(&disk);
+        assert_eq!(store.mend_archive("region-sz32-x-32-y0.sav").unwrap_err().kind(), ErrorKind::Damaged);
+        if gives_up {
+            assert_eq!(store.give_up_archive(NORTH_EAST).unwrap().len(), 3);
+            model.retain(|&id, _| id < 9);
+        } else {
+            assert_eq!(store.mend_archive(NORTH_EAST).unwrap().intact, 3);
+        }
+        assert_eq!(contents(&store), model);
+        drop(store);
+        assert_eq!((survey(&disk).verify().unwrap(), kept_files(&disk)), (vec![], vec![theirs]));
+    }
+}
+
+#[test]
+fn a_catalog_that_is_known_to_be_old_is_not_mended() {
+    let disk = split_world();
+    let old = read(&disk, "store.catalog");
+    open(&disk).save_bytes((9, 9), 9, b"newer").unwrap();
+    write(&disk, "store.catalog", old);
+    assert_eq!(open(&disk).mend_archive(NORTH_EAST).unwrap_err().kind(), ErrorKind::Damaged);
+}
+
+#[test]
+fn another_devices_archive_of_the_same_length_is_not_written() {
+    let disk = split_world();
+    let elsewhere = disk.after_kill();
+    open(&elsewhere).save_bytes((9, 9), 9, b"them").unwrap();
+    open(&disk).save_bytes((9, 9), 9, b"ours").unwrap();
+    let theirs = read(&elsewhere, NORTH_EAST);
+    assert_eq!(theirs.len(), read(&disk, NORTH_EAST).len());
+    write(&disk, NORTH_EAST, &*theirs);
+    assert_eq!(open(&disk).save_bytes((9, 9), 9, b"more").unwrap_err().kind(), ErrorKind::Damaged);
+    assert_eq!(read(&disk, NORTH_EAST), theirs);
+}

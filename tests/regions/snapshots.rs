@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use savegame::ErrorKind;
 use savegame::regions::{Maintenance, Store, Xy};
-use savegame::storage::{Fault, SimulatedDisk};
+use savegame::storage::{Fault, SimulatedDisk, Storage};
 
 use crate::common::*;
 
@@ -125,4 +125,82 @@ fn copies_are_whole_while_another_thread_writes_and_maintains() {
         }
     });
     assert_eq!(store.take_problems(), []);
+}
+
+const REPLACED: &str = "world/replaced.kept";
+
+fn copy(disk: &SimulatedDisk, from: &str, to: &str) -> savegame::Result<()> {
+    options(disk).open(from, XY)?.snapshot()?.copy_to(to)
+}
+
+#[test]
+fn a_quickload_before_any_quicksave_fails_and_changes_nothing() {
+    let disk = split_world();
+    let before = files(&disk);
+    for _ in 0..2 {
+        assert_eq!(copy(&disk, COPY, FOLDER).unwrap_err().kind(), ErrorKind::NotFound);
+    }
+    assert_eq!(files(&disk), before);
+}
+
+#[test]
+fn another_devices_world_is_kept_through_later_copies_and_can_be_restored() {
+    let disk = split_world();
+    copy(&disk, FOLDER, "here").unwrap();
+    copy(&disk, "here", FOLDER).unwrap();
+    let elsewhere = disk.after_kill();
+    open(&elsewhere).save_bytes((9, 9), 9, b"theirs").unwrap();
+    for name in file_names(&elsewhere).iter().filter(|name| !name.ends_with(".lock") && !name.ends_with(".kept")) {
+        write(&disk, name, read(&elsewhere, name));
+    }
+    let theirs = contents(&open(&elsewhere));
+
+    for step in 0.. {
+        let disk = disk.after_kill();
+        disk.fail_at(disk.steps() + step, Fault::Crash);
+        let is_done = copy(&disk, "here", FOLDER).is_ok();
+        let disk = disk.after_power_loss(step);
+        (0..2).for_each(|_| copy(&disk, "here", FOLDER).unwrap());
+        assert_eq!(contents(&open(&disk)), quadrants(), "step {step}");
+        copy(&disk, REPLACED, FOLDER).unwrap();
+        assert_eq!(contents(&open(&disk)), theirs, "step {step}");
+        if is_done {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_quickload_works_over_a_lost_or_old_catalog_and_keeps_that_world() {
+    for case in 0..3 {
+        let before = split_world();
+        copy(&before, FOLDER, COPY).unwrap();
+        let old = read(&before, "store.catalog");
+        open(&before).save_bytes((9, 9), 9, b"later").unwrap();
+        write(&before, "player.sav", savegame::to_bytes("not an archive").unwrap());
+        // Closing leaves its last rename unsynced.
+        before.sync_folder(FOLDER.as_ref()).unwrap();
+        match case {
+            0 => remove(&before, "store.catalog"),
+            1 => write(&before, "store.catalog", []),
+            _ => write(&before, "store.catalog", old),
+        }
+        for step in 0.. {
+            let disk = before.after_kill();
+            disk.fail_at(disk.steps() + step, Fault::Crash);
+            let is_done = copy(&disk, COPY, FOLDER).is_ok();
+            let disk = disk.after_power_loss(step);
+            if !is_done {
+                copy(&disk, COPY, FOLDER).unwrap();
+            }
+            assert_eq!(contents(&open(&disk)), quadrants(), "case {case}, step {step}");
+            let names = file_names(&disk);
+            let mut kept = names.iter().filter_map(|name| disk.read(format!("{FOLDER}/{name}/{NORTH_EAST}")).ok());
+            assert!(kept.any(|bytes| bytes == read(&before, NORTH_EAST)), "case {case}, step {step}");
+            assert!(names.iter().any(|name| name == "player.sav"));
+            if is_done {
+                break;
+            }
+        }
+    }
 }

@@ -28,12 +28,15 @@ pub(super) fn run(damaged: &Path, to: &Path, as_json: bool, out: &mut dyn Write,
         Keys::Other => layout.salvage(damaged, to),
     };
     // A store that has only some of the records must not pass for the result.
-    let Salvaged { intact, outdated, unconfirmed, lost } = report.inspect_err(|_| discard(to, is_new))?;
+    let Salvaged { intact, outdated, unconfirmed, lost, lost_unnamed } = report.inspect_err(|_| discard(to, is_new))?;
 
     let lists = [("lost", lost), ("outdated", outdated), ("unconfirmed", unconfirmed)];
-    *found = lists.iter().any(|(_, records)| !records.is_empty());
+    *found = lost_unnamed > 0 || lists.iter().any(|(_, records)| !records.is_empty());
     if as_json {
         let mut report = json!({ "intact": intact });
+        if lost_unnamed > 0 {
+            report["lost_unnamed"] = lost_unnamed.into();
+        }
         for (name, records) in &lists {
             let row = |&(position, id): &(u128, u64)| json!({ "id": id.to_string(), "key": keys.spell(position) });
             report[name] = records.iter().map(row).collect::<Value>();
@@ -45,7 +48,8 @@ pub(super) fn run(damaged: &Path, to: &Path, as_json: bool, out: &mut dyn Write,
             .iter()
             .try_for_each(|&(position, id)| writeln!(out, "{name}: record {id} at {}", keys.spell(position)))?;
     }
-    let [lost, outdated, unconfirmed] = lists.map(|(_, records)| grouped(records.len() as u64));
+    let [lost, outdated, unconfirmed] = lists.map(|(_, records)| records.len() as u64);
+    let [lost, outdated, unconfirmed] = [lost.saturating_add(lost_unnamed), outdated, unconfirmed].map(grouped);
     Ok(writeln!(
         out,
         "{} intact, {outdated} outdated, {unconfirmed} unconfirmed, {lost} lost",
@@ -55,13 +59,14 @@ pub(super) fn run(damaged: &Path, to: &Path, as_json: bool, out: &mut dyn Write,
 
 fn salvage<D: Dictionary + Copy>(dictionary: D, damaged: &Path, to: &Path) -> Result<Salvaged<u128>> {
     let store = Store::open(to, dictionary)?;
-    let Salvaged { intact, outdated, unconfirmed, lost } = store.salvage(damaged)?;
+    let Salvaged { intact, outdated, unconfirmed, lost, lost_unnamed } = store.salvage(damaged)?;
     store.close()?;
     let by_position = |records: Vec<(D::Key, u64)>| -> Result<Vec<(u128, u64)>> {
         records.into_iter().map(|(key, id)| Ok((dictionary.position(&key)?, id))).collect()
     };
     Ok(Salvaged {
         intact,
+        lost_unnamed,
         outdated: by_position(outdated)?,
         unconfirmed: by_position(unconfirmed)?,
         lost: by_position(lost)?,

@@ -187,6 +187,8 @@ pub(super) struct Archive {
     pub(super) is_growing: AtomicBool,
     /// Whether maintenance should rewrite it for that reason alone.
     pub(super) has_damaged_start: AtomicBool,
+    /// Whether the game has chosen the catalog over this file, which is newer.
+    pub(super) is_foreign: AtomicBool,
 }
 
 /// An archive's stamp and the start of its region.
@@ -194,8 +196,20 @@ pub(super) type ArchiveId = (u64, u128);
 
 impl Archive {
     pub(super) fn new(name: String, region: Extent, stamp: u64, summary: Summary) -> Self {
-        let (section, unwritten, dirty, is_examined, is_growing, has_damaged_start) = Default::default();
-        Self { name, region, stamp, summary, section, unwritten, dirty, is_examined, is_growing, has_damaged_start }
+        let (section, unwritten, dirty, is_examined, is_growing, has_damaged_start, is_foreign) = Default::default();
+        Self {
+            name,
+            region,
+            stamp,
+            summary,
+            section,
+            unwritten,
+            dirty,
+            is_examined,
+            is_growing,
+            has_damaged_start,
+            is_foreign,
+        }
     }
 
     pub(super) fn id(&self) -> ArchiveId {

@@ -92,6 +92,10 @@ impl Writer {
             let archive = table.at(position).expect("the caller checked");
             let index = shared.index(archive)?;
             shared.handle_for_appending(archive)?;
+            if !archive.dirty.load(SeqCst) {
+                // Another device's copy may have the same length.
+                shared.checked_handle(archive, index.fingerprint(archive))?;
+            }
             let mut appender = Appender::after(&index, archive.summary);
             appender.buffer.reserve(size as usize);
             batch.frames.iter().for_each(|(frame, schema, payload)| appender.push(*frame, schema.as_ref(), payload));

@@ -11,7 +11,7 @@ use super::archive::{Archive, SIGNATURE, Start, stamp_of_temporary};
 use super::catalog::CATALOG;
 use super::frame::{Frame, Source};
 use super::open_archives::{Depth, Fault, Interruption};
-use super::problem::{Problem, ProblemKind};
+use super::problem::{Problem, ProblemKind, unless_damaged};
 use super::shared::{Shared, lock};
 use crate::error::{ErrorKind, Result};
 use crate::storage::{Open, StorageFile};
@@ -30,7 +30,10 @@ impl Shared {
     ) -> Result<Option<Fault>> {
         let problem = |kind, what| Problem::new(&archive.name, kind, what);
         let fault = |kind, what, is_ahead| Ok(Some(Fault { problem: problem(kind, what), is_ahead }));
-        let newer = || Ok(Some(Fault { problem: self.note_stale(newer_archive(&archive.name)), is_ahead: true }));
+        let newer = || match archive.is_foreign.load(Relaxed) {
+            true => fault(ProblemKind::Replaced, DIVERGED, true),
+            false => Ok(Some(Fault { problem: self.note_stale(newer_archive(&archive.name)), is_ahead: true })),
+        };
         let (source, written, length) = (Source::file(file, size), archive.written(), archive.summary.length);
         let damaged_start = "the archive's start is damaged";
 
@@ -111,6 +114,33 @@ impl Shared {
             self.note_stale(problem);
         }
         self.is_examined.store(true, Relaxed);
+        Ok(())
+    }
+
+    /// Believes the catalog again, if this one archive is all that makes it look old.
+    pub(super) fn take_for_foreign(&self, name: &str) -> Result<()> {
+        self.examine_all()?;
+        if self.check_not_stale().is_ok()
+            || self.transactions_missing > 0
+            || !self.newer_archives(&self.folder.names()?)?.is_empty()
+        {
+            return Ok(());
+        }
+        let (table, mut newer) = (self.table(), Vec::new());
+        for archive in &table.0 {
+            self.close(archive);
+            let fault = unless_damaged(self.handle(archive))?.and_then(|handle| handle.fault.clone());
+            if fault.is_some_and(|fault| fault.problem == newer_archive(&archive.name)) {
+                newer.push(archive);
+            }
+        }
+        if let [archive] = newer[..]
+            && archive.name == name
+        {
+            archive.is_foreign.store(true, Relaxed);
+            self.close(archive);
+            self.forget_stale();
+        }
         Ok(())
     }
 

@@ -130,7 +130,7 @@ impl Folder {
         }
     }
 
-    pub(super) fn check_has_no_archives(&self) -> Result<()> {
+    fn check_has_no_archives(&self) -> Result<()> {
         for name in self.names()? {
             if name.ends_with(".sav") && self.start_of(&name)?.is_some() {
                 return Err(self.lacks_catalog());

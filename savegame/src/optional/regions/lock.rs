@@ -10,6 +10,9 @@ use crate::storage::Open;
 
 pub(super) const LOCK: &str = "store.lock";
 
+/// Where the mark of the last copy is, after the note of the last commit.
+const COPY_OFFSET: u64 = 24;
+
 /// Without a file, nothing is held.
 pub(super) struct Lock(Option<File>);
 
@@ -59,6 +62,17 @@ impl Lock {
     /// The note is only a hint, so it is not synced, and may fail.
     pub(super) fn note_commit(&self, store: &Identity, commit: u64) {
         self.0.iter().for_each(|file| _ = file.write_at(0, encode(store, commit).as_flattened()));
+    }
+
+    /// The mark of the last snapshot that was copied to this folder on this machine.
+    pub(super) fn last_copy(&self) -> Option<u64> {
+        let mut mark = [0; 8];
+        self.0.as_ref()?.read_at(COPY_OFFSET, &mut mark).ok().map(|()| u64::from_le_bytes(mark))
+    }
+
+    /// It may fail, since the next copy then only keeps more than it has to.
+    pub(super) fn note_copy(&self, mark: u64) {
+        self.0.iter().for_each(|file| _ = file.write_at(COPY_OFFSET, &mark.to_le_bytes()).and_then(|()| file.sync()));
     }
 
     fn create(folder: &Folder) -> Result<Self> {

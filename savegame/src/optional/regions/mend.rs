@@ -1,13 +1,14 @@
 //! Mending or giving up one archive, and leaving the rest of the store as it is.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::archive::Archive;
-use super::folder::Folder;
+use super::folder::{Folder, kept_name};
 use super::forgiving::Forgiving;
 use super::frame::Frame;
 use super::problem::unless_damaged;
-use super::shared::Shared;
+use super::shared::{Shared, lock};
 use super::wreck::Wreck;
 use super::writer::Writer;
 use super::writer::Written;
@@ -20,6 +21,9 @@ impl<D: Dictionary> Store<D> {
     ///
     /// As [`salvage`](Self::salvage) does, it falls back to a record's earlier version, and drops a record
     /// that has none. The old file stays in the folder, under a name that ends in `.kept`.
+    ///
+    /// An archive that is newer than the catalog is taken for another device's. Its newer changes stay in
+    /// that kept file alone.
     ///
     /// ```
     /// use savegame::regions::{Store, Xy};
@@ -43,12 +47,13 @@ impl<D: Dictionary> Store<D> {
     /// # Errors
     ///
     /// - [`NotFound`](ErrorKind::NotFound) if the store has no such archive.
-    /// - [`Damaged`](ErrorKind::Damaged) if the catalog is older than an archive. Only `salvage` mends that.
+    /// - [`Damaged`](ErrorKind::Damaged) if another archive or `store.lock` shows that the catalog is an older
+    ///   copy. Only `salvage` mends that.
     pub fn mend_archive(&self, name: &str) -> Result<Salvaged<D::Key>> {
         self.replace_archive(name, |writer, shared, archive| {
             let forgiving = Folder::new(Arc::new(Forgiving(Arc::clone(&shared.folder.storage))), &shared.folder.path);
             let (mut wreck, wanted) = Wreck::of_archive(forgiving, shared, archive)?;
-            let (mut report, commit) = (Salvaged::nothing(), shared.commit() + 1);
+            let (mut report, commit) = (wreck.report(), shared.commit() + 1);
             let found =
                 wanted.into_iter().filter_map(|wanted| {
                     let (id, position) = (wanted.last.id, wanted.last.position);
@@ -93,11 +98,19 @@ impl<D: Dictionary> Store<D> {
                 return Err(Error::new(ErrorKind::NotFound, message).in_file(&shared.folder.path));
             };
             let (region, (written, result)) = (archive.region, rewrite(writer, shared, archive)?);
+            if archive.is_foreign.load(Relaxed) && shared.folder.size_of(name)?.is_some() {
+                // If a crash left it beside the new catalog, it would make that look old.
+                shared.close(archive);
+                shared.folder.rename(name, &kept_name(name, writer.fresh_stamp()))?;
+                writer.has_unsynced_names = true;
+            }
             drop(table);
             writer.to_keep = Some(name.to_owned());
             let committed = writer.checkpoint(shared, written.into_iter().collect(), &[region]);
-            committed.inspect_err(|_| writer.to_keep = None).map(|()| result)
+            committed.inspect_err(|_| writer.to_keep = None)?;
+            lock(&shared.problems).retain(|problem| problem.file != name);
+            Ok(result)
         };
-        self.with_writer(|writer, _| writer.write(replace))
+        self.with_writer(|writer, _| self.shared.take_for_foreign(name).and_then(|()| writer.write(replace)))
     }
 }

@@ -74,6 +74,7 @@ mod index_file;
 mod journal;
 mod maintenance;
 mod recovery;
+mod replaced;
 mod tidy;
 mod writer;
 

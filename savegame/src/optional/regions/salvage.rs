@@ -64,8 +64,7 @@ impl Writer {
         let (mut wreck, mut wanted) = Wreck::of_store(folder, &held, &self.shared.identity.dictionary)?;
         wanted.retain(|wanted| tree.root().contains(wanted.last.position));
 
-        let (mut report, mut changes, mut size, mut wanted) =
-            (Salvaged::nothing(), Changes::new(), 0, wanted.into_iter());
+        let (mut report, mut changes, mut size, mut wanted) = (wreck.report(), Changes::new(), 0, wanted.into_iter());
         while let Some(next) = wanted.next() {
             let (id, position) = (next.last.id, next.last.position);
             if let Some(record) = wreck.recover(next, key(position), &mut report)? {

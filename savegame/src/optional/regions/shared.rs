@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::archive::{Archive, Identity};
 use super::catalog::{Catalog, Table};
@@ -95,7 +95,7 @@ pub(super) struct Shared {
     /// Whether every archive has been examined.
     pub(super) is_examined: AtomicBool,
     /// Why the catalog is known to be out of date. Nothing that it says is then believed.
-    stale: OnceLock<Problem>,
+    stale: Mutex<Option<Problem>>,
 }
 
 impl Shared {
@@ -119,7 +119,7 @@ impl Shared {
             torn: Mutex::default(),
             transactions_missing: 0,
             is_examined: AtomicBool::new(false),
-            stale: OnceLock::new(),
+            stale: Mutex::default(),
         }
     }
 
@@ -178,14 +178,18 @@ impl Shared {
     /// A survey goes on, so that it can show what else there is.
     pub(super) fn note_stale(&self, problem: Problem) -> Problem {
         if self.access == Open::Write {
-            self.stale.get_or_init(|| problem.clone());
+            lock(&self.stale).get_or_insert_with(|| problem.clone());
             self.report(problem.clone());
         }
         problem
     }
 
+    pub(super) fn forget_stale(&self) {
+        *lock(&self.stale) = None;
+    }
+
     pub(super) fn check_not_stale(&self) -> Result<()> {
-        self.stale.get().map_or(Ok(()), |problem| Err(problem.to_error(&self.folder.path)))
+        lock(&self.stale).as_ref().map_or(Ok(()), |problem| Err(problem.to_error(&self.folder.path)))
     }
 
     pub(super) fn load(&self, position: u128, id: u64) -> Result<Option<Record>> {

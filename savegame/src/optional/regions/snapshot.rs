@@ -10,13 +10,13 @@ use super::catalog::Table;
 use super::dictionary::{Extent, Tree};
 use super::folder::Folder;
 use super::frame::Frame;
-use super::lock::Lock;
+use super::index::Index;
 use super::options::Caps;
 use super::shared::{Shared, lock};
 use super::writer::Writer;
 use super::writer::Written;
 use super::{Dictionary, Store};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::storage::Open;
 
 /// A store's records as they were at one moment, for a quicksave or a backup. [`Store::snapshot`] takes one.
@@ -56,7 +56,7 @@ impl<D: Dictionary> Store<D> {
     ///
     /// # Errors
     ///
-    /// [`Damaged`](crate::ErrorKind::Damaged) if the catalog is older than an archive.
+    /// [`Damaged`](ErrorKind::Damaged) if the catalog is older than an archive.
     pub fn snapshot(&self) -> Result<Snapshot> {
         let live = Arc::clone(&self.shared);
         live.examine_all()?;
@@ -85,30 +85,34 @@ impl Snapshot {
     /// Makes `folder` a store that holds just these records. It is on the same storage, and is created
     /// if need be. **Whatever a store in that folder held is replaced.**
     ///
+    /// Unless that store is just an earlier copy of this one, it is first kept in the subfolder
+    /// `replaced.kept`, in place of the last one kept. A store whose catalog is lost or out of date goes
+    /// to a subfolder of its own, `damaged.STAMP.kept`.
+    ///
     /// That is atomic and durable, as a transaction is. A first copy that is interrupted does not open.
     /// Every record's checksum is checked on the way, and replaced records are left out.
     ///
     /// # Errors
     ///
-    /// - [`Locked`](crate::ErrorKind::Locked) if the store in `folder` is open.
-    /// - [`Mismatch`](crate::ErrorKind::Mismatch) if it has another dictionary.
-    /// - [`Damaged`](crate::ErrorKind::Damaged) if a record cannot be read. See [`Store::mend_archive`].
+    /// - [`NotFound`](ErrorKind::NotFound) if nothing was ever saved in this store, as when a
+    ///   quickload comes before any quicksave.
+    /// - [`Locked`](ErrorKind::Locked) if the store in `folder` is open.
+    /// - [`Mismatch`](ErrorKind::Mismatch) if it has another dictionary.
+    /// - [`Damaged`](ErrorKind::Damaged) if a record cannot be read. See [`Store::mend_archive`].
     pub fn copy_to(&self, folder: impl AsRef<Path>) -> Result<()> {
+        if self.frozen.commit() == 0 {
+            let message = "nothing was ever saved in this store, so there is nothing to copy";
+            return Err(Error::new(ErrorKind::NotFound, message).in_file(&self.frozen.folder.path));
+        }
         let folder = Folder::new(Arc::clone(&self.frozen.folder.storage), folder.as_ref());
-        let (held, dictionary) = (Lock::for_writing(&folder)?, &self.frozen.identity.dictionary);
-        let mut writer = match folder.catalog()? {
-            Some(catalog) => Writer::resume(folder, held, catalog, (dictionary, self.root), Caps::ONE_ARCHIVE)?,
-            None => {
-                folder.check_has_no_archives()?;
-                Writer::without_catalog(folder, held, dictionary.clone(), Caps::ONE_ARCHIVE)?
-            }
-        };
+        let mut writer = Writer::for_copy(folder, (&self.frozen.identity.dictionary, self.root), || self.check())?;
         writer.write(|writer, target| {
             // An index without a catalog keeps the folder from being taken for an empty store.
             writer.index_file()?;
             let table = self.frozen.table();
             let archives = table.0.iter().filter(|archive| archive.summary.records > 0);
-            let written = archives.map(|archive| self.copy_archive(archive, writer)).collect::<Result<_>>()?;
+            let written = archives.map(|archive| self.copy_archive(archive, writer)).collect::<Result<Vec<_>>>()?;
+            writer.keep_replaced(&self.frozen, &written)?;
             writer.checkpoint(target, written, &[self.root])
         })?;
         // The copy stands whether or not this works.
@@ -116,7 +120,25 @@ impl Snapshot {
         Ok(())
     }
 
+    /// Fails if a record cannot be read.
+    fn check(&self) -> Result<()> {
+        let table = self.frozen.table();
+        table.0.iter().filter(|archive| archive.summary.records > 0).try_for_each(|archive| {
+            self.read(archive, |index| index.records().try_for_each(|it| self.frozen.payload(archive, it).map(drop)))
+        })
+    }
+
     fn copy_archive(&self, archive: &Archive, writer: &mut Writer) -> Result<Written> {
+        let (source, commit) = (&self.frozen, writer.shared.commit() + 1);
+        self.read(archive, |index| {
+            let records = index.records().map(|frame| {
+                Ok((Frame { commit, ..*frame }, index.schema_of(frame).cloned(), source.payload(archive, frame)?))
+            });
+            writer.create_archive(archive.name.clone(), archive.region, records)
+        })
+    }
+
+    fn read<T>(&self, archive: &Archive, read: impl FnOnce(&Index) -> Result<T>) -> Result<T> {
         let source = &self.frozen;
         let _one_copy_at_a_time = lock(&self.copying);
         {
@@ -124,13 +146,9 @@ impl Snapshot {
             source.handle(archive)?;
         }
         // The store may have reused this index's place in the file. It is then rebuilt from the archive.
-        let (index, commit) = (source.index(archive)?, writer.shared.commit() + 1);
-        let records = index.records().map(|frame| {
-            Ok((Frame { commit, ..*frame }, index.schema_of(frame).cloned(), source.payload(archive, frame)?))
-        });
-        let written = writer.create_archive(archive.name.clone(), archive.region, records);
+        let result = source.index(archive).and_then(|index| read(&index));
         source.close(archive);
-        written
+        result
     }
 }
 

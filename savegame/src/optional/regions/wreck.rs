@@ -42,11 +42,26 @@ pub(super) struct Wreck {
     schemas: HashMap<u64, Schema>,
     /// The last file read, with its place and size.
     open: Option<(usize, File, u64)>,
+    /// How many more records the catalog counts than were found.
+    unnamed: u64,
 }
 
 impl Wreck {
     fn new(folder: Folder) -> Self {
-        Self { folder, origins: Vec::new(), versions: BTreeMap::new(), schemas: HashMap::new(), open: None }
+        Self { folder, origins: Vec::new(), versions: BTreeMap::new(), schemas: HashMap::new(), open: None, unnamed: 0 }
+    }
+
+    /// A report that no record has been added to yet.
+    pub(super) fn report<K>(&self) -> Salvaged<K> {
+        let (outdated, unconfirmed, lost) = Default::default();
+        Salvaged { intact: 0, outdated, unconfirmed, lost, lost_unnamed: self.unnamed }
+    }
+
+    /// `wanted` is in the order of positions.
+    fn count_unnamed(&mut self, archive: &Archive, wanted: &[Wanted]) {
+        let from = &wanted[wanted.partition_point(|it| it.last.position < archive.region.start())..];
+        let found = from.partition_point(|it| it.last.position <= archive.region.last());
+        self.unnamed = self.unnamed.saturating_add(archive.summary.records.saturating_sub(found as u64));
     }
 
     /// Searches a whole store. Also returns its records, by position and then id.
@@ -89,6 +104,7 @@ impl Wreck {
         }
         let is_unindexed = |position| table.at(position).is_some_and(|archive| unindexed.contains(&archive.id()));
         let wanted = wreck.wanted(confirmed, |newest| Ok(is_stale || is_unindexed(newest.position)))?;
+        table.0.iter().filter(|_| !is_stale).for_each(|archive| wreck.count_unnamed(archive, &wanted));
         Ok((wreck, wanted))
     }
 
@@ -110,6 +126,7 @@ impl Wreck {
         let wanted = wreck.wanted(confirmed, |newest| {
             Ok(index.is_none() && region.contains(newest.position) && shared.position_of(newest.id, None)?.is_none())
         })?;
+        wreck.count_unnamed(archive, &wanted);
         Ok((wreck, wanted))
     }
 
@@ -249,10 +266,6 @@ pub struct Salvaged<K> {
     pub unconfirmed: Vec<(K, u64)>,
     /// Records that are known to have existed, and of which no version is left.
     pub lost: Vec<(K, u64)>,
-}
-
-impl<K> Salvaged<K> {
-    pub(super) fn nothing() -> Self {
-        Self { intact: 0, outdated: Vec::new(), unconfirmed: Vec::new(), lost: Vec::new() }
-    }
+    /// How many more records are lost, at least, whose keys and ids went with `store.index`.
+    pub lost_unnamed: u64,
 }
