@@ -60,6 +60,9 @@ pub enum ErrorKind {
 }
 
 /// A failed save or load. It displays the file, the path to the value, the problem and the fix.
+// With `repr(C)` it is moved as an integer, not as a pointer. Small numbers that share its place in a `Result` then stay in
+// registers, and a load does not stall on copying them through the stack.
+#[repr(C)]
 pub struct Error(Box<Details>);
 
 struct Details {
