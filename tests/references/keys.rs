@@ -1,5 +1,7 @@
 //! Keys that are told apart by an address, or by what is not saved.
 
+#![allow(clippy::mutable_key_type, reason = "these keys are compared by address")]
+
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{Hash, Hasher};
@@ -104,6 +106,15 @@ fn a_key_with_other_fields_outlives_its_weak_unless_it_then_equals_another() {
     let bites: HashSet<_> = pack(3).iter().map(|wolf| Bite { depth: 1, by: known(wolf) }).collect();
     let (bites, report) = with_report(&bites);
     assert_eq!((bites.len(), report.dangling[0].count), (1, 2));
+}
+
+#[test]
+fn shared_keys_whose_weaks_have_died_load_as_one() {
+    let wolves = pack(1);
+    let keys: HashSet<_> = wolves.iter().chain(&pack(3)).map(|wolf| Rc::new(known(wolf))).collect();
+    let ((wolves, keys), report) = with_report(&(wolves, keys));
+    assert!(keys == HashSet::from([known(&wolves[0]), Known(Weak::new())].map(Rc::new)));
+    assert_eq!(report.dangling[0].count, 2);
 }
 
 /// Hash maps that hold equal wolves, and a list that tells those apart.

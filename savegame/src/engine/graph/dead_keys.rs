@@ -7,8 +7,8 @@ use crate::schema::{Kind, Layout, PlaceId};
 /// A key that is being loaded.
 #[derive(Clone, Copy)]
 pub(super) struct OpenKey {
-    /// Its map's own column.
-    lengths: u32,
+    /// Its map's own column. A shared object, which may turn out to be part of a key, has none.
+    lengths: Option<u32>,
     dead: Option<DeadWeak>,
 }
 
@@ -22,28 +22,34 @@ pub(crate) struct DeadWeak {
 }
 
 impl<'r> Reader<'r> {
-    /// Loads a key of the map whose own column is `lengths`.
+    /// Loads a key of the map whose own column is `lengths`, or a shared object.
     #[inline]
     pub(crate) fn key<K>(
         &mut self,
-        lengths: u32,
+        lengths: impl Into<Option<u32>>,
         load: impl FnOnce(&mut Self) -> Result<K>,
     ) -> Result<(K, Option<DeadWeak>)> {
-        let outer = self.objects.key.replace(OpenKey { lengths, dead: None });
+        let outer = self.objects.key.replace(OpenKey { lengths: lengths.into(), dead: None });
         let key = load(self);
         let dead = std::mem::replace(&mut self.objects.key, outer).and_then(|open| open.dead);
-        // A key that holds this collection may now equal another.
+        self.note_inside(dead);
+        Ok((key?, dead))
+    }
+
+    /// A key that holds a collection or an object with a dead `Weak` may now equal another.
+    #[inline]
+    pub(super) fn note_inside(&mut self, dead: Option<DeadWeak>) {
         if let Some((dead, outer)) = dead.zip(self.objects.key.as_mut()) {
             outer.dead.get_or_insert(DeadWeak { is_compared: false, ..dead });
         }
-        Ok((key?, dead))
     }
 
     pub(super) fn note_dead_weak(&mut self, column: u32, is_reported: bool) {
         if let Some(key) = self.objects.key.as_mut().filter(|key| key.dead.is_none_or(|dead| !dead.is_compared)) {
             let layout = &self.plan.layout;
-            let (place, whole) = (layout.owner(column), layout.children(layout.owner(key.lengths))[0]);
-            key.dead = Some(DeadWeak { place, is_reported, is_compared: compares(layout, whole, place) });
+            let (place, whole) = (layout.owner(column), key.lengths.map(|map| layout.children(layout.owner(map))[0]));
+            let is_compared = whole.is_some_and(|whole| compares(layout, whole, place));
+            key.dead = Some(DeadWeak { place, is_reported, is_compared });
         }
     }
 

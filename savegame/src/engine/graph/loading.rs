@@ -8,7 +8,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::mem::take;
 
-use super::dead_keys::OpenKey;
+use super::dead_keys::{DeadWeak, OpenKey};
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::engine::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
@@ -51,6 +51,7 @@ struct Entry {
     object: Option<Box<dyn LoadedObject>>,
     placeholder: Option<Placeholder>,
     has_removed_content: bool,
+    dead: Option<DeadWeak>,
 }
 
 /// The shared objects of a load, each after all that it owns.
@@ -104,6 +105,8 @@ impl<'a> Reader<'a> {
         }
         if let Entry { object: None, placeholder: None, .. } = self.objects.entries[position] {
             self.note_dead_weak(column, false);
+        } else if is_strong {
+            self.note_inside(self.objects.entries[position].dead);
         }
         match &self.objects.entries[position] {
             entry if entry.table != table as usize => Err(misplaced()),
@@ -165,7 +168,8 @@ impl<'a> Reader<'a> {
             let is_awaited = self.take_flag(GraphColumns::IS_AWAITED)?;
             let size = self.loader(table).map_or(0, |(loader, _)| loader.size as u64);
             self.budget.spend(size.saturating_mul(1 + u64::from(is_awaited)))?;
-            let entry = Entry { table, id, is_awaited, object: None, placeholder: None, has_removed_content: false };
+            let (object, placeholder, dead) = (None, None, None);
+            let entry = Entry { table, id, is_awaited, object, placeholder, has_removed_content: false, dead };
             self.objects.entries.push(entry);
         }
         self.objects.positions = Some(positions);
@@ -177,9 +181,10 @@ impl<'a> Reader<'a> {
         let Some((loader, at)) = self.loader(table) else { return Ok(()) };
         let path = |error: Error| error.under(self.plan.layout.step(0, 1 + table, &format!("[{id}]")));
         self.objects.building = Some(position as u32);
-        let object = (loader.load)(self, at, placeholders).map_err(path)?;
+        let (object, dead) = self.key(None, |reader| (loader.load)(reader, at, placeholders)).map_err(path)?;
         self.objects.building = None;
         let entry = &mut self.objects.entries[position];
+        entry.dead = dead;
         (entry.object, entry.has_removed_content) = (Some(object), self.context.forgive_removed_ids(0));
         Ok(())
     }
