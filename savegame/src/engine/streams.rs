@@ -149,8 +149,12 @@ impl Inbox<'_> {
             let queue = self.early.unclaimed.entry(column).or_default();
             self.budget.spend_on_waiting(queue.len().min(1))?;
             // A used buffer may still hold another column's text.
-            let text = if self.elements[column] == Element::Text { chunk.text.clone() } else { Vec::new() };
-            queue.push_back(Chunk { values: chunk.values.clone(), text });
+            let text: &[u8] = if self.elements[column] == Element::Text { &chunk.text } else { &[] };
+            // The blocks' charge covers one copy, and a shared object's column is held twice.
+            if self.plan.is_some_and(|plan| plan.wanted[column]) {
+                self.budget.spend_on::<u8>(chunk.values.len() + text.len())?;
+            }
+            queue.push_back(Chunk { values: chunk.values.clone(), text: text.to_vec() });
         }
         Ok(())
     }

@@ -57,7 +57,10 @@ impl Unclaimed {
         let tables = layout.schema.tables_under(positions.iter().map(|&position| root.children[position]));
         let ownership = match tables.is_empty() {
             true => Ownership::default(),
-            false => Ownership::find(rows.clone(), |position| is_unclaimed[position], reader)?,
+            false => {
+                reader.budget.check_room(reader.raw_total)?;
+                Ownership::find(rows.clone(), |position| is_unclaimed[position], reader)?
+            }
         };
         let ids = ForeignIds::new(&reader.context, reader.context.has_names);
         let applied = ids.applied_by_absent_mods();
