@@ -75,11 +75,12 @@ pub fn check(input: &[u8]) -> bool {
     }
 
     let Some(store) = within_limits(|| options(&memory).open("world", XY)) else { return false };
-    let Some(mut model) = within_limits(|| {
+    let read = || {
         let found = contents(&store);
         assert!(!is_sound || !found.as_ref().is_err_and(|error| error.kind() == ErrorKind::Damaged), "{found:?}");
         found
-    }) else {
+    };
+    let Some(mut model) = within_limits(read) else {
         // Whatever else can be done to it must not panic or hang.
         within_limits(|| store.save_bytes((5, 6), 2, b"new"));
         within_limits(|| store.maintain_with(Maintenance::new().aggressive()));
@@ -95,7 +96,11 @@ pub fn check(input: &[u8]) -> bool {
     }
     for rules in [Maintenance::new().split_above(100).aggressive(), Maintenance::new()] {
         within_limits(|| store.maintain_with(rules));
-        assert_eq!(contents(&store).unwrap(), model);
+        match read() {
+            // A write looks at an archive more closely than a read, and may find what `verify` did.
+            Err(error) if error.kind() == ErrorKind::Damaged => return false,
+            found => assert_eq!(found.unwrap(), model),
+        }
     }
     drop(store);
     assert_eq!(contents(&options(&memory).open("world", XY).unwrap()).unwrap(), model);
