@@ -7,7 +7,7 @@ use std::panic::catch_unwind;
 use std::rc::Rc;
 
 use savegame::content::Prune;
-use savegame::{Arena, Load, LoadContext, Result, Save};
+use savegame::{Arena, Load, LoadContext, LoadHelper, Result, Save, SaveContext, SaveHelper};
 use smallvec::SmallVec;
 
 use crate::on_small_stack;
@@ -54,6 +54,74 @@ fn a_large_value_loads_wherever_the_heap_holds_it() {
 }
 
 #[test]
+fn a_small_type_loads_from_a_large_past() {
+    type Tiles = [[Tile; 512]; 256];
+    #[derive(Save)]
+    enum Plot {
+        Built(Sector),
+    }
+    #[derive(Load)]
+    #[removed(2, tiles: Tiles)]
+    struct Removed {
+        number: u8,
+    }
+    #[derive(Load)]
+    struct Retyped {
+        number: u8,
+        #[until(2, ty = Tiles, convert = |tiles| tiles[255][511].0)]
+        tiles: u16,
+    }
+    #[derive(Load)]
+    #[until(2, ty = Sector, convert = |sector| Rewritten(sector.number))]
+    struct Rewritten(u8);
+    #[derive(Load)]
+    #[removed(2, Built(sector: Sector) => Razed)]
+    enum Ruin {
+        Razed,
+    }
+    let save = || [savegame::to_bytes(&sector()).unwrap(), savegame::to_bytes(&Plot::Built(sector())).unwrap()];
+    let [sector, plot] = std::thread::Builder::new().stack_size(64 << 20).spawn(save).unwrap().join().unwrap();
+    on_small_stack(move || {
+        assert_eq!(savegame::from_bytes::<Removed>(&sector).unwrap().number, 3);
+        assert!(matches!(savegame::from_bytes(&sector), Ok(Retyped { number: 3, tiles: 7 })));
+        assert_eq!(savegame::from_bytes::<Rewritten>(&sector).unwrap().0, 3);
+        assert!(matches!(savegame::from_bytes(&plot), Ok(Ruin::Razed)));
+    });
+}
+
+#[test]
+fn a_small_type_can_have_a_large_helper() {
+    #[derive(Save, Load)]
+    #[save(helper = Sector)]
+    struct Marker(#[save(skip)] u8);
+    impl SaveHelper<Marker> for Sector {
+        fn save(marker: &Marker, _: &mut SaveContext) -> Result<Self> {
+            Ok(Sector { number: marker.0, ..sector() })
+        }
+    }
+    impl LoadHelper<Marker> for Sector {
+        fn load(self, marker: &mut Marker, _: &mut LoadContext) -> Result<()> {
+            marker.0 = self.number;
+            Ok(())
+        }
+    }
+    assert_fits(|| Marker(9));
+}
+
+#[test]
+fn large_bridged_nodes_nest() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Node([[u64; 16]; 16], Vec<Node>, Option<Box<Node>>);
+    #[derive(Save, Load)]
+    struct Tree(#[save(serde)] Node);
+    fn nest(wrap: fn(Node) -> Node) -> Tree {
+        Tree((0..120).fold(Node([[1; 16]; 16], Vec::new(), None), |inner, _| wrap(inner)))
+    }
+    assert_fits(|| nest(|inner| Node(inner.0, vec![inner], None)));
+    assert_fits(|| nest(|inner| Node(inner.0, Vec::new(), Some(inner.into()))));
+}
+
+#[test]
 fn large_nodes_nest_right_up_to_the_limit() {
     #[derive(Save, Load)]
     struct Node([[f32; 16]; 16], String, Child);
@@ -78,7 +146,7 @@ fn large_nodes_nest_right_up_to_the_limit() {
 }
 
 #[test]
-fn arenas_whose_elements_have_lanes_nest_right_up_to_the_limit() {
+fn arenas_whose_elements_are_batched_nest_right_up_to_the_limit() {
     #[derive(Default, Save, Load)]
     struct Crate(u32, Arena<Crate>);
     assert_fits(|| (1..256).fold(Crate::default(), |inner, _| Crate(1, Arena::from_iter([inner]))));

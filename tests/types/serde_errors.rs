@@ -1,7 +1,7 @@
 //! How the serde bridge fails: with the path, and within the limits.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
 
 use savegame::{Error, ErrorKind, Limits, Loader, Saver};
@@ -163,4 +163,17 @@ fn a_wide_integer_in_serdes_own_buffer_is_an_error_and_not_a_wrong_value() {
         Wide { value: u128 },
     }
     assert_mentions(&refused::<Tagged>(Tagged::Wide { value: u128::MAX }), &["u128"]);
+}
+
+#[test]
+fn sorted_keys_that_differ_only_in_a_skipped_field_are_refused() {
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+    struct Key(#[serde(skip)] u8, u8);
+    let keys = |last| [Key(0, 1), Key(1, 2), Key(2, last)];
+    let save = |last| {
+        let map = savegame::to_bytes(&Bridged { held: BTreeMap::from(keys(last).map(|key| (key, ()))) });
+        [map, savegame::to_bytes(&Bridged { held: BTreeSet::from(keys(last)) })]
+    };
+    assert!(save(3).iter().all(Result::is_ok));
+    assert!(save(1).into_iter().all(|saved| saved.unwrap_err().to_string().contains("would load as one")));
 }

@@ -38,6 +38,7 @@ pub(super) fn items(model: &Container) -> Items {
         __savegame::ReadFrom::leave(__at, __reader);
         __savegame::Ok(__value)
     };
+    let read = with_room_for_history(model, read);
     let (batched, load) = match layout {
         Some(layout) => (
             Some(batched_items(model, &layout, &read)),
@@ -60,6 +61,24 @@ pub(super) fn items(model: &Container) -> Items {
         #walks
     };
     Items { own, batched }
+}
+
+/// Helpers and older types can be far larger than today's type, which is all that its container makes room for.
+fn with_room_for_history(model: &Container, read: TokenStream) -> TokenStream {
+    let records = model.records();
+    let untils = records.iter().flat_map(|record| &record.fields).flat_map(|field| &field.untils);
+    let gone = |record: &'_ Record, is_removed: bool| -> Vec<Type> {
+        let fields = record.fields.iter().filter(|field| is_removed || field.member.is_none());
+        fields.filter_map(|field| field.ty.clone()).collect()
+    };
+    let removed_variants = model.variants().iter().filter(|variant| variant.removal.is_some());
+    let parts: Vec<Type> = (untils.chain(&model.replaced).filter_map(|until| until.ty.clone()))
+        .chain(model.helpers.iter().filter_map(|helper| helper.ty.clone()))
+        .chain(records.iter().flat_map(|record| gone(record, false)))
+        .chain(removed_variants.flat_map(|variant| gone(&variant.record, true)))
+        .collect();
+    let inline = inlining();
+    if parts.is_empty() { read } else { quote!(__reader.holding::<(#(#parts,)*), Self>(#inline |__reader| { #read })) }
 }
 
 /// The items of a type that can be built from a batch. `read` serves with one and without.

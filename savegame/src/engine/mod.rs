@@ -19,7 +19,9 @@ pub use batch::{LoadBatching, SaveBatching, Unbatched};
 pub(crate) use node::{Node, Role};
 pub use reader::Reader;
 pub(crate) use reader::{character, check_target};
-pub(crate) use stack::OnStack;
+#[cfg(feature = "serde")]
+pub(crate) use stack::Stack;
+pub(crate) use stack::{OnStack, holding};
 pub(crate) use streams::{BlockSource, Inbox, Rows, Streams};
 pub use traits::{Load, RuntimeRoot, Save};
 pub(crate) use traversal::Traversal;

@@ -15,6 +15,7 @@ const COPIES: usize = if cfg!(debug_assertions) { 48 } else { 16 };
 const LARGEST_INLINED: usize = 1024;
 
 /// The stack that a save or a load runs on.
+#[derive(Clone, Copy)]
 pub(crate) struct Stack {
     /// The lowest address that it may reach.
     floor: usize,
@@ -41,7 +42,7 @@ fn here() -> usize {
     marker.as_ptr().addr()
 }
 
-/// A `Reader` or a `Writer`.
+/// What carries the stack along, such as a `Reader` or a `Writer`.
 pub(crate) trait OnStack: Sized {
     fn stack(&mut self) -> &mut Stack;
 
@@ -56,6 +57,12 @@ pub(crate) trait OnStack: Sized {
             out_of_line(self, bytes, work)
         }
     }
+}
+
+/// Runs `work`, which holds a `T` for a while. What it returns may be far smaller, so no caller has allowed for that.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn holding<T, S: OnStack, R>(state: &mut S, work: impl FnOnce(&mut S) -> Result<R>) -> Result<R> {
+    if const { size_of::<T>() <= LARGEST_INLINED } { work(state) } else { state.with_stack_for::<T, R>(work) }
 }
 
 #[cold]

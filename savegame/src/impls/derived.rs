@@ -1,7 +1,7 @@
 //! What derived code calls, so that an expansion holds no logic of its own.
 
 use crate::context::LoadContext;
-use crate::engine::{Reader, Save, SaveBatching, Writer};
+use crate::engine::{Reader, Save, SaveBatching, Writer, holding};
 use crate::error::{Error, ErrorKind, GameError, Result};
 use crate::schema::entries::{EnumEntry, RecordEntry, ReplacedEntry, VariantEntry};
 use crate::schema::{Field, Handle};
@@ -118,6 +118,12 @@ impl Reader<'_> {
     #[inline]
     pub fn leave(&mut self) {
         self.budget.leave();
+    }
+
+    /// Runs `load`, which also builds `Parts` that today's value does not hold: helpers, and fields as they once were.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn holding<Parts, T>(&mut self, load: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        holding::<Parts, _, _>(self, load)
     }
 
     /// The version at which the derived value that has this handle is stored.

@@ -1,7 +1,7 @@
 //! Values that exist only during a save or a load, and store what their owner's fields cannot.
 
 use crate::context::{LoadContext, SaveContext};
-use crate::engine::{Load, Reader, Save, Writer};
+use crate::engine::{Load, Reader, Save, Writer, holding};
 use crate::error::Result;
 use crate::schema::Handle;
 
@@ -83,8 +83,10 @@ pub fn save_helper<H: SaveHelper<Owner>, Owner: ?Sized>(
     writer: &mut Writer<'_>,
     at: Handle,
 ) -> Result<()> {
-    let helper = H::save(owner, &mut writer.context)?;
-    writer.behind_proxy(H::__REFS, |writer| helper.__save(writer, at))
+    holding::<H, _, _>(writer, |writer| {
+        let helper = H::save(owner, &mut writer.context)?;
+        writer.behind_proxy(H::__REFS, |writer| helper.__save(writer, at))
+    })
 }
 
 /// Hands a loaded helper its owner. `name` is the hidden field's, for errors.

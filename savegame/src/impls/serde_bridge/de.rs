@@ -7,17 +7,18 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as 
 
 use super::failure::{Failure, Outcome};
 use super::value::{Name, Value};
+use crate::engine::{OnStack, Stack};
 use crate::limits::Budget;
 
 /// How many newtypes and implied `Some`s may wrap one node. A recursive type could add them for ever.
 const MAX_WRAPPERS: u8 = 32;
 
 /// serde cannot ask a visitor which forms it takes, so a type that refuses the stored ones is offered others.
-pub(super) fn from_tree<T: DeserializeOwned>(tree: &Value, budget: &mut Budget) -> Outcome<T> {
+pub(super) fn from_tree<T: DeserializeOwned>(tree: &Value, stack: Stack, budget: &mut Budget) -> Outcome<T> {
     let attempt = |offers_other_forms| {
         let attempt =
             Attempt { budget: RefCell::new(budget.clone()), offers_other_forms, had_choice: Cell::new(false) };
-        let outcome = T::deserialize(Node { value: tree, attempt: &attempt, wrappers: 0 });
+        let outcome = T::deserialize(Node { value: tree, attempt: &attempt, wrappers: 0, stack });
         (outcome, attempt)
     };
     let (outcome, last) = match attempt(false) {
@@ -44,11 +45,23 @@ struct Node<'de> {
     value: &'de Value,
     attempt: &'de Attempt,
     wrappers: u8,
+    stack: Stack,
+}
+
+impl OnStack for Node<'_> {
+    fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
+    }
 }
 
 impl<'de> Node<'de> {
     fn child(self, value: &'de Value) -> Self {
         Self { value, wrappers: 0, ..self }
+    }
+
+    /// Every way in which a type can hold itself goes through here.
+    fn descend<R>(mut self, visit: impl FnOnce(Self) -> Outcome<R>) -> Outcome<R> {
+        self.with_stack_for::<R, _>(|node| Ok(visit(*node)))?
     }
 
     fn offers_other_form(self) -> bool {
@@ -66,7 +79,7 @@ impl<'de> Node<'de> {
     /// An element can be far larger than its node, as a `None` of a large type is.
     fn element<S: DeserializeSeed<'de>>(self, seed: S) -> Outcome<S::Value> {
         self.attempt.budget.borrow_mut().spend_on::<u8>(self.value.uncharged(size_of::<S::Value>()))?;
-        seed.deserialize(self)
+        self.descend(|node| seed.deserialize(node))
     }
 
     /// Lets `visit` read the children, and fails if it leaves any, since they would be lost.
@@ -116,7 +129,7 @@ impl<'de> Deserializer<'de> for Node<'de> {
     /// Variants appear as they do in JSON, which is what serde's own buffer understands.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
         match self.value {
-            Value::Some(inner) => visitor.visit_some(self.child(inner)),
+            Value::Some(inner) => self.child(inner).descend(|inner| visitor.visit_some(inner)),
             Value::Seq(elements) => self.children(elements, |elements| visitor.visit_seq(elements)),
             Value::Map(entries) => self.children(&entries.0, |entries| visitor.visit_map(entries)),
             Value::Struct(fields) => self.children(&fields.0, |fields| visitor.visit_map(fields)),
@@ -132,7 +145,7 @@ impl<'de> Deserializer<'de> for Node<'de> {
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
         match self.value {
             Value::None => visitor.visit_none(),
-            Value::Some(inner) => visitor.visit_some(self.child(inner)),
+            Value::Some(inner) => self.child(inner).descend(|inner| visitor.visit_some(inner)),
             _ => visitor.visit_some(self.wrapped()?),
         }
     }
@@ -342,7 +355,7 @@ impl<'de> de::MapAccess<'de> for Variant<'de> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<S::Value> {
-        seed.deserialize(self.content).map_err(|failure| self.locate(failure))
+        self.content.descend(|content| seed.deserialize(content)).map_err(|failure| self.locate(failure))
     }
 }
 
@@ -363,7 +376,7 @@ impl<'de> de::VariantAccess<'de> for Variant<'de> {
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Outcome<S::Value> {
-        seed.deserialize(self.content).map_err(|failure| self.locate(failure))
+        self.content.descend(|content| seed.deserialize(content)).map_err(|failure| self.locate(failure))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _len: usize, visitor: V) -> Outcome<V::Value> {

@@ -15,7 +15,7 @@ pub use serde::de::DeserializeOwned;
 
 use self::value::Value;
 use super::store_as::{Adapted, LoadAs, SaveAs};
-use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Name, Saved};
 
@@ -75,7 +75,7 @@ impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for Serde {
 
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         let tree = Value::__load(reader, at)?;
-        Ok(de::from_tree(&tree, &mut reader.budget)?)
+        Ok(de::from_tree(&tree, *reader.stack(), &mut reader.budget)?)
     }
 
     fn walk(_value: &mut T, _walker: &mut Walker<'_>) {}

@@ -4,7 +4,7 @@ use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::failure::{Failure, Outcome};
 use super::pairs::Pairs;
-use super::unordered::is_unordered;
+use super::unordered::{is_sorted, is_unordered};
 use super::value::{F32, F64, Name, Value};
 use crate::limits::Budget;
 
@@ -19,6 +19,17 @@ pub(super) fn to_tree<T: Serialize + ?Sized>(value: &T, budget: &mut Budget) -> 
 fn child<T: Serialize + ?Sized>(value: &T, budget: &mut Budget) -> Outcome<Value> {
     budget.spend_on::<Value>(1)?;
     to_tree(value, budget)
+}
+
+/// serde would load equal keys as one entry, and say nothing.
+fn check_distinct(mut keys: Vec<&Value>) -> Outcome<()> {
+    keys.sort_unstable();
+    match keys.windows(2).any(|pair| pair[0] == pair[1]) {
+        true => Err(Failure::custom(
+            "two keys differ only in what is not saved, so they would load as one; save what tells them apart",
+        )),
+        false => Ok(()),
+    }
 }
 
 struct Builder<'b>(&'b mut Budget);
@@ -173,6 +184,8 @@ impl<'b> Serializer for Builder<'b> {
         }
         if is_unordered::<I>() {
             seq.parts.sort_unstable();
+        } else if is_sorted::<I>() {
+            check_distinct(seq.parts.iter().collect())?;
         }
         seq.finish(Value::Seq)
     }
@@ -185,6 +198,8 @@ impl<'b> Serializer for Builder<'b> {
         }
         if is_unordered::<I>() {
             map.parts.sort_unstable();
+        } else if is_sorted::<I>() {
+            check_distinct(map.parts.iter().map(|(key, _)| key).collect())?;
         }
         map.finish(|entries| Value::Map(Pairs(entries)))
     }

@@ -8,6 +8,14 @@ const HASH_TABLES: [&str; 3] = ["std::collections::hash::", "hashbrown::map::", 
 /// Iterators that treat each item alone, so that their order is as arbitrary as their source's.
 const ITEM_BY_ITEM: [&str; 5] = ["Map", "Filter", "FilterMap", "Cloned", "Copied"];
 
+/// Whether `Items` is a `BTreeMap` or a `BTreeSet`.
+pub(super) fn is_sorted<Items>() -> bool {
+    let name = std::any::type_name::<Items>().trim_start_matches('&');
+    ["map::BTreeMap<", "set::BTreeSet<"]
+        .iter()
+        .any(|tree| name.strip_prefix("alloc::collections::btree::").is_some_and(|rest| rest.starts_with(tree)))
+}
+
 /// Whether `Items` is a hash map or set, or iterates over one.
 pub(super) fn is_unordered<Items>() -> bool {
     let mut name = std::any::type_name::<Items>();
