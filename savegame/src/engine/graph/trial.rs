@@ -70,7 +70,7 @@ impl Trial {
 
     /// A load drops an entry whose key has a dead `Weak` before it would call it a duplicate.
     pub(super) fn note_dead(&mut self) {
-        if self.comparison.is_some() && self.depth == Some(0) {
+        if self.comparison.is_some() {
             self.dead += 1;
             self.append(&self.dead.to_be_bytes());
         }
