@@ -82,41 +82,6 @@ fn content_from_both_sides_of_a_remembered_rename_arrives() {
     assert_eq!(load::<Vec<Id<Item>>>(&new, &bytes).unwrap().0, ids(&new, &["kiln", "kiln"]));
 }
 
-/// The items of a game that is loaded and saved in each build, and gains the items listed with it.
-fn items_after(route: &[(&Content, &[&str])]) -> Vec<Option<String>> {
-    let (mut bytes, mut names) = (save(route[0].0, &Vec::<Id<Item>>::new()), Vec::new());
-    for (content, gained) in route {
-        let (mut items, report) = load::<Vec<Id<Item>>>(content, &bytes).unwrap();
-        items.extend(ids(content, gained));
-        bytes = Saver::new().content(content).continuing(&report).to_bytes(&items).unwrap();
-        names = items.iter().map(|&id| content.name(id).map(str::to_owned)).collect();
-    }
-    names
-}
-
-fn keeping(items: &[&str], renames: &[(&str, &str)]) -> Content {
-    game(items, |game| {
-        game.on_missing::<Item>(Missing::Keep);
-        if !renames.is_empty() {
-            game.add_renames::<Item>("base", "2", renames);
-        }
-    })
-}
-
-#[test]
-fn a_name_from_before_a_remembered_rename_is_renamed_after_it_was_kept() {
-    let (off, old, new) = (keeping(&[], &[]), keeping(&["oven"], &[]), keeping(&["kiln"], &[("oven", "kiln")]));
-    let items = items_after(&[(&new, &["kiln"]), (&old, &["oven"]), (&off, &[]), (&off, &[]), (&new, &[])]);
-    assert_eq!(items, [Some("kiln".to_owned()), Some("kiln".to_owned())]);
-}
-
-#[test]
-fn a_kept_name_that_a_rename_gave_out_is_not_renamed_again() {
-    let swap = [("oven", "kiln"), ("kiln", "oven")];
-    let (off, second, third) = (keeping(&[], &[]), keeping(&["oven", "kiln"], &swap), keeping(&["kiln"], &swap));
-    assert_eq!(items_after(&[(&second, &["oven"]), (&off, &[]), (&third, &[])]), [None]);
-}
-
 #[test]
 fn a_name_that_came_back_after_its_rename_is_not_renamed_again() {
     let with = |items| game(items, |game| _ = game.add_renames::<Item>("base", "2", &[("oven", "kiln")]));

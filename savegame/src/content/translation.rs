@@ -233,11 +233,6 @@ fn rename<'a>(name: &'a str, pairs: &'a BTreeMap<String, String>) -> &'a str {
     pairs.get(name).map_or(name, String::as_str)
 }
 
-/// Whether the rename that takes a name away, or a later one, gives it to something else.
-fn is_given_again<'a>(name: &str, renames: impl Iterator<Item = &'a BTreeMap<String, String>>) -> bool {
-    renames.skip_while(|pairs| !pairs.contains_key(name)).flat_map(BTreeMap::values).any(|new| new == name)
-}
-
 fn lacked(content: &Content, applied: &BTreeSet<MigrationName>) -> BTreeSet<MigrationName> {
     let present: BTreeSet<_> = content.0.migrations.iter().map(|migration| &migration.name).collect();
     applied.iter().filter(|name| !present.contains(name)).cloned().collect()
@@ -254,12 +249,9 @@ fn map_kind(content: &Content, pending: &[&Migration], kind: &str, save: &Stored
         let due = renames.iter().filter(|(migration, _)| kept.is_none_or(|kept| !kept.applied.contains(migration)));
         let mut name = due.map(|(_, pairs)| *pairs).fold(old, rename);
         // A build that lacked a migration, and only remembered it, has gone on using the names from before it.
-        if number_of(name).is_none() {
-            let all = content.0.migrations.iter().filter_map(|step| step.renames.get(kind));
-            let latest = all.clone().fold(old, rename);
-            // Nothing says which names the build behind a kept one had, so the renames are the only evidence.
-            let may_be_later = || kept.is_some() && is_given_again(old, all);
-            if number_of(latest).is_some() && !registered.contains(latest) && !may_be_later() {
+        if kept.is_none() && number_of(name).is_none() {
+            let latest = content.0.migrations.iter().filter_map(|step| step.renames.get(kind)).fold(old, rename);
+            if number_of(latest).is_some() && !registered.contains(latest) {
                 name = latest;
             }
         }
