@@ -5,6 +5,7 @@ mod content;
 mod game;
 mod golden;
 mod locations;
+mod lost_ledger;
 mod malformed;
 mod model;
 mod pages;

@@ -127,6 +127,7 @@ fn a_page_from_another_moment_is_detected_and_can_be_done_without() {
         (None, ErrorKind::Stale, "page 2 is missing"),
         (Some(sound.0[&3].clone()), ErrorKind::Stale, "page 2 holds page 3"),
         (Some(sound.0[&2][..100].to_vec()), ErrorKind::Damaged, ""),
+        (Some(vec![b'x'; 100]), ErrorKind::NotASave, ""),
     ];
     for (bytes, kind, problem) in faults {
         let (mut pages, mut files) = (sound.clone(), world.files.clone());

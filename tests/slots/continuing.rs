@@ -98,3 +98,28 @@ fn a_slot_that_was_deleted_elsewhere_is_listed_last_and_is_never_the_latest() {
     assert_eq!(slots.save("deleted", &world(5), details()).unwrap().conflict, None);
     assert_eq!(latest(&slots).unwrap(), "deleted");
 }
+
+#[test]
+fn the_last_save_is_the_latest_even_if_its_header_is_lost() {
+    let histories: [&[&str]; 4] =
+        [&["main", "other", "main"], &["other", "main"], &["main", "main", "other"], &["main", "other"]];
+    for (history, bytes) in histories.into_iter().flat_map(|it| [(it, vec![]), (it, vec![0; 500])]) {
+        let disk = SimulatedDisk::new();
+        history.iter().for_each(|name| save_turns(&mut open(&disk), name, [1]));
+        disk.write("saves/main.sav", bytes).unwrap();
+        assert_eq!(latest(&open(&disk)).as_deref(), history.last().copied(), "{history:?}");
+    }
+}
+
+#[test]
+fn an_emptied_slot_stays_the_latest_through_a_renaming_and_until_the_next_save() {
+    let disk = SimulatedDisk::new().like_windows();
+    let mut slots = open(&disk);
+    [("main", 1), ("other", 2), ("main", 3)].into_iter().for_each(|(name, turn)| save_turns(&mut slots, name, [turn]));
+    slots.rename("main", "hero").unwrap();
+    disk.write("saves/hero.sav", []).unwrap();
+    let loaded = slots.load::<World>(&latest(&slots).unwrap()).unwrap();
+    assert_eq!((loaded.value.turn, loaded.recovered.is_some()), (1, true));
+    save_turns(&mut slots, "other", [4]);
+    assert_eq!(latest(&slots).unwrap(), "other");
+}

@@ -273,6 +273,13 @@ impl Model {
         Ok(())
     }
 
+    /// The game sees nothing of what this loads.
+    fn drop_load(&mut self, name: &str) -> Verdict {
+        self.log.push(format!("start to load {name:?}, and drop the task"));
+        drop(self.game().start_load::<Turn>(name));
+        self.game().flush().map_err(|error| error.to_string())
+    }
+
     fn delete(&mut self, name: &str) -> Verdict {
         self.log.push(format!("delete {name:?}"));
         let slot = self.game().list().unwrap().into_iter().rfind(|slot| slot.name() == name).unwrap();
@@ -394,6 +401,7 @@ impl Model {
             (11, _) => self.devices[self.here].hour = self.rng.u64(..2000),
             (12, _) => self.mend()?,
             (13..=21, _) => self.meddle(),
+            (22, Some(name)) => self.drop_load(&name)?,
             _ => self.save()?,
         }
         self.devices.iter_mut().for_each(|device| device.hour += 1);

@@ -1,7 +1,7 @@
 //! Files that another program has put back, swapped, linked or protected.
 
 use savegame::ErrorKind;
-use savegame::slots::SlotStatus;
+use savegame::slots::{SlotStatus, Slots};
 use savegame::storage::{SimulatedDisk, Storage};
 use savegame_test_support::assert_mentions;
 
@@ -41,6 +41,34 @@ fn an_older_copy_that_arrives_during_play_is_kept_and_so_are_the_newer_backups()
     let conflict = slots.save("hero", &world(6), details()).unwrap().conflict.unwrap();
     save_turns(&mut slots, "hero", 7..12);
     assert_eq!((turn_in(&mut slots, &conflict), backup_turns(&slots, &disk, "hero")), (Some(1), vec![10, 4, 3, 2]));
+}
+
+/// Saves to the slot after turn 99 has arrived in `hero` and `meanwhile` has run. Returns the conflict's turn.
+fn conflict_after(name: &str, meanwhile: impl FnOnce(&mut Slots)) -> Option<u32> {
+    let disk = disk_with("hero", [1]);
+    let mut slots = open(&disk);
+    disk.write("saves/hero.sav", from_another_device("hero", 99)).unwrap();
+    meanwhile(&mut slots);
+    let conflict = slots.start_save(name, &world(2), details()).unwrap().wait().unwrap().conflict?;
+    save_turns(&mut slots, name, 3..6);
+    turn_in(&mut slots, &conflict)
+}
+
+#[test]
+fn a_save_that_arrived_is_a_conflict_until_the_game_has_received_it() {
+    assert_eq!(conflict_after("mage", |slots| slots.rename("hero", "mage").unwrap()), Some(99));
+    assert_eq!(conflict_after("hero", |slots| slots.copy("hero", "mage").unwrap()), Some(99));
+    assert_eq!(conflict_after("hero", |slots| drop(slots.start_load::<World>("hero"))), Some(99));
+    let mut untaken = None;
+    assert_eq!(conflict_after("hero", |slots| untaken = Some(slots.start_load::<World>("hero"))), Some(99));
+
+    let receive = |slots: &mut Slots| _ = slots.start_load::<World>("hero").wait().unwrap();
+    assert_eq!(conflict_after("hero", receive), None);
+    let then_rename = |slots: &mut Slots| {
+        receive(slots);
+        slots.rename("hero", "mage").unwrap();
+    };
+    assert_eq!(conflict_after("mage", then_rename), None);
 }
 
 #[test]

@@ -92,6 +92,20 @@ fn failures_and_fallbacks_come_as_messages() {
 }
 
 #[test]
+fn a_load_of_another_slots_file_reports_the_conflict() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app(folder.path());
+    saves(&mut app).save("hero", Details::new());
+    settle(&mut app);
+    std::fs::copy(folder.path().join("hero.sav"), folder.path().join("mage.sav")).unwrap();
+    saves(&mut app).load("hero", Mode::Replace);
+    saves(&mut app).load("mage", Mode::Replace);
+    let loaded = settle(&mut app).1;
+    assert!(loaded[0].conflict.is_none());
+    assert_eq!(loaded[1].conflict.as_ref().unwrap().kind(), ErrorKind::Stale);
+}
+
+#[test]
 fn the_frame_that_exits_finishes_every_request() {
     let folder = tempfile::tempdir().unwrap();
     let mut app = app(folder.path());

@@ -82,6 +82,8 @@ pub struct LoadFinished {
     pub result: Result<Spawned>,
     /// Set if a backup was loaded: what was wrong with the slot's own file. Tell the player.
     pub recovered: Option<Error>,
+    /// Set if the file may not be the slot's latest save, as [`Loaded::conflict`] is. Tell the player.
+    pub conflict: Option<Error>,
 }
 
 enum Request {
@@ -195,8 +197,9 @@ fn finish_tasks(world: &mut World) {
         && let Some(Loading { slot, mode, incoming, .. }) = saves.loading.take()
     {
         let recovered = loaded.as_mut().ok().and_then(|loaded| loaded.recovered.take());
+        let conflict = loaded.as_mut().ok().and_then(|loaded| loaded.conflict.take());
         let result = incoming.finish(world, loaded.map(|loaded| (loaded.value, loaded.report)));
-        world.write_message(LoadFinished { slot, mode, result, recovered });
+        world.write_message(LoadFinished { slot, mode, result, recovered, conflict });
     }
 }
 

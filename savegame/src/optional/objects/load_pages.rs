@@ -24,7 +24,9 @@ impl<T, P: Place> Objects<T, P> {
     /// Loads what [`Remaining::save_pages`](super::Remaining::save_pages) saved, which has an example.
     /// `read` returns the page of a number, or `None` if there is none.
     ///
-    /// The result is `None` if nothing has been saved yet.
+    /// The result is `None` if there are no pages: nothing has been saved yet, or the ledger is lost. Start
+    /// new `Objects` only if the rest of the world is missing too. They issue the same ids again, so a
+    /// [`SafeRef`](super::SafeRef) that outlived its ledger would lead to another object.
     ///
     /// # Errors
     ///
@@ -44,7 +46,9 @@ impl<T, P: Place> Objects<T, P> {
     ///
     /// If page 0 cannot be loaded, or `read` fails for another reason than damage.
     pub fn restore_pages(mut read: impl FnMut(u64) -> Result<Option<LedgerPage<T, P>>>) -> Result<Option<Self>> {
-        Self::from_pages(&mut read, |error| matches!(error.kind(), ErrorKind::Stale | ErrorKind::Damaged))
+        Self::from_pages(&mut read, |error| {
+            matches!(error.kind(), ErrorKind::Stale | ErrorKind::Damaged | ErrorKind::NotASave)
+        })
     }
 
     fn from_pages(read: &mut Read<'_, T, P>, is_tolerated: fn(&Error) -> bool) -> Result<Option<Self>> {

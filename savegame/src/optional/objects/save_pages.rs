@@ -42,7 +42,7 @@ impl<T, P: Place> Remaining<'_, T, P> {
     /// })?;
     ///
     /// let read = |number| pages.get(&number).map(|bytes| savegame::from_bytes(bytes)).transpose();
-    /// let mut items: Objects<u32, Room> = Objects::load_pages(read)?.unwrap_or_default();
+    /// let mut items: Objects<u32, Room> = Objects::load_pages(read)?.expect("the ledger was saved");
     /// items.load(savegame::from_bytes(&room)?)?;
     /// assert_eq!(items.at(&Room(7)).count(), 1);
     /// # Ok::<(), savegame::Error>(())

@@ -2,15 +2,22 @@
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::commit::{Target, naming_both_limits};
+use super::recover::LoadedHead;
 use super::sealed::Sealed;
-use super::task::catching_panics;
+use super::task::{Signals, catching_panics};
 use super::{Details, Loaded, Saved, Slots, Task};
 use crate::engine::{Load, Save};
 use crate::error::{Error, Result};
 use crate::storage::lock;
+
+/// A background load, whose value the game may never take.
+pub(super) struct StartedLoad {
+    signals: Arc<Signals>,
+    head: Arc<OnceLock<Option<LoadedHead>>>,
+}
 
 impl Slots {
     /// Copies the value's state, and does the rest of [`save`](Self::save) in the background.
@@ -70,6 +77,9 @@ impl Slots {
     /// Does [`load`](Self::load) in the background, after any save in flight. The game's hooks run
     /// on that thread, and so does the loader's progress callback.
     ///
+    /// Until you take the task's result, another device's save in the slot is still a
+    /// [conflict](Saved::conflict) for the next save.
+    ///
     /// ```
     /// # use savegame::slots::{Details, Slots};
     /// # let folder = tempfile::tempdir()?;
@@ -82,6 +92,8 @@ impl Slots {
     pub fn start_load<T: Load + Send>(&mut self, name: &str) -> Task<Loaded<T>> {
         self.loaders_limits();
         let (folder, name) = (Arc::clone(&self.folder), name.to_owned());
+        let head = Arc::new(OnceLock::new());
+        let found = Arc::clone(&head);
         let (task, job) = Task::new(move |signals| {
             let mut folder = lock(&folder);
             let games_own = Arc::new(Mutex::new(folder.loader.progress_mut().take()));
@@ -92,9 +104,12 @@ impl Slots {
             }));
             let loaded = catching_panics(|| folder.load(&name));
             *folder.loader.progress_mut() = lock(&games_own).take();
-            loaded
+            let (loaded, head) = loaded?;
+            found.get_or_init(|| head);
+            Ok(loaded)
         });
-        self.worker.run(job);
+        self.run(job);
+        self.loads.push(StartedLoad { signals: Arc::clone(&task.signals), head });
         task
     }
 
@@ -125,8 +140,26 @@ impl Slots {
         });
         self.saves.retain(|save| save.is_running() || save.unseen_failure().is_some());
         self.saves.push(Arc::clone(&task.outcome));
-        self.worker.run(job);
+        self.run(job);
         Ok(task)
+    }
+
+    /// Queues a job. It knows of the loads that the game has received by now, and of no later ones.
+    fn run(&mut self, job: Box<dyn FnOnce() + Send>) {
+        let (folder, received) = (Arc::clone(&self.folder), self.take_received_loads());
+        self.worker.run(Box::new(move || {
+            if !received.is_empty() {
+                lock(&folder).note_received(received);
+            }
+            job();
+        }));
+    }
+
+    /// Also forgets the loads that have ended and whose tasks were dropped.
+    pub(super) fn take_received_loads(&mut self) -> Vec<LoadedHead> {
+        let settled =
+            self.loads.extract_if(.., |load| load.signals.is_received() || Arc::strong_count(&load.signals) == 1);
+        settled.filter(|load| load.signals.is_received()).filter_map(|load| load.head.get()?.clone()).collect()
     }
 
     /// The first failure that the game has not seen, with a count of any others.

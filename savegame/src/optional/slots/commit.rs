@@ -124,6 +124,7 @@ impl Folder {
                 // A mark that stays is about a file that is no longer the head.
                 let _ = self.unmark(&attempt.files, None);
                 self.prune(&attempt.files, previous.as_ref(), &label.name, &attempt.save.header);
+                self.note_last_save(&stem, label.counter);
                 self.seen.insert(stem.clone(), Seen { heads: vec![fingerprint], counter: label.counter });
                 let set_aside = previous.filter(|old| !old.is_fit).map(|old| self.path_of(&attempt.files, old.backup));
                 return Ok(Saved { name: label.name, conflict: self.conflicts.remove(&stem), set_aside });

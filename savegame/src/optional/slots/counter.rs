@@ -6,7 +6,9 @@
 use std::cmp::Reverse;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::folder::Folder;
+use twox_hash::XxHash3_64;
+
+use super::folder::{Folder, LOCK};
 use super::label::Label;
 use super::names::Index;
 use crate::storage::Open;
@@ -14,7 +16,31 @@ use crate::storage::Open;
 /// However wrong a clock is, it leaves room to count on.
 const LATEST_TIME: u64 = u64::MAX / 2;
 
+/// What the lock file says of the last save. Its hash both names the slot and checks the counter.
+fn last_save_note(stem: &str, counter: u64) -> [[u8; 8]; 2] {
+    [counter, XxHash3_64::oneshot_with_seed(counter, stem.as_bytes())].map(u64::to_le_bytes)
+}
+
 impl Folder {
+    /// Lets the slot keep its place in the list if its header is lost. The save is safe whether or not this works.
+    pub(super) fn note_last_save(&mut self, stem: &str, counter: u64) {
+        if let Some(lock) = &mut self.lock {
+            let _ = lock.write_at(0, last_save_note(stem, counter).as_flattened());
+        }
+    }
+
+    /// The counter of the last save that was made in this folder, if it went to this slot.
+    pub(super) fn last_save_to(&self, stem: &str) -> Option<u64> {
+        let mut note = [[0; 8]; 2];
+        let read = match &self.lock {
+            // On Windows, no other handle can read a locked file.
+            Some(lock) => lock.read_at(0, note.as_flattened_mut()),
+            None => self.storage.open(&self.path.join(LOCK), Open::Read).ok()?.read_at(0, note.as_flattened_mut()),
+        };
+        let counter = u64::from_le_bytes(note[0]);
+        (read.is_ok() && note == last_save_note(stem, counter)).then_some(counter)
+    }
+
     pub(super) fn next_counter(&mut self, index: &Index, time: Option<SystemTime>) -> u64 {
         self.keep_up_with(time);
         self.catch_up(index);

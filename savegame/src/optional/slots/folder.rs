@@ -13,7 +13,7 @@ use crate::file::Loader;
 use crate::storage::{Open, Replacement, Storage, StorageFile, folder_of};
 
 /// It is never removed: two processes could otherwise each lock a different file of this name.
-const LOCK: &str = ".slots.lock";
+pub(super) const LOCK: &str = ".slots.lock";
 
 /// Tells one save from another without reading it: its last checksum depends on every byte before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +26,7 @@ impl Fingerprint {
 }
 
 /// What this run knows of a slot.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Seen {
     /// What its head may be, if no other program has touched it.
     pub(super) heads: Vec<Fingerprint>,
@@ -51,7 +51,7 @@ pub(super) struct Folder {
     /// Gives a copy, at the second path, the permissions of its original. A `Storage` has no such call.
     pub(super) copy_permissions: fn(&Path, &Path),
     is_writable: bool,
-    lock: Option<Box<dyn StorageFile>>,
+    pub(super) lock: Option<Box<dyn StorageFile>>,
 }
 
 impl Folder {

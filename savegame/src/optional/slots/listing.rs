@@ -93,10 +93,11 @@ impl Folder {
         }
         slot.name = self.name_of(index, files, Some(&slot));
         let mut backups = files.saves[1..].iter().map(|&slot_file| self.read_header(files, slot_file));
-        if slot.header.is_none()
-            && let Some(backup) = backups.find(|backup| backup.header.is_some())
-        {
-            (slot.label, slot.header) = (backup.label, backup.header);
+        if slot.header.is_none() {
+            if let Some(backup) = backups.find(|backup| backup.header.is_some()) {
+                (slot.label, slot.header) = (backup.label, backup.header);
+            }
+            slot.label.counter = slot.label.counter.max(self.last_save_to(&files.stem).unwrap_or(0));
         }
         slot.is_deleted = head != SlotFile::Current && !files.is_interrupted;
         if slot.status == SlotStatus::Ready {

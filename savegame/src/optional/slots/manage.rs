@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::commit::Target;
-use super::folder::{Fingerprint, Folder};
+use super::folder::{Fingerprint, Folder, Seen};
 use super::label::Label;
 use super::mark_names::Mark;
 use super::names::{Files, Index, SlotFile};
@@ -42,6 +42,9 @@ impl Folder {
         let names: Vec<_> =
             files.saves.iter().map(|&slot_file| self.read_header(files, slot_file).label.name).collect();
         let own_name = if names.iter().any(|name| name == from) { from } else { &names[0] };
+        // What the game has not seen under the old name, it has not seen under the new one.
+        let Seen { heads, counter } = self.seen_mut(files).clone();
+        self.seen_mut(&new_files).counter = counter;
         // Newest first, so that the new slot never stands for an older save.
         for (&slot_file, name) in files.saves.iter().zip(&names) {
             let path = self.path_of(files, slot_file);
@@ -53,8 +56,17 @@ impl Folder {
             if let Some(failure) = self.failure_of(files, slot_file) {
                 self.write_mark(&new_files, Mark::about(failure, bytes))?;
             }
-            self.write_new(&new_files, slot_file, bytes)?;
+            if heads.contains(&Fingerprint::of(&old_bytes)) {
+                self.seen_mut(&new_files).heads.push(Fingerprint::of(bytes));
+            }
+            self.write(&self.path_of(&new_files, slot_file), bytes)?;
             (self.copy_permissions)(&path, &self.path_of(&new_files, slot_file));
+        }
+        if let Some(conflict) = self.conflicts.get(&files.stem) {
+            self.conflicts.insert(new_files.stem.clone(), conflict.clone());
+        }
+        if let Some(counter) = self.last_save_to(&files.stem) {
+            self.note_last_save(&new_files.stem, counter);
         }
         self.remove(files)
     }

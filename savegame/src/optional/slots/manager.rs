@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, fs};
 
+use super::background::StartedLoad;
 use super::commit::{Target, naming_both_limits};
 use super::folder::Folder;
 use super::sealed::Sealed;
@@ -66,6 +67,8 @@ pub struct Slots {
     pub(super) worker: Worker,
     /// The background saves that are running, or have failed unseen.
     pub(super) saves: Vec<Arc<Outcome<Saved>>>,
+    /// The background loads that the folder has not yet been told of.
+    pub(super) loads: Vec<StartedLoad>,
     pub(super) spare_capture: Arc<Mutex<Capture>>,
     /// The mutex is never locked. It makes `Slots` `Sync`, as engines ask of their resources.
     saver: Mutex<Saver>,
@@ -125,6 +128,7 @@ impl Slots {
             folder: Arc::new(Mutex::new(folder)),
             worker: Worker::default(),
             saves: Vec::new(),
+            loads: Vec::new(),
             spare_capture: Arc::default(),
             saver: Mutex::default(),
             loaders_limits: Limits::default(),
@@ -225,7 +229,10 @@ impl Slots {
     /// - Any other error of the loader. No backup is tried, since the file is sound and a backup would lose
     ///   progress.
     pub fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
-        self.idle().load(name)
+        let folder = self.idle();
+        let (loaded, head) = folder.load(name)?;
+        folder.note_received(head);
+        Ok(loaded)
     }
 
     /// Loads the slot named [`QUICKSAVE`](Self::QUICKSAVE).
@@ -347,8 +354,11 @@ impl Slots {
     /// The folder, once no task is using it.
     fn idle(&mut self) -> &mut Folder {
         self.worker.finish();
+        let received = self.take_received_loads();
         let folder = Arc::get_mut(&mut self.folder).expect("only jobs share the folder, and they have ended");
-        folder.get_mut().unwrap_or_else(PoisonError::into_inner)
+        let folder = folder.get_mut().unwrap_or_else(PoisonError::into_inner);
+        folder.note_received(received);
+        folder
     }
 }
 

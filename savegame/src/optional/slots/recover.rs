@@ -29,13 +29,36 @@ pub struct Loaded<T> {
     pub conflict: Option<Error>,
 }
 
+/// A slot's head that has loaded. It counts as seen only once the game has received its value.
+#[derive(Clone)]
+pub(super) struct LoadedHead {
+    stem: String,
+    fingerprint: Fingerprint,
+    counter: u64,
+}
+
 impl Folder {
-    pub(super) fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
+    pub(super) fn note_received(&mut self, heads: impl IntoIterator<Item = LoadedHead>) {
+        for head in heads {
+            let seen = self.seen.entry(head.stem).or_default();
+            seen.counter = seen.counter.max(head.counter);
+            if !seen.heads.contains(&head.fingerprint) {
+                seen.heads.push(head.fingerprint);
+            }
+        }
+    }
+
+    /// Also returns the head, unless the value came from a backup in its place.
+    pub(super) fn load<T: Load>(&mut self, name: &str) -> Result<(Loaded<T>, Option<LoadedHead>)> {
         let (files, bytes) = self.read_head(name)?;
         let head = files.saves[0];
         let (problem, mark) = match bytes {
             Ok(bytes) => match self.load_file(name, &files, head, &bytes) {
-                Ok(loaded) => return Ok(self.accept(&files, loaded, Fingerprint::of(&bytes))),
+                Ok(loaded) => {
+                    let (fingerprint, counter) = (Fingerprint::of(&bytes), loaded.slot.counter());
+                    let loaded = self.accept(&files, loaded, fingerprint);
+                    return Ok((loaded, Some(LoadedHead { stem: files.stem, fingerprint, counter })));
+                }
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 Err(error) => {
                     let is_damage = matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotASave);
@@ -54,7 +77,7 @@ impl Folder {
         for &slot_file in &files.saves[1..] {
             let bytes = self.read(&self.path_of(&files, slot_file));
             match bytes.and_then(|bytes| self.load_file(name, &files, slot_file, &bytes)) {
-                Ok(loaded) => return Ok(Loaded { recovered: Some(problem), ..loaded }),
+                Ok(loaded) => return Ok((Loaded { recovered: Some(problem), ..loaded }, None)),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 // The head's mark covers its backups too, but goes if the head loads after all.
                 Err(_) => _ = self.check_writable().and_then(|()| self.keep(&files, slot_file)),
@@ -103,8 +126,7 @@ impl Folder {
         // A mark that stays only keeps more files than it needs to.
         let cleared = self.check_writable().and_then(|()| self.keep_marked_backups(&mut files.clone()));
         let _ = cleared.and_then(|()| self.unmark(files, None));
-        let seen = self.seen_mut(files);
-        (seen.heads, seen.counter) = (vec![fingerprint], seen.counter.max(loaded.slot.counter()));
+        self.seen_mut(files).heads.retain(|&head| head == fingerprint);
         loaded
     }
 }

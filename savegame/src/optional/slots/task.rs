@@ -22,6 +22,8 @@ pub(super) fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> 
 pub(super) struct Signals {
     progress: Mutex<Progress>,
     cancelled: AtomicBool,
+    /// Whether the game has taken the result.
+    received: AtomicBool,
 }
 
 impl Signals {
@@ -32,6 +34,10 @@ impl Signals {
             *lock(&signals.progress) = progress;
             if signals.check().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         }
+    }
+
+    pub(super) fn is_received(&self) -> bool {
+        self.received.load(Ordering::Acquire)
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -96,7 +102,7 @@ impl<T> Outcome<T> {
 /// ```
 #[must_use = "poll the task or wait for it, to learn whether it worked"]
 pub struct Task<T> {
-    signals: Arc<Signals>,
+    pub(super) signals: Arc<Signals>,
     pub(super) outcome: Arc<Outcome<T>>,
 }
 
@@ -106,7 +112,8 @@ impl<T: Send + 'static> Task<T> {
         work: impl FnOnce(&Arc<Signals>) -> Result<T> + Send + 'static,
     ) -> (Self, Box<dyn FnOnce() + Send>) {
         let progress = Mutex::new(Progress { done: 0, total: None });
-        let signals = Arc::new(Signals { progress, cancelled: AtomicBool::new(false) });
+        let signals =
+            Arc::new(Signals { progress, cancelled: AtomicBool::new(false), received: AtomicBool::new(false) });
         let state = Mutex::new(State::Running);
         let outcome = Arc::new(Outcome { state, done: Condvar::new(), abandoned: AtomicBool::new(false) });
         let task = Self { signals: Arc::clone(&signals), outcome: Arc::clone(&outcome) };
@@ -136,7 +143,10 @@ impl<T> Task<T> {
     pub fn poll(&mut self) -> Option<Result<T>> {
         let mut state = lock(&self.outcome.state);
         match std::mem::replace(&mut *state, State::Taken) {
-            State::Done(result) => Some(result),
+            State::Done(result) => {
+                self.signals.received.store(true, Ordering::Release);
+                Some(result)
+            }
             other => {
                 *state = other;
                 None
