@@ -8,7 +8,7 @@ use savegame::storage::{Memory, Storage};
 use savegame::{Error, Load, Result, Save};
 use savegame_test_support::assert_mentions;
 
-#[derive(Save, Load, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Save, Load, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Room(u8);
 
 impl Place for Room {
