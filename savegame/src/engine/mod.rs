@@ -8,7 +8,7 @@ mod node;
 mod reader;
 mod rearrange;
 mod spare_capacity;
-mod stack;
+pub(crate) mod stack;
 pub(crate) mod streams;
 mod traits;
 pub(crate) mod traversal;
@@ -19,8 +19,6 @@ pub use batch::{LoadBatching, SaveBatching, Unbatched};
 pub(crate) use node::{Node, Role};
 pub use reader::Reader;
 pub(crate) use reader::{character, check_target};
-#[cfg(feature = "serde")]
-pub(crate) use stack::Stack;
 pub(crate) use stack::{OnStack, holding};
 pub(crate) use streams::{BlockSource, Inbox, Rows, Streams};
 pub use traits::{Load, RuntimeRoot, Save};

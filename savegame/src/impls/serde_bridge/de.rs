@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as 
 
 use super::failure::{Failure, Outcome};
 use super::value::{Name, Value};
-use crate::engine::{OnStack, Stack};
+use crate::engine::stack::{OnStack, Stack};
 use crate::limits::Budget;
 
 /// How many newtypes and implied `Some`s may wrap one node. A recursive type could add them for ever.
