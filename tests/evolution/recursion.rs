@@ -166,3 +166,29 @@ fn a_recursive_variant_is_removed_or_loses_a_field() {
     let add = |right| Lossy::Add { right: Box::new(right) };
     assert_eq!(reload_with::<Lossy>(Loader::new().lenient(), &old).0, add(add(Lossy::Number(4))));
 }
+
+#[test]
+fn a_type_that_is_gone_from_a_field_may_now_hold_its_old_parent() {
+    #[derive(Save)]
+    struct OldRider {
+        horse: OldHorse,
+    }
+    #[derive(Save)]
+    struct OldHorse {
+        speed: u8,
+    }
+    #[derive(Load, Debug, PartialEq)]
+    #[removed(2, horse: Horse)]
+    struct Rider {
+        #[since(2, default = horse.speed)]
+        speed: u8,
+    }
+    #[derive(Load)]
+    struct Horse {
+        speed: u8,
+        #[since(2)]
+        _rider: Option<Rider>,
+    }
+    let old: Vec<_> = (0..100).map(|speed| OldRider { horse: OldHorse { speed } }).collect();
+    assert_eq!(reload::<Vec<Rider>>(&old), Vec::from_iter((0..100).map(|speed| Rider { speed })));
+}

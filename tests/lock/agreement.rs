@@ -97,6 +97,15 @@ fn oldest_does_not_excuse_another_type() {
         assert_agree::<_, (Purse, Purse)>((purse(), 2u32), false);
         assert_agree::<_, (Purse, Purse)>((purse(), Sword(2)), false);
         assert_agree::<_, (Purse, Vec<Purse>)>((purse(), vec![Some(2u8)]), false);
+
+        #[derive(Save, Load)]
+        struct Armed {
+            sword: Sword,
+        }
+        #[derive(Save, Load)]
+        #[removed(2, sword: Purse)]
+        struct Unarmed {}
+        assert_agree::<_, (Purse, Unarmed)>((purse(), Armed { sword: Sword(2) }), false);
     });
 }
 

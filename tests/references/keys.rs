@@ -88,6 +88,33 @@ fn entries_with_dead_or_unsaved_keys_are_dropped_and_reported() {
 }
 
 #[test]
+fn entries_go_when_their_keys_lose_their_last_owner_to_a_removed_field() {
+    #[derive(Save)]
+    struct Before {
+        #[target]
+        wolves: Vec<Shared>,
+        #[target]
+        strays: Vec<Shared>,
+        ranks: HashMap<Known, u8>,
+    }
+    #[derive(Load)]
+    #[removed(2, strays)]
+    struct After {
+        #[target]
+        wolves: Vec<Shared>,
+        ranks: HashMap<Known, u8>,
+    }
+    let (wolves, strays) = (pack(1), pack(2));
+    let ranks = || wolves.iter().chain(&strays).map(known).zip(1u8..).collect::<HashMap<_, _>>();
+    wolves[0].borrow_mut().grudges = ranks();
+    let file = savegame::to_bytes(&Before { ranks: ranks(), wolves, strays }).unwrap();
+    let (after, report) = Loader::new().from_bytes::<After>(&file).unwrap();
+    let left = HashMap::from([(known(&after.wolves[0]), 1)]);
+    assert!(after.ranks == left && after.wolves[0].borrow().grudges == left);
+    assert_eq!(report.dangling.iter().map(|dangling| dangling.count).collect::<Vec<_>>(), [2, 2]);
+}
+
+#[test]
 fn a_key_with_other_fields_outlives_its_weak_unless_it_then_equals_another() {
     #[derive(Save, Load)]
     struct Den {

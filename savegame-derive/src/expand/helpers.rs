@@ -6,7 +6,6 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
-use super::direction::Direction;
 use super::stored::{Stored, read_field};
 use crate::model::{Container, FOREVER, Helper};
 
@@ -53,10 +52,8 @@ pub(super) fn saved(model: &Container) -> Vec<(String, &Type)> {
 pub(super) fn reads(model: &Container, parts: &mut Vec<TokenStream>) -> TokenStream {
     let reads = stretches(model).into_iter().map(|Stretch { index, helper, name, .. }| {
         let (stored, variable) = (helper.ty.as_ref().map(Stored::plain), variable(index));
-        let value = read_field(model, stored.as_ref(), &name, true);
-        parts.push(
-            stored.as_ref().map_or(quote!(__savegame::BatchLayout::SKIPPED), |stored| stored.layout(Direction::Load)),
-        );
+        let (layout, value) = read_field(model, stored.as_ref(), &name, true, false);
+        parts.push(layout);
         match stored {
             Some(_) => {
                 quote!(if let __savegame::Some(__value) = #value { #variable = __savegame::Some((__value, #name)); })

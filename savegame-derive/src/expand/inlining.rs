@@ -7,6 +7,8 @@ use syn::Type;
 use super::bounds;
 use crate::model::Container;
 
+const NUMBERS: [&str; 12] = ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64"];
+
 /// For code that reads or writes a batch's rows. Outside its loop, its offsets would not be constants, and its
 /// value would pass through the stack.
 pub(super) fn inlining() -> TokenStream {
@@ -24,6 +26,10 @@ pub(super) fn inlines_fields(model: &Container) -> bool {
 
 /// Whether a type is written as a plain number or a `bool`.
 pub(super) fn is_number(ty: &Type) -> bool {
-    const NUMBERS: [&str; 12] = ["bool", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "f32", "f64"];
     matches!(ty, Type::Path(ty) if NUMBERS.iter().any(|name| ty.path.is_ident(name)))
+}
+
+/// Whether a type is written with no name but those of numbers and `Option`.
+pub(super) fn has_only_numbers(ty: &Type) -> bool {
+    !bounds::mentions(quote!(#ty), &|ident| ident != "Option" && NUMBERS.iter().all(|name| ident != name))
 }

@@ -9,7 +9,6 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Expr, Type};
 
-use super::direction::Direction;
 use super::expression::{self, Origin};
 use super::fragments::{variable, variant_path};
 use super::helpers;
@@ -47,11 +46,10 @@ impl<'a> Replay<'a> {
             for period in field.periods() {
                 let stored = Stored::in_period(field, &period);
                 let (name, variable) = (&field.name.text, variable(index, period.age));
-                let value = read_field(self.model, stored.as_ref(), name, self.moves(index));
-                parts.push(match &stored {
-                    None => quote!(__savegame::BatchLayout::SKIPPED),
-                    Some(stored) => stored.layout(Direction::Load),
-                });
+                let is_kept = field.is_live() && self.variant.is_none_or(|variant| variant.removal.is_none());
+                let (layout, value) =
+                    read_field(self.model, stored.as_ref(), name, self.moves(index), is_kept && period.age == 0);
+                parts.push(layout);
                 reads.extend(match (stored, self.moves(index)) {
                     (None, _) => quote!(#value;),
                     (_, true) => {

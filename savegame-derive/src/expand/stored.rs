@@ -11,7 +11,7 @@ use syn::{Type, parse_quote_spanned};
 
 use super::direction::Direction;
 use super::fragments::attempt;
-use super::inlining::inlines_fields;
+use super::inlining::{has_only_numbers, inlines_fields};
 use crate::model::{Container, Field, Period};
 
 pub(super) struct Stored<'a> {
@@ -90,25 +90,28 @@ impl VisitMut for FillBlanks {
     }
 }
 
-/// Reads the next field, as an `Option` if it `may_be_absent`.
+/// The next field's batch layout, and code that reads it, as an `Option` if it `may_be_absent`.
 /// One that is not `stored` as any type is passed over.
 pub(super) fn read_field(
     model: &Container,
     stored: Option<&Stored<'_>>,
     name: &str,
     may_be_absent: bool,
-) -> TokenStream {
+    is_part_of_value: bool,
+) -> (TokenStream, TokenStream) {
     let handle = quote!(__savegame::NextField::handle(&mut __fields, __reader));
-    let Some(stored) = stored else { return handle };
-    if stored.adapter.is_none() {
+    let Some(stored) = stored else { return (quote!(__savegame::BatchLayout::SKIPPED), handle) };
+    // A helper or an old type may hold today's type, and the two layouts cannot each be part of the other.
+    if stored.adapter.is_none() && (is_part_of_value || has_only_numbers(stored.ty)) {
         let read = stored.loading(if may_be_absent { "optional" } else { "field" });
         let inline = (!may_be_absent).then(|| inlines_fields(model)).map(|inline| quote!(::<#inline>));
-        return attempt(&quote!(#read #inline(__reader, &mut __fields, #name)));
+        return (stored.layout(Direction::Load), attempt(&quote!(#read #inline(__reader, &mut __fields, #name))));
     }
     let load = stored.loading("load");
     let value = quote!(__savegame::in_field(#load(__reader, __at), #name)?);
-    match may_be_absent {
+    let value = match may_be_absent {
         true => quote!(match #handle { __savegame::ABSENT => __savegame::None, __at => __savegame::Some(#value) }),
         false => quote!({ let __at = #handle; #value }),
-    }
+    };
+    (quote!(__savegame::BatchLayout::OUT_OF_LINE), value)
 }

@@ -1,7 +1,7 @@
 //! Finding and remapping the references inside a value.
 
 use std::any::{Any, TypeId};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::marker::PhantomData;
 
 use super::Load;
@@ -47,6 +47,8 @@ enum Job<'a> {
     Sweep(&'a mut Sweep),
     /// Replacing each placeholder, by its address, with a `Weak` to this strong pointer.
     Restore(&'a HashMap<usize, &'a dyn Any>),
+    /// Dropping the entries whose keys have a `Weak` to one of these addresses.
+    DropKeys(&'a HashSet<usize>),
 }
 
 /// The removals of one walk. Elements leave their arenas as those are met, and are dropped afterwards in their order.
@@ -106,6 +108,10 @@ impl<'a> Walker<'a> {
         Self::new(Job::Restore(targets))
     }
 
+    pub(crate) fn dropping_keys(dead: &'a HashSet<usize>) -> Self {
+        Self::new(Job::DropKeys(dead))
+    }
+
     /// Walks a value, and then each shared object that it leads to.
     pub(crate) fn run(&mut self, walk: &mut dyn FnMut(&mut Self)) {
         walk(self);
@@ -143,9 +149,16 @@ impl<'a> Walker<'a> {
         if let Job::Restore(targets) = self.job { targets.get(&address).copied() } else { None }
     }
 
-    /// Restoring visits each object by itself, and a skipped field may point at what is not the value's own.
+    /// Marks the key around a `Weak` with this address as lost, if its object has died.
+    pub(crate) fn visit_weak(&mut self, address: usize) {
+        if matches!(self.job, Job::DropKeys(dead) if dead.contains(&address)) {
+            (self.changed, self.cleared) = (self.changed + 1, self.cleared + 1);
+        }
+    }
+
+    /// A walk for `Weak`s visits each object by itself, and a skipped field may point at what is not the value's own.
     fn follows_pointers(&self) -> bool {
-        !matches!(self.job, Job::Restore(_)) && !self.is_in_skipped_field
+        !matches!(self.job, Job::Restore(_) | Job::DropKeys(_)) && !self.is_in_skipped_field
     }
 
     pub(crate) fn may_descend(&self) -> bool {

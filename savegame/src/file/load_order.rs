@@ -51,7 +51,7 @@ pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<
     if let Some(content) = content.filter(|_| reader.context.removed_ids > 0) {
         return Err(content.unremovable(reader));
     }
-    reader.release_objects();
+    reader.release_objects(&mut |walker| root.walk(walker));
 
     let cx = &mut reader.context;
     run_deferred(root, cx)?;

@@ -49,6 +49,10 @@ macro_rules! strong {
             fn is_orphan(&self) -> bool {
                 Self::strong_count(self) == 1
             }
+
+            fn address(&self) -> usize {
+                Self::as_ptr(self).addr()
+            }
         }
 
         impl<T: Save + 'static> Save for $Strong<$Object> {
@@ -179,6 +183,7 @@ macro_rules! pointers {
             }
 
             fn __walk(&mut self, walker: &mut Walker<'_>) {
+                walker.visit_weak(self.as_ptr().addr());
                 if let Some(pointer) = walker.awaited(self.as_ptr().addr()) {
                     *self = $Strong::downgrade(&cloned(pointer));
                     walker.changed += 1;

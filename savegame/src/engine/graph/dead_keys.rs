@@ -8,7 +8,7 @@ use crate::schema::{Kind, Layout, PlaceId};
 #[derive(Clone, Copy)]
 pub(super) struct OpenKey {
     /// Its map's own column. A shared object, which may turn out to be part of a key, has none.
-    lengths: Option<u32>,
+    pub(super) lengths: Option<u32>,
     dead: Option<DeadWeak>,
 }
 
@@ -46,9 +46,8 @@ impl<'r> Reader<'r> {
 
     pub(super) fn note_dead_weak(&mut self, column: u32, is_reported: bool) {
         if let Some(key) = self.objects.key.as_mut().filter(|key| key.dead.is_none_or(|dead| !dead.is_compared)) {
-            let layout = &self.plan.layout;
-            let (place, whole) = (layout.owner(column), key.lengths.map(|map| layout.children(layout.owner(map))[0]));
-            let is_compared = whole.is_some_and(|whole| compares(layout, whole, place));
+            let (layout, map) = (&self.plan.layout, key.lengths);
+            let (place, is_compared) = (layout.owner(column), map.is_some_and(|map| key_compares(layout, map, column)));
             key.dead = Some(DeadWeak { place, is_reported, is_compared });
         }
     }
@@ -61,8 +60,9 @@ impl<'r> Reader<'r> {
     }
 }
 
-/// Whether comparing a key must compare this part of it. A struct with several fields may compare only some.
-fn compares(layout: &Layout, mut key: PlaceId, part: PlaceId) -> bool {
+/// Whether comparing a map's keys must compare this column. A struct with several fields may compare only some.
+pub(super) fn key_compares(layout: &Layout, lengths: u32, column: u32) -> bool {
+    let (mut key, part) = (layout.children(layout.owner(lengths))[0], layout.owner(column));
     while key != part {
         let children = layout.children(key);
         // Places are numbered depth first, so the part is under the last child that is not past it.

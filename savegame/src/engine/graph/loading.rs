@@ -5,10 +5,10 @@
 //! takes a value of the target's type, so the first such object is built once more, in a dry run.
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
-use super::dead_keys::{DeadWeak, OpenKey};
+use super::dead_keys::{DeadWeak, OpenKey, key_compares};
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::engine::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
@@ -23,6 +23,7 @@ pub(crate) trait LoadedObject: Any {
     fn walk(&self, walker: &mut Walker<'_>);
     /// Whether this is the only strong pointer to the object.
     fn is_orphan(&self) -> bool;
+    fn address(&self) -> usize;
 }
 
 /// A dead `Weak`, and its address.
@@ -52,6 +53,8 @@ struct Entry {
     placeholder: Option<Placeholder>,
     has_removed_content: bool,
     dead: Option<DeadWeak>,
+    /// Its address, once it has been released with no owner.
+    died_at: Option<usize>,
 }
 
 /// The shared objects of a load, each after all that it owns.
@@ -69,12 +72,28 @@ struct LoadedWeak {
     holder: Option<u32>,
     target: u32,
     column: u32,
+    /// The own column of the map that has it in a key.
+    map: Option<u32>,
 }
 
 impl BuiltObjects {
     /// Owners go first, while this still holds what they own, so that no drop recurses along a chain.
     fn release(&mut self) {
         self.entries.iter_mut().rev().for_each(|entry| entry.object = None);
+    }
+
+    fn release_orphans(&mut self) {
+        for entry in self.entries.iter_mut().rev() {
+            let orphan = entry.object.take_if(|object| object.is_orphan());
+            entry.died_at = entry.died_at.or(orphan.map(|object| object.address()));
+        }
+    }
+
+    /// Each `Weak` that has outlived its object, with that object's address.
+    fn dangling(&self) -> impl Iterator<Item = (&LoadedWeak, usize)> {
+        let died_at = |position: u32| self.entries[position as usize].died_at;
+        let surviving = self.weaks.iter().filter(move |weak| weak.holder.and_then(died_at).is_none());
+        surviving.filter_map(move |weak| Some((weak, died_at(weak.target)?)))
     }
 }
 
@@ -101,7 +120,8 @@ impl<'a> Reader<'a> {
         };
         if !is_strong {
             self.budget.spend_on::<WeakBookkeeping>(1)?;
-            self.objects.weaks.push(LoadedWeak { holder: self.objects.building, target: position as u32, column });
+            let (holder, map) = (self.objects.building, self.objects.key.and_then(|key| key.lengths));
+            self.objects.weaks.push(LoadedWeak { holder, target: position as u32, column, map });
         }
         if let Entry { object: None, placeholder: None, .. } = self.objects.entries[position] {
             self.note_dead_weak(column, false);
@@ -137,19 +157,28 @@ impl<'a> Reader<'a> {
         if is_any_awaited { self.replace_placeholders() } else { Ok(()) }
     }
 
-    /// Leaves each object to its owners. One that has none any more dies, and the `Weak`s that
-    /// outlive it are reported.
-    pub(crate) fn release_objects(&mut self) {
+    /// Leaves each object to its owners. One that has none any more dies: the `Weak`s that outlive it are
+    /// reported, and the entries that it was the key of are dropped.
+    pub(crate) fn release_objects(&mut self, walk_value: &mut dyn FnMut(&mut Walker<'_>)) {
         let mut objects = take(&mut self.objects);
-        let mut has_died = vec![false; objects.entries.len()];
-        for (entry, has_died) in objects.entries.iter_mut().zip(&mut has_died).rev() {
-            *has_died = entry.object.take().is_some_and(|object| object.is_orphan());
-        }
-        for &LoadedWeak { holder, target, column } in &objects.weaks {
-            if has_died[target as usize] && holder.is_none_or(|holder| !has_died[holder as usize]) {
-                self.context.note_dangling(self.plan.layout.owner(column));
+        objects.release_orphans();
+        let (mut keys, mut others) = (HashSet::new(), HashSet::new());
+        for (weak, address) in objects.dangling() {
+            match weak.map.map(|map| key_compares(&self.plan.layout, map, weak.column)) {
+                Some(true) => _ = keys.insert(address),
+                Some(false) => _ = others.insert(address),
+                None => {}
             }
         }
+        // A walk cannot tell the two kinds of key apart, and must not take an entry that can still be found.
+        let keys = &keys - &others;
+        if !keys.is_empty() {
+            let mut walker = Walker::dropping_keys(&keys);
+            walk_value(&mut walker);
+            objects.entries.iter().flat_map(|entry| &entry.object).for_each(|object| object.walk(&mut walker));
+            objects.release_orphans();
+        }
+        objects.dangling().for_each(|(weak, _)| self.context.note_dangling(self.plan.layout.owner(weak.column)));
     }
 
     fn loader(&self, table: usize) -> Option<(&'static ObjectLoader, Handle)> {
@@ -168,8 +197,8 @@ impl<'a> Reader<'a> {
             let is_awaited = self.take_flag(GraphColumns::IS_AWAITED)?;
             let size = self.loader(table).map_or(0, |(loader, _)| loader.size as u64);
             self.budget.spend(size.saturating_mul(1 + u64::from(is_awaited)))?;
-            let (object, placeholder, dead) = (None, None, None);
-            let entry = Entry { table, id, is_awaited, object, placeholder, has_removed_content: false, dead };
+            let (object, placeholder, dead, died_at) = (None, None, None, None);
+            let entry = Entry { table, id, is_awaited, object, placeholder, has_removed_content: false, dead, died_at };
             self.objects.entries.push(entry);
         }
         self.objects.positions = Some(positions);

@@ -261,7 +261,7 @@ impl<'a> Checker<'a> {
         let is_renamed = !is_replaced && !is_same(name, (today.rust_name)());
         // A type that has shipped beside this one is not this one under a new name.
         let is_another = || self.lock.types.keys().any(|known| is_same(known, (today.rust_name)()));
-        if is_retired && is_renamed && !site.is_announced && is_another() {
+        if is_retired && is_renamed && is_another() {
             return self.retyped(shipped, expected, site);
         }
         if is_renamed {

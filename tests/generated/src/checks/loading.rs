@@ -57,6 +57,7 @@ pub fn check(subject: &mut Subject, case: &Case, saved: &Saved) {
             subject.ensure("a number that does not fit is refused", is_refused, || format!("the error is {error:?}"));
         } else if let Some(world) = subject.ensure_ok("a save loads", loaded) {
             let canonical = expected.clone().canonical();
+            let Some(world) = settled(subject, release, world) else { continue };
             if subject.ensure_state("a save loads to the expected value", &canonical, &*world) {
                 match release == case.release {
                     true => saves_as_before(subject, case, saved, &*world),
@@ -66,6 +67,15 @@ pub fn check(subject: &mut Subject, case: &Case, saved: &Saved) {
             }
         }
     }
+}
+
+/// A shared object cannot change outside a cell, so there an entry whose key dies in one load goes in the next.
+fn settled(subject: &mut Subject, release: usize, world: Box<dyn World>) -> Option<Box<dyn World>> {
+    if !subject.family.releases[release].has_frozen_weak_keys() {
+        return Some(world);
+    }
+    let reloaded = world.save(subject.saver(release)).and_then(|bytes| subject.load(release, &bytes));
+    subject.ensure_ok("a loaded value saves and loads", reloaded)
 }
 
 pub fn is_refused_or_loads(subject: &mut Subject, case: &Case) {
@@ -128,7 +138,8 @@ fn other_settings_agree(subject: &mut Subject, case: &Case, saved: &Saved, relea
     } else {
         return;
     };
-    if let Some(world) = subject.ensure_ok("a save loads with other settings", loaded) {
+    let world = subject.ensure_ok("a save loads with other settings", loaded);
+    if let Some(world) = world.and_then(|world| settled(subject, release, world)) {
         subject.ensure_state("other settings give the same value", expected, &*world);
     }
 }

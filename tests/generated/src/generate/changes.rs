@@ -338,7 +338,9 @@ fn wrap_field(edit: &mut Edit<'_>) -> Option<()> {
 fn convert_field(edit: &mut Edit<'_>) -> Option<()> {
     let (field, version) = (edit.pick_field(|field| field.ty.is_plain())?, edit.next_lossy_version()?);
     let ty = edit.generator.plain();
-    let call = edit.generator.call(&ty, vec![field.id]);
+    let mut call = edit.generator.call(&ty, vec![field.id]);
+    // An absent field whose default does not convert takes the new type's, so that error would not fail the load.
+    call.can_fail &= !field.is_optional;
     edit.retype(field.id, version, ty, Conversion::Call(call.clone()));
     edit.set(field.id, Source::Call(call));
     edit.maybe_migrate(version)

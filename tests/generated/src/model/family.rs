@@ -176,6 +176,25 @@ impl Release {
         let types = self.reachable(from).into_iter().flat_map(|def| self.defs[def].types());
         types.chain([from]).flat_map(Ty::terms).collect()
     }
+
+    /// Whether a shared object has a key that is a `Weak`, outside any cell.
+    pub fn has_frozen_weak_keys(&self) -> bool {
+        let pointees = self.terms(&self.root).into_iter().filter_map(|term| match &term.shape {
+            Shape::Strong(pointee) => Some(&**pointee),
+            _ => None,
+        });
+        let (mut seen, mut waiting) = (BTreeSet::new(), Vec::from_iter(pointees));
+        while let Some(shape) = waiting.pop() {
+            match shape {
+                Shape::Address(pointer) if matches!(**pointer, Shape::Weak(_)) => return true,
+                Shape::Derived(def) if seen.insert(def) => {
+                    waiting.extend(self.defs[*def].live().flat_map(Variant::live).map(|field| &field.ty.shape));
+                }
+                _ => waiting.extend(shape.parts()),
+            }
+        }
+        false
+    }
 }
 
 impl Def {

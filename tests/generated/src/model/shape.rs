@@ -108,15 +108,23 @@ impl Shape {
         }
     }
 
-    /// Calls `visit` on each part of a value of this shape, with the part's shape.
-    pub fn each_part(&self, value: &mut Value, visit: &mut dyn FnMut(&Self, &mut Value)) {
-        let shapes: Vec<&Self> = match self.bare() {
+    /// What a container holds. It looks into no cell, pointer or derived type.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
             Self::Tuple(parts) => parts.iter().collect(),
             Self::Struct(fields) => fields.iter().map(|(_, shape)| shape).collect(),
-            Self::Enum(variants) => variants[value.variant()].1.iter().collect(),
+            Self::Enum(variants) => variants.iter().flat_map(|(_, parts)| parts).collect(),
             Self::Option(part) | Self::Array(part, _) | Self::Arena(part) | Self::Address(part) => vec![part],
             Self::Collection(collection) => vec![&collection.element],
-            _ => return,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Calls `visit` on each part of a value of this shape, with the part's shape.
+    pub fn each_part(&self, value: &mut Value, visit: &mut dyn FnMut(&Self, &mut Value)) {
+        let shapes = match self.bare() {
+            Self::Enum(variants) => variants[value.variant()].1.iter().collect(),
+            other => other.parts(),
         };
         if let Value::Arena(_, slots) = value {
             slots.filler.iter_mut().for_each(|filler| visit(shapes[0], filler));
