@@ -32,6 +32,8 @@ pub struct Container {
     pub packed: bool,
     pub transparent: Option<Span>,
     pub adapter: Option<Type>,
+    /// The other crate's type that this one spells out, and is the adapter of.
+    pub remote: Option<Path>,
     /// In the order in which they are stored and run.
     pub helpers: Vec<Helper>,
     pub on_load: Option<Expr>,

@@ -158,15 +158,16 @@ pub mod __private {
     pub use crate::engine::walk::{Skipped, Unwalkable};
     pub use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
     pub use crate::error::Result;
-    pub use crate::impls::adapter::Adapter;
+    pub use crate::impls::adapter::Custom;
     pub use crate::impls::checks::*;
+    pub use crate::impls::custom::*;
     pub use crate::impls::derived::*;
     pub use crate::impls::derived_batching::{Derived, DerivedLoad, DerivedSave};
     pub use crate::impls::helpers::*;
     pub use crate::impls::own_history::{NotLoaded, OwnHistory};
     pub use crate::impls::read_from::{NextField, ReadFrom};
     pub use crate::impls::serde_bridge::{DeserializeOwned, Serde, Serialize};
-    pub use crate::impls::store_as::{LoadAs, Marked, Same, SaveAs, Unmarked};
+    pub use crate::impls::store_as::{Adapted, LoadAs, Marked, Same, SaveAs, Unmarked};
     pub use crate::impls::upgrade::Upgrade;
     pub use crate::schema::{
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,

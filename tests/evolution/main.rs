@@ -11,6 +11,7 @@ mod mismatches;
 mod options;
 mod recursion;
 mod references;
+mod remote;
 mod rewrites;
 mod stepping;
 mod variants;

@@ -23,7 +23,13 @@ pub(super) fn generics(model: &Container, direction: Direction) -> Generics {
 }
 
 fn inferred(model: &Container, direction: Direction) -> Vec<WherePredicate> {
-    let mut finder = Finder { generics: &model.generics, direction, predicates: Vec::new() };
+    let mut finder = Finder {
+        ident: &model.ident,
+        is_remote: model.remote.is_some(),
+        generics: &model.generics,
+        direction,
+        predicates: Vec::new(),
+    };
     let loading = direction == Direction::Load;
     let fields = model.records().into_iter().flat_map(|record| &record.fields);
     for field in fields.filter(|field| loading || field.is_live()) {
@@ -40,16 +46,18 @@ fn inferred(model: &Container, direction: Direction) -> Vec<WherePredicate> {
             finder.require(ty, &quote!(__savegame::Default));
         }
     }
+    // These bounds also go on the adapter's own impl, where `Self` is another type.
+    let own: Type = model.remote.as_ref().map_or_else(|| parse_quote!(Self), |remote| parse_quote!(#remote));
     if let Some(adapter) = &model.adapter {
-        finder.stored(&parse_quote!(Self), Some(adapter));
+        finder.stored(&own, Some(adapter));
     }
     for ty in model.replaced.iter().filter(|_| loading).filter_map(|until| until.ty.as_ref()) {
         finder.visit_type(ty);
     }
     for helper in model.helpers.iter().filter(|_| !model.generics.params.is_empty()) {
         finder.predicates.extend(match &helper.ty {
-            Some(ty) if loading => Some(parse_quote!(#ty: __savegame::LoadHelper<Self>)),
-            Some(ty) if helper.until.is_none() => Some(parse_quote!(#ty: __savegame::SaveHelper<Self>)),
+            Some(ty) if loading => Some(parse_quote!(#ty: __savegame::LoadHelper<#own>)),
+            Some(ty) if helper.until.is_none() => Some(parse_quote!(#ty: __savegame::SaveHelper<#own>)),
             _ => None::<WherePredicate>,
         });
     }
@@ -107,6 +115,8 @@ fn path_parts(ty: &TypePath) -> (String, Vec<&Type>) {
 
 /// Finds type parameters and their associated types, and what storing them needs.
 struct Finder<'a> {
+    ident: &'a Ident,
+    is_remote: bool,
     generics: &'a Generics,
     direction: Direction,
     predicates: Vec<WherePredicate>,
@@ -126,6 +136,10 @@ impl Finder<'_> {
         match (&*name, self.direction) {
             _ if self.generics.const_params().any(|parameter| parameter.ident == name) => {}
             ("_", _) => self.visit_type(ty),
+            // A parameter of a `remote` type that has the same name as its adapter.
+            _ if quote!(#ty).to_string() == quote!(#adapter).to_string() => self.visit_type(ty),
+            // A `remote` type that holds itself.
+            _ if self.is_remote && *self.ident == name => {}
             ("As", _) => adapters.into_iter().for_each(|proxy| self.visit_type(proxy)),
             ("Serde", Direction::Save) => self.require(ty, &quote!(__savegame::Serialize)),
             ("Serde", Direction::Load) => self.require(ty, &quote!(__savegame::DeserializeOwned)),
@@ -134,10 +148,9 @@ impl Finder<'_> {
                 types.into_iter().zip(adapters).for_each(|(ty, adapter)| self.stored(ty, Some(adapter)));
             }
             _ if mentions(adapter.to_token_stream(), &|ident| ident == "_") => self.visit_type(ty),
-            _ if is_generic(ty, self.generics) => {
-                self.predicates.push(parse_quote!(#adapter: __savegame::Adapter<#ty>))
-            }
-            _ => {}
+            _ if !is_generic(ty, self.generics) => {}
+            (_, Direction::Save) => self.predicates.push(parse_quote!(#adapter: __savegame::SaveThrough<#ty>)),
+            (_, Direction::Load) => self.predicates.push(parse_quote!(#adapter: __savegame::LoadThrough<#ty>)),
         }
     }
 

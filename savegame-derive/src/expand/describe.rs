@@ -8,6 +8,7 @@ use syn::Type;
 use syn::ext::IdentExt;
 
 use super::bounds;
+use super::fragments::own_type;
 use super::helpers::{self, Stretch};
 use super::stored::Stored;
 use crate::model::{Body, Container, Record, Until};
@@ -17,18 +18,20 @@ fn steps(record: &Record) -> TokenStream {
     quote!(&[#(#numbers),*])
 }
 
-fn derived(kind: &TokenStream, description: &TokenStream) -> TokenStream {
-    quote!(__savegame::#kind::Derived(__savegame::type_id::<Self>(), const { &#description }))
+fn derived(model: &Container, kind: &TokenStream, description: &TokenStream) -> TokenStream {
+    let own = own_type(model);
+    quote!(__savegame::#kind::Derived(__savegame::type_id::<#own>(), const { &#description }))
 }
 
 /// A type that is stored as `inner`.
-pub(super) fn alias(kind: &TokenStream, inner: &TokenStream) -> TokenStream {
-    let named = quote!(__savegame::#kind::Named(__savegame::Name::Type(__savegame::type_name::<Self>), #inner));
-    quote!(__savegame::#kind::Alias(__savegame::type_id::<Self>(), || #named))
+pub(super) fn alias(model: &Container, kind: &TokenStream, inner: &TokenStream) -> TokenStream {
+    let own = own_type(model);
+    let named = quote!(__savegame::#kind::Named(__savegame::Name::Type(__savegame::type_name::<#own>), #inner));
+    quote!(__savegame::#kind::Alias(__savegame::type_id::<#own>(), || #named))
 }
 
 pub(super) fn saved(model: &Container) -> TokenStream {
-    let (name, version) = (model.ident.unraw().to_string(), model.version());
+    let (name, own, version) = (model.ident.unraw().to_string(), own_type(model), model.version());
     let body = match &model.body {
         Body::Struct(record) => {
             let record = saved_record(model, record);
@@ -42,8 +45,9 @@ pub(super) fn saved(model: &Container) -> TokenStream {
         }
     };
     derived(
+        model,
         &quote!(Saved),
-        &quote!(__savegame::SavedType { name: #name, rust_name: __savegame::type_name::<Self>, version: #version, body: __savegame::SavedBody::#body }),
+        &quote!(__savegame::SavedType { name: #name, rust_name: __savegame::type_name::<#own>, version: #version, body: __savegame::SavedBody::#body }),
     )
 }
 
@@ -59,7 +63,7 @@ fn saved_record(model: &Container, record: &Record) -> TokenStream {
 }
 
 pub(super) fn expected(model: &Container) -> TokenStream {
-    let (name, version) = (model.ident.unraw().to_string(), model.version());
+    let (name, own, version) = (model.ident.unraw().to_string(), own_type(model), model.version());
     let oldest = model.oldest.map_or(1, |step| step.number);
     let replaced = model.replaced.iter().filter_map(|until| {
         let (number, expected) = (until.step.number, Stored::plain(until.ty.as_ref()?).loading("expected"));
@@ -82,9 +86,9 @@ pub(super) fn expected(model: &Container) -> TokenStream {
         }
     };
     let description = quote! {
-        __savegame::ExpectedType { name: #name, rust_name: __savegame::type_name::<Self>, version: #version, oldest: #oldest, replaced: &[#(#replaced),*], body: __savegame::ExpectedBody::#body }
+        __savegame::ExpectedType { name: #name, rust_name: __savegame::type_name::<#own>, version: #version, oldest: #oldest, replaced: &[#(#replaced),*], body: __savegame::ExpectedBody::#body }
     };
-    derived(&quote!(Expected), &description)
+    derived(model, &quote!(Expected), &description)
 }
 
 /// `open` is given for a removed variant, whose old steps need not be repeated unless it has any.

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
+use super::direction::Direction;
 use crate::model::{Body, Container, Field, Record};
 
 /// The items of a type's impls.
@@ -11,6 +12,27 @@ pub(super) struct Items {
     pub(super) own: TokenStream,
     /// Those of `DerivedSave` or `DerivedLoad`, unless the type is all out of line.
     pub(super) batched: Option<TokenStream>,
+}
+
+/// The type that has the derive. In an impl for a `remote` type, that is not `Self`.
+pub(super) fn own_type(model: &Container) -> TokenStream {
+    let (ident, (_, parameters, _)) = (&model.ident, model.generics.split_for_impl());
+    if model.remote.is_some() { quote!(#ident #parameters) } else { quote!(Self) }
+}
+
+/// The trait that has the `batched` items.
+pub(super) fn batched_trait(model: &Container, direction: Direction) -> TokenStream {
+    let adapter = model.remote.as_ref().map(|_| own_type(model)).into_iter();
+    match direction {
+        Direction::Save => quote!(__savegame::DerivedSave #(<#adapter>)*),
+        Direction::Load => quote!(__savegame::DerivedLoad #(<#adapter>)*),
+    }
+}
+
+/// The type as that trait, to name one of those items by.
+pub(super) fn as_batched(model: &Container, direction: Direction) -> TokenStream {
+    let batched_trait = batched_trait(model, direction);
+    quote!(<Self as #batched_trait>)
 }
 
 /// `expression?`, in a form that is quicker to compile.

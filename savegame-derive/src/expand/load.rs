@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Type, parse_quote};
 
 use super::direction::Direction;
-use super::fragments::{Items, attempt, constructors, enum_layout, pattern, variable};
+use super::fragments::{Items, as_batched, attempt, constructors, enum_layout, pattern, variable};
 use super::inlining::inlining;
 use super::replay::{self, Replay};
 use super::stored::Stored;
@@ -26,7 +26,8 @@ struct Reading {
 pub(super) fn items(model: &Container) -> Items {
     let Reading { version, expected, layout, value } = stored(model);
     let (walks, (declare_helpers, run_helpers)) = (walk::items(model), helpers::around_load(model));
-    let size = if layout.is_some() { quote!(<Self as __savegame::DerivedLoad>::__LAYOUT.size()) } else { quote!(0) };
+    let this = as_batched(model, Direction::Load);
+    let size = if layout.is_some() { quote!(#this::__LAYOUT.size()) } else { quote!(0) };
     let enter = attempt(&quote!(__savegame::ReadFrom::enter(__at, __reader, #size)));
     let hook = on_load(model);
     let read = quote! {
@@ -40,10 +41,7 @@ pub(super) fn items(model: &Container) -> Items {
     };
     let read = with_room_for_history(model, read);
     let (batched, load) = match layout {
-        Some(layout) => (
-            Some(batched_items(model, &layout, &read)),
-            quote!(<Self as __savegame::DerivedLoad>::__read(__reader, __at)),
-        ),
+        Some(layout) => (Some(batched_items(model, &layout, &read)), quote!(#this::__read(__reader, __at))),
         None => (None, read),
     };
     let own = quote! {
@@ -130,7 +128,7 @@ fn stored(model: &Container) -> Reading {
         let held: Vec<_> = fields.filter_map(|(_, field)| field.ty.as_ref()).collect();
         let (expected, ty) = (describe::shape(stored, &held), stored.ty);
         let version = if stored.adapter.is_some() { quote!(1) } else { quote!(<#ty as __savegame::Load>::__VERSION) };
-        (version, describe::alias(&quote!(Expected), &expected), transparent(stored))
+        (version, describe::alias(model, &quote!(Expected), &expected), transparent(stored))
     };
     let derived = |(layout, value)| {
         let version = model.version();
@@ -183,14 +181,14 @@ fn enumeration(model: &Container, variants: &[Variant]) -> (TokenStream, TokenSt
         let layout = enum_layout(&layouts);
         return (quote!(#layout.infallible()), value);
     }
-    let inline = inlining();
+    let (inline, this) = (inlining(), as_batched(model, Direction::Load));
     let arms = variants.iter().zip(values).zip(&layouts).zip(0u32..).map(|(((variant, value), parts), number)| {
         let (ident, name, position) = (&variant.ident, &variant.name.text, number as usize);
         if is_bare(variant) {
             return quote!(#number => __savegame::Ok(Self::#ident {}),);
         }
         let start = match model.replaced.is_empty() {
-            true => quote!(const { <Self as __savegame::DerivedLoad>::__LAYOUT.variant_start(#position) }),
+            true => quote!(const { #this::__LAYOUT.variant_start(#position) }),
             false => quote!(0),
         };
         let fields =

@@ -97,7 +97,9 @@ impl VisitMut for Concrete<'_> {
     }
 
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
-        if let Some(first) = path.segments.first_mut().filter(|first| first.ident == "Self") {
+        if let Some(remote) = self.0.remote.as_ref().filter(|_| path.is_ident("Self")) {
+            *path = remote.clone();
+        } else if let Some(first) = path.segments.first_mut().filter(|first| first.ident == "Self") {
             let (ident, lifetimes) = (&self.0.ident, self.0.generics.lifetimes().map(|_| quote!('static)));
             *first = parse_quote!(#ident<#(#lifetimes),*>);
         }

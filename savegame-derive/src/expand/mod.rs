@@ -9,6 +9,7 @@ mod helpers;
 mod inlining;
 mod load;
 mod marks;
+mod remote;
 mod replay;
 mod save;
 mod stored;
@@ -49,13 +50,18 @@ fn wrap(
     model: &Container,
     direction: Direction,
     generics: &syn::Generics,
-    Items { own, batched }: &Items,
+    items @ Items { own, batched }: &Items,
     beside: &TokenStream,
 ) -> TokenStream {
     let (ident, runtime, trait_path) = (&model.ident, &model.runtime, direction.trait_path());
     let mut generics = generics.clone();
     if direction == Direction::Load && !generics.params.is_empty() {
-        generics.make_where_clause().predicates.push(syn::parse_quote!(Self: 'static));
+        let own = fragments::own_type(model);
+        generics.make_where_clause().predicates.push(syn::parse_quote!(#own: 'static));
+    }
+    if let Some(remote) = &model.remote {
+        let impls = remote::implementation(model, remote, direction, &generics, items);
+        return quote!(#[allow(deprecated)] const _: () = { use #runtime::__private as __savegame; #impls #beside };);
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let (batching, batched_trait) = match (batched, direction) {

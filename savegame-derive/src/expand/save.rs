@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::parse_quote;
 
 use super::direction::Direction;
-use super::fragments::{Items, attempt, enum_layout, pattern, variable, variant_path};
+use super::fragments::{Items, as_batched, attempt, enum_layout, pattern, variable, variant_path};
 use super::inlining::{inlines_fields, inlining};
 use super::stored::Stored;
 use super::{describe, helpers};
@@ -21,21 +21,22 @@ struct Code {
 }
 
 pub(super) fn items(model: &Container) -> Items {
-    let alias = |stored: &Stored<'_>| describe::alias(&quote!(Saved), &stored.saving("saved"));
+    let alias = |stored: &Stored<'_>| describe::alias(model, &quote!(Saved), &stored.saving("saved"));
     let (saved, Code { layout, put, write }) = match (&model.adapter, &model.body) {
         (Some(adapter), _) => {
             let stored = Stored { ty: &parse_quote!(Self), adapter: Some(adapter), marked: false };
-            (alias(&stored), transparent(&stored, &quote!(self)))
+            (alias(&stored), transparent(model, &stored, &quote!(self)))
         }
         (None, Body::Struct(record)) if model.transparent.is_some() => {
             let (_, field) = record.saved().next().expect("a transparent struct has one stored field");
-            (alias(&Stored::today(field)), transparent(&Stored::today(field), &borrow(model, &field.member)))
+            (alias(&Stored::today(field)), transparent(model, &Stored::today(field), &borrow(model, &field.member)))
         }
         (None, Body::Struct(record)) => (describe::saved(model), structure(model, record)),
         (None, Body::Enum(variants)) => (describe::saved(model), enumeration(model, variants)),
     };
     let saved = note_rebuilding(model, saved);
     let (inline, enter) = (inlining(), attempt(&quote!(__writer.enter())));
+    let this = as_batched(model, Direction::Save);
     let own = quote! {
         fn __saved() -> __savegame::Saved {
             #saved
@@ -43,7 +44,7 @@ pub(super) fn items(model: &Container) -> Items {
 
         #[inline]
         fn __save(&self, __writer: &mut __savegame::Writer<'_>, __at: __savegame::Handle) -> __savegame::Result<()> {
-            <Self as __savegame::DerivedSave>::__write::<false>(self, __writer, __at)
+            #this::__write::<false>(self, __writer, __at)
         }
     };
     let batched = quote! {
@@ -84,17 +85,18 @@ fn borrow(model: &Container, member: &Option<syn::Member>) -> TokenStream {
     if model.packed { quote!(&{ self.#member }) } else { quote!(&self.#member) }
 }
 
-fn own_layout() -> TokenStream {
-    quote!(<Self as __savegame::DerivedSave>::__LAYOUT)
+fn own_layout(model: &Container) -> TokenStream {
+    let this = as_batched(model, Direction::Save);
+    quote!(#this::__LAYOUT)
 }
 
-fn transparent(stored: &Stored<'_>, value: &TokenStream) -> Code {
+fn transparent(model: &Container, stored: &Stored<'_>, value: &TokenStream) -> Code {
     if stored.adapter.is_some() {
         let save = stored.saving("save");
         let write = quote!(#save(#value, __writer, __at)?; __writer.leave());
         return Code { layout: stored.layout(Direction::Save), put: quote!(true), write };
     }
-    let (own, layout) = (own_layout(), stored.layout(Direction::Save));
+    let (own, layout) = (own_layout(model), stored.layout(Direction::Save));
     let (put, save) = (stored.saving("put"), stored.saving("transparent"));
     Code {
         layout: quote!(__savegame::BatchLayout::transparent(&#layout)),
@@ -105,7 +107,7 @@ fn transparent(stored: &Stored<'_>, value: &TokenStream) -> Code {
 
 fn structure(model: &Container, record: &Record) -> Code {
     let (parts, put, write) = fields(model, record, |index| borrow(model, &record.fields[index].member));
-    let own = own_layout();
+    let own = own_layout(model);
     Code {
         layout: quote!(__savegame::BatchLayout::of_struct(&[#(#parts),*])),
         put: quote!(let __fields = &mut __row.fields(#own.size()); #put),
@@ -156,7 +158,7 @@ fn fields(
 
 /// The tag is found in a match of its own, which compiles to reading the discriminant.
 fn enumeration(model: &Container, variants: &[Variant]) -> Code {
-    let (own, live) = (own_layout(), || variants.iter().filter(|variant| variant.removal.is_none()));
+    let (own, live) = (own_layout(model), || variants.iter().filter(|variant| variant.removal.is_none()));
     let (mut layouts, mut puts, mut writes) = (Vec::new(), Vec::new(), Vec::new());
     for (number, Variant { ident, name, record, .. }) in live().enumerate() {
         let (pattern, name) = (pattern(&variant_path(ident), &quote!(ref), record.saved()), &name.text);

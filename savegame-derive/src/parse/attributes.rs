@@ -22,7 +22,7 @@ pub(super) enum Site {
 }
 
 const FIELD_OPTIONS: &[&str] = &["skip", "optional", "with", "serde"];
-const TYPE_OPTIONS: &[&str] = &["transparent", "with", "oldest", "on_load", "helper", "bound", "crate"];
+const TYPE_OPTIONS: &[&str] = &["transparent", "with", "remote", "oldest", "on_load", "helper", "bound", "crate"];
 
 #[derive(Default)]
 pub(super) struct Attributes {
@@ -36,6 +36,7 @@ pub(super) struct Attributes {
     pub(super) optional: Option<Span>,
     pub(super) adapter: Option<Type>,
     pub(super) transparent: Option<Span>,
+    pub(super) remote: Option<Path>,
     pub(super) helpers: Vec<Helper>,
     pub(super) on_load: Option<Expr>,
     pub(super) oldest: Option<Step>,
@@ -238,6 +239,7 @@ impl Parser<'_> {
                 "on_load",
             ),
             "crate" => self.once(&mut found.runtime, path(value(input, key, "crate = path")?)?, span, "crate"),
+            "remote" => self.once(&mut found.remote, remote(input, key)?, span, "remote"),
             "oldest" => self.once(&mut found.oldest, number(input, key, 1)?, span, "oldest"),
             "helper" => found.helpers.push(self.helper(key, input)?),
             _ => self.bound(key, input, found)?,
@@ -287,4 +289,10 @@ fn path(expr: Expr) -> Result<Path> {
         Expr::Path(path) => Ok(path.path),
         other => Err(Error::new_spanned(other, "expected `crate = path`")),
     }
+}
+
+/// serde quotes this too.
+fn remote(input: ParseStream<'_>, key: &Ident) -> Result<Path> {
+    const EXAMPLE: &str = "remote = other::Type";
+    if input.peek2(LitStr) { value::<LitStr>(input, key, EXAMPLE)?.parse() } else { value(input, key, EXAMPLE) }
 }

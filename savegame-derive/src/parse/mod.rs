@@ -6,7 +6,7 @@ mod options;
 mod removed;
 
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Fields, Ident, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Generics, Ident, Path, parse_quote};
 
 use crate::errors::Errors;
 use crate::model::{Body, Container, Field, Name, Record, Variant};
@@ -39,12 +39,19 @@ pub fn container(input: &DeriveInput, errors: &Errors) -> Container {
         packed: input.attrs.iter().any(is_packed),
         transparent: attributes.transparent,
         adapter: attributes.adapter,
+        remote: attributes.remote.map(|path| with_parameters(path, &input.generics)),
         helpers: attributes.helpers,
         on_load: attributes.on_load,
         oldest: attributes.oldest,
         replaced: attributes.untils,
         body,
     }
+}
+
+/// A path that names no parameters has these.
+fn with_parameters(path: Path, generics: &Generics) -> Path {
+    let (_, parameters, _) = generics.split_for_impl();
+    if path.segments.iter().all(|segment| segment.arguments.is_none()) { parse_quote!(#path #parameters) } else { path }
 }
 
 fn is_packed(attribute: &Attribute) -> bool {

@@ -2,7 +2,8 @@
 
 use std::any::type_name;
 
-use super::store_as::{Adapted, LoadAs, SaveAs};
+use super::custom::{LoadThrough, SaveThrough};
+use super::store_as::Adapted;
 use crate::context::{LoadContext, SaveContext};
 use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
@@ -86,16 +87,17 @@ const fn facts<'a, T: 'a, A: Adapter<T>>() -> (Refs, fn() -> Saved) {
     (<A::Saved<'a>>::__REFS, <A::Saved<'a>>::__saved)
 }
 
-impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
-    const REFS: Refs = facts::<T, A>().0.behind_proxy();
-    type Batching = Adapted<Self, Custom, By>;
+#[diagnostic::do_not_recommend]
+impl<T, A: Adapter<T>> SaveThrough<T> for A {
+    const __REFS: Refs = facts::<T, A>().0.behind_proxy();
+    type __Batching = Adapted<Self, Custom, ()>;
 
-    fn saved() -> Saved {
+    fn __saved() -> Saved {
         Saved::Named(Name::Adapter(type_name::<A>), facts::<T, A>().1)
     }
 
     #[inline]
-    fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+    fn __save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         writer.with_stack_for::<A::Saved<'_>, _>(|writer| {
             let proxy = <A as Adapter<T>>::save(value, &mut writer.context)?;
             writer.behind_proxy(facts::<T, A>().0, |writer| {
@@ -105,23 +107,24 @@ impl<T, A: Adapter<T>, By> SaveAs<T, Custom, By> for A {
     }
 }
 
-impl<T, A: Adapter<T>, Mark> LoadAs<T, Custom, Mark> for A {
-    const REFS: Refs = <A::Loaded>::__REFS.behind_proxy();
-    type Batching = Adapted<Self, Custom, Mark>;
+#[diagnostic::do_not_recommend]
+impl<T, A: Adapter<T>> LoadThrough<T> for A {
+    const __REFS: Refs = <A::Loaded>::__REFS.behind_proxy();
+    type __Batching = Adapted<Self, Custom, ()>;
 
-    fn expected() -> Expected {
+    fn __expected() -> Expected {
         Expected::Named(Name::Adapter(type_name::<A>), <A::Loaded>::__expected)
     }
 
     #[inline]
-    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
         reader.with_stack_for::<A::Loaded, _>(|reader| {
             let loaded = reader.one::<_, <A::Loaded as Load>::__Batching>(at)?;
             <A as Adapter<T>>::load(loaded, &mut reader.context)
         })
     }
 
-    fn walk(value: &mut T, walker: &mut Walker<'_>) {
+    fn __walk(value: &mut T, walker: &mut Walker<'_>) {
         A::remap(value, &mut Remapper(walker));
     }
 }

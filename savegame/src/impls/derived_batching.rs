@@ -1,17 +1,19 @@
 //! The batching of derived types. The derive writes a type's layout and its code from one walk over its fields.
 
+use std::marker::PhantomData;
+
 use super::read_from::{InBatch, ReadFrom};
 use crate::engine::batch::{BatchLayout, Row, RowMut};
-use crate::engine::{Load, LoadBatching, Reader, SaveBatching, Writer};
+use crate::engine::{LoadBatching, Reader, SaveBatching, Writer};
 use crate::error::Result;
 use crate::schema::Handle;
 
-/// The batching of a derived type.
-pub struct Derived;
+/// The batching of a derived type, or of the `remote` type of the adapter `A`.
+pub struct Derived<A = ()>(PhantomData<A>);
 
 /// What `derive(Save)` writes. The game's expressions are in its scope, hence the names.
 #[allow(missing_docs)]
-pub trait DerivedSave {
+pub trait DerivedSave<A = ()> {
     const __LAYOUT: BatchLayout;
 
     fn __put(&self, row: RowMut<'_>) -> bool;
@@ -20,13 +22,13 @@ pub trait DerivedSave {
 
 /// What `derive(Load)` writes.
 #[allow(missing_docs)]
-pub trait DerivedLoad: Sized {
+pub trait DerivedLoad<A = ()>: Sized {
     const __LAYOUT: BatchLayout;
 
     fn __read<From: ReadFrom>(reader: &mut Reader<'_>, from: From) -> Result<Self>;
 }
 
-impl<T: DerivedSave + ?Sized> SaveBatching<T> for Derived {
+impl<T: DerivedSave<A> + ?Sized, A> SaveBatching<T> for Derived<A> {
     const LAYOUT: BatchLayout = T::__LAYOUT;
 
     #[inline(always)]
@@ -40,12 +42,12 @@ impl<T: DerivedSave + ?Sized> SaveBatching<T> for Derived {
     }
 }
 
-impl<T: DerivedLoad + Load> LoadBatching<T> for Derived {
+impl<T: DerivedLoad<A>, A> LoadBatching<T> for Derived<A> {
     const LAYOUT: BatchLayout = T::__LAYOUT;
 
     #[inline(always)]
     fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-        T::__load(reader, at)
+        T::__read(reader, at)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

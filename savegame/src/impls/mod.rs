@@ -6,6 +6,7 @@ pub(crate) mod as_proxy;
 mod cells;
 pub(crate) mod checks;
 pub(crate) mod containers;
+pub(crate) mod custom;
 pub(crate) mod derived;
 pub(crate) mod derived_batching;
 pub(crate) mod helpers;
