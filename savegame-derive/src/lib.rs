@@ -4,6 +4,8 @@
 //! `expand` writes the impl.
 
 mod check;
+#[cfg(feature = "dynamic")]
+mod dynamic;
 mod errors;
 mod expand;
 mod model;
@@ -96,6 +98,22 @@ pub fn derive_save(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Load, attributes(save, since, until, removed, migrate, target))]
 pub fn derive_load(input: TokenStream) -> TokenStream {
     derive(&parse_macro_input!(input), Direction::Load).into()
+}
+
+/// Lets a trait's objects be saved and loaded, behind a `Box`, an `Rc`, an `Arc` or a `Weak`.
+///
+/// | On | Attribute | Meaning |
+/// |---|---|---|
+/// | a trait | `#[savegame::dynamic]` | Each `impl` of it needs the attribute too |
+/// | an `impl` | `#[savegame::dynamic("burn")]` | The type, which derives `Save` and `Load`, is stored under that name |
+/// | an `impl` | `#[savegame::dynamic("burn", was = "fire")]` | It also loads what was stored as `fire`. Repeat `was` for each old name |
+/// | either | `crate = path` | Where `savegame` is, if renamed |
+///
+/// The guide's page on trait objects has an example.
+#[cfg(feature = "dynamic")]
+#[proc_macro_attribute]
+pub fn dynamic(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    dynamic::attribute(arguments.into(), parse_macro_input!(item)).into()
 }
 
 fn derive(input: &DeriveInput, direction: Direction) -> proc_macro2::TokenStream {

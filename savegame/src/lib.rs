@@ -44,6 +44,7 @@
 //! |---|---|
 //! | `zstd` | Compression, which needs a C compiler. Without it, saves are written uncompressed, and compressed ones still load |
 //! | `serde` | `#[save(serde)]`, for types that implement only serde's traits |
+//! | `dynamic` | `#[savegame::dynamic]`, for trait objects such as `Box<dyn Effect>` |
 //! | `json` | Content renames from JSON files |
 //! | `slots` | The module `slots`: save menus, backups, autosave and background saving |
 //! | `regions` | The module `regions`: archives for streamed worlds |
@@ -126,6 +127,8 @@ pub use optional::session;
 #[cfg(feature = "slots")]
 pub use optional::slots;
 pub use references::{Arena, Remap, Targeter};
+#[cfg(feature = "dynamic")]
+pub use savegame_derive::dynamic;
 pub use savegame_derive::{Load, Save};
 pub use sections::{LentSections, Sections, SyncSections};
 
@@ -156,7 +159,7 @@ pub mod __private {
     pub use crate::context::LoadContext;
     pub use crate::engine::batch::{BatchLayout, RowMut, Unbatched, without_batching};
     pub use crate::engine::walk::{Skipped, Unwalkable};
-    pub use crate::engine::{Load, Reader, Refs, Save, Walker, Writer};
+    pub use crate::engine::{ByValue, Load, Pointee, Reader, Refs, Save, Walker, Writer};
     pub use crate::error::Result;
     pub use crate::impls::adapter::Custom;
     pub use crate::impls::checks::*;
@@ -169,6 +172,8 @@ pub mod __private {
     pub use crate::impls::serde_bridge::{DeserializeOwned, Serde, Serialize};
     pub use crate::impls::store_as::{Adapted, LoadAs, Marked, Same, SaveAs, Unmarked};
     pub use crate::impls::upgrade::Upgrade;
+    #[cfg(feature = "dynamic")]
+    pub use crate::optional::dynamic;
     pub use crate::schema::{
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,
         SavedBody, SavedRecord, SavedType, VariantName,

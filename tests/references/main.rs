@@ -7,3 +7,4 @@ mod keys;
 mod remap;
 mod shared;
 mod shared_history;
+mod trait_objects;

@@ -256,3 +256,16 @@ fn append_remaps_a_skipped_cache_and_leaves_what_it_points_at() {
     let moved = world.append(pasted).get(pole).unwrap();
     assert_eq!((&*world[moved].nearest, world[moved].players_cursor.get()), (&[moved][..], pole));
 }
+
+#[test]
+fn a_weak_to_a_slice_is_restored() {
+    #[derive(Save, Load)]
+    struct Seat(#[target] std::cell::RefCell<std::rc::Weak<[Seat]>>);
+
+    let seat = || Seat(std::cell::RefCell::new(std::rc::Weak::<[Seat; 0]>::new()));
+    let rows: [Rc<[Seat]>; 2] = [Rc::new([seat(), seat()]), Rc::new([seat()])];
+    (*rows[0][0].0.borrow_mut(), *rows[1][0].0.borrow_mut()) = (Rc::downgrade(&rows[1]), Rc::downgrade(&rows[1]));
+    let rows: [Rc<[Seat]>; 2] = savegame_test_support::reload(&rows);
+    let target = |seat: &Seat| seat.0.borrow().upgrade().map(|row| Rc::ptr_eq(&row, &rows[1]));
+    assert_eq!([&rows[0][0], &rows[0][1], &rows[1][0]].map(target), [Some(true), None, Some(true)]);
+}

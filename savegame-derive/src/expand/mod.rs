@@ -75,6 +75,15 @@ fn wrap(
             impl #impl_generics __savegame::#batched_trait for #ident #type_generics #where_clause { #batched }
         }
     });
+    let pointee = (direction == Direction::Load).then(|| {
+        let (impl_generics, _, where_clause) = model.generics.split_for_impl();
+        quote! {
+            #[automatically_derived]
+            impl #impl_generics __savegame::Pointee for #ident #type_generics #where_clause {
+                type __Loader = __savegame::ByValue;
+            }
+        }
+    });
     quote! {
         #[allow(deprecated)]
         const _: () = {
@@ -88,6 +97,8 @@ fn wrap(
             }
 
             #batched
+
+            #pointee
 
             #beside
         };

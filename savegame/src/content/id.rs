@@ -103,6 +103,8 @@ impl<T: ContentKind> Save for Id<T> {
     }
 }
 
+crate::engine::by_value!([T: ContentKind] Id<T>);
+
 impl<T: ContentKind> Load for Id<T> {
     const __REFS: Refs = Refs::None;
     type __Batching = Rows<4, 1>;

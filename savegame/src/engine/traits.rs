@@ -13,6 +13,42 @@ pub trait RuntimeRoot {
     fn schema(&self) -> Result<crate::schema::Schema>;
 }
 
+/// How an `Rc` or an `Arc` of a type is saved.
+#[derive(Clone, Copy)]
+pub enum Sharing {
+    /// As a shared object.
+    Object,
+    /// The same, and it is loaded as a `Vec` first.
+    Slice,
+    /// The same, and pointers of other types can lead to it.
+    TraitObject,
+    /// As a value of its own.
+    Copied,
+}
+
+/// What can be loaded behind a pointer: any `Load`, a trait object, or a cell around either.
+///
+/// A blanket impl for `Load` would overlap with the cells', so each type has its own.
+pub trait Pointee {
+    /// What builds the pointers.
+    #[doc(hidden)]
+    type __Loader;
+}
+
+/// The loader of a type that is built first, and then moved behind its pointer.
+pub struct ByValue;
+
+/// Implements `Pointee` for a type that is `Load`.
+macro_rules! by_value {
+    ([$($generics:tt)*] $type:ty) => {
+        impl<$($generics)*> $crate::engine::Pointee for $type {
+            type __Loader = $crate::engine::ByValue;
+        }
+    };
+}
+
+pub(crate) use by_value;
+
 /// A type that can be saved. Derive it: its items are hidden, and change between releases.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved",
@@ -26,6 +62,9 @@ pub trait RuntimeRoot {
 pub trait Save {
     #[doc(hidden)]
     const __REFS: Refs;
+
+    #[doc(hidden)]
+    const __SHARING: Sharing = Sharing::Object;
 
     #[doc(hidden)]
     type __Batching: SaveBatching<Self>;
@@ -51,7 +90,7 @@ pub trait Save {
 )]
 ///
 /// The guide shows [how to change a type](crate::guide::evolution) so that old saves still load.
-pub trait Load: Sized + 'static {
+pub trait Load: Pointee<__Loader = ByValue> + Sized + 'static {
     #[doc(hidden)]
     const __REFS: Refs;
 

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError, RwLock, TryLockError};
 use super::containers::through_adapter;
 use super::options;
 use super::store_as::{Adapted, LoadAs, Same, SaveAs};
-use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
+use crate::engine::{Load, Pointee, Reader, Refs, Save, Sharing, Unbatched, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Expected, Handle, Saved};
 
@@ -31,8 +31,47 @@ fn locked<Guard>(error: TryLockError<Guard>) -> Error {
     })
 }
 
+/// A `RefCell`, a `Mutex` or an `RwLock` around a `T`, which has these `refs`.
+pub(crate) trait Guarded<T: ?Sized> {
+    fn save(
+        &self,
+        refs: Refs,
+        writer: &mut Writer<'_>,
+        save: impl FnOnce(&T, &mut Writer<'_>) -> Result<()>,
+    ) -> Result<()>;
+    fn own(&mut self) -> &mut T;
+    fn walk_shared(&self, refs: Refs, walker: &mut Walker<'_>, walk: impl FnOnce(&mut T, &mut Walker<'_>));
+}
+
 macro_rules! cells {
     ($($Cell:ident: |$cell:ident| read: $read:expr, own: $own:expr, write: $write:expr;)*) => {$(
+        impl<T: ?Sized> Guarded<T> for $Cell<T> {
+            #[inline]
+            fn save(
+                &self,
+                refs: Refs,
+                writer: &mut Writer<'_>,
+                save: impl FnOnce(&T, &mut Writer<'_>) -> Result<()>,
+            ) -> Result<()> {
+                let $cell = self;
+                let value = $read?;
+                writer.in_cell(refs, |writer| save(&value, writer))
+            }
+
+            fn own(&mut self) -> &mut T {
+                let $cell = self;
+                $own
+            }
+
+            fn walk_shared(&self, refs: Refs, walker: &mut Walker<'_>, walk: impl FnOnce(&mut T, &mut Walker<'_>)) {
+                let $cell = self;
+                match $write {
+                    Ok(mut value) => walk(&mut value, walker),
+                    Err(_) => walker.missed += usize::from(refs.any()),
+                }
+            }
+        }
+
         impl<T, A: SaveAs<T, K, By>, K, By> SaveAs<$Cell<T>, [K; 1], By> for $Cell<A> {
             const REFS: Refs = A::REFS;
             type Batching = Adapted<Self, [K; 1], By>;
@@ -42,9 +81,8 @@ macro_rules! cells {
             }
 
             #[inline]
-            fn save($cell: &$Cell<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                let value = $read?;
-                writer.in_cell(A::REFS, |writer| writer.one::<T, A::Batching>(&value, at))
+            fn save(cell: &$Cell<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                cell.save(A::REFS, writer, |value, writer| writer.one::<T, A::Batching>(value, at))
             }
         }
 
@@ -61,19 +99,38 @@ macro_rules! cells {
                 reader.one::<T, A::Batching>(at).map($Cell::new)
             }
 
-            fn walk($cell: &mut $Cell<T>, walker: &mut Walker<'_>) {
-                A::walk($own, walker);
+            fn walk(cell: &mut $Cell<T>, walker: &mut Walker<'_>) {
+                A::walk(cell.own(), walker);
             }
 
-            fn walk_shared($cell: &$Cell<T>, walker: &mut Walker<'_>) {
-                match $write {
-                    Ok(mut value) => A::walk(&mut value, walker),
-                    Err(_) => walker.missed += usize::from(A::REFS.any()),
-                }
+            fn walk_shared(cell: &$Cell<T>, walker: &mut Walker<'_>) {
+                cell.walk_shared(A::REFS, walker, A::walk);
             }
         }
 
-        through_adapter!([T] [] $Cell<T> as $Cell<Same>, [Same; 1], Sized);
+        impl<T: Save + ?Sized> Save for $Cell<T> {
+            const __REFS: Refs = T::__REFS;
+            const __SHARING: Sharing = match T::__SHARING {
+                Sharing::TraitObject => Sharing::TraitObject,
+                Sharing::Object | Sharing::Slice | Sharing::Copied => Sharing::Object,
+            };
+            type __Batching = Unbatched;
+
+            fn __saved() -> Saved {
+                T::__saved()
+            }
+
+            #[inline]
+            fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                self.save(T::__REFS, writer, |value, writer| writer.one::<T, T::__Batching>(value, at))
+            }
+        }
+
+        impl<T: Pointee + ?Sized> Pointee for $Cell<T> {
+            type __Loader = T::__Loader;
+        }
+
+        through_adapter!(load_only [T] [] $Cell<T> as $Cell<Same>, [Same; 1], Unbatched);
     )*};
 }
 
@@ -98,6 +155,8 @@ impl<T: Save + Copy> Save for Cell<T> {
         self.get().__save(writer, at)
     }
 }
+
+crate::engine::by_value!([T] Cell<T>);
 
 impl<T: Load + Copy> Load for Cell<T> {
     const __REFS: Refs = T::__REFS;
@@ -138,6 +197,8 @@ macro_rules! once_cells {
                 options::save(self.get(), writer, at, T::__save)
             }
         }
+
+        crate::engine::by_value!([T] $Cell<T>);
 
         impl<T: Load> Load for $Cell<T> {
             const __REFS: Refs = T::__REFS;

@@ -99,9 +99,14 @@ macro_rules! through_adapter {
             }
         };
     };
+    (load [$($T:ident),*] [$($more:tt)*] $type:ty as $($rest:tt)*) => {
+        $crate::engine::by_value!([$($T,)* $($more)*] $type);
+        $crate::impls::containers::through_adapter!(load_only [$($T),*] [$($more)*] $type as $($rest)*);
+    };
+    // For a container that implements `Pointee` by itself.
     (
-        load [$($T:ident),*] [$($more:tt)*] $type:ty as $adapter:ty, $kind:ty, $batching:ty
-        $(, where [$($bound:tt)*])? $(, version: $version:expr)?
+        load_only [$($T:ident),*] [$($more:tt)*] $type:ty as $adapter:ty, $kind:ty, $batching:ty
+        $(, where [$($bound:tt)*])?
     ) => {
         const _: () = {
             use $crate::impls::store_as::{LoadAs};
@@ -114,7 +119,6 @@ macro_rules! through_adapter {
                 Self: 'static $(+ $($bound)*)?,
             {
                 const __REFS: Refs = <$adapter as LoadAs<Self, $kind, ()>>::REFS;
-                $(const __VERSION: u32 = $version;)?
                 type __Batching = $batching;
 
                 fn __expected() -> Expected {

@@ -3,7 +3,7 @@
 pub(crate) mod adapter;
 mod arrays;
 pub(crate) mod as_proxy;
-mod cells;
+pub(crate) mod cells;
 pub(crate) mod checks;
 pub(crate) mod containers;
 pub(crate) mod custom;
@@ -14,13 +14,13 @@ pub(crate) mod maps;
 pub(crate) mod numbers;
 mod options;
 pub(crate) mod own_history;
-mod pointers;
+pub(crate) mod pointers;
 pub(crate) mod proxies;
 pub(crate) mod read_from;
 pub(crate) mod sequences;
 #[cfg_attr(not(feature = "serde"), path = "serde_bridge/absent.rs")]
 pub(crate) mod serde_bridge;
-mod shared_pointers;
+pub(crate) mod shared_pointers;
 mod std_types;
 pub(crate) mod store_as;
 mod text;

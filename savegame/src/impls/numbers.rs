@@ -23,6 +23,8 @@ macro_rules! leaves {
             }
         }
 
+        crate::engine::by_value!([] $type);
+
         impl Load for $type {
             const __REFS: Refs = Refs::None;
             type __Batching = $batching;

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use super::containers::{nest_adapter, through_adapter};
-use super::store_as::Same;
+use super::containers::nest_adapter;
 use crate::engine::batch::{BatchLayout, RowMut};
-use crate::engine::{Load, LoadBatching, Reader, Refs, Save, SaveBatching, Unbatched, Walker, Writer};
+use crate::engine::{
+    ByValue, Load, LoadBatching, Pointee, Reader, Refs, Save, SaveBatching, Unbatched, Walker, Writer,
+};
 use crate::error::Result;
 use crate::hints::prefetch;
 use crate::schema::{Expected, Handle, Saved};
@@ -80,7 +81,74 @@ nest_adapter!(
     parts: |value| std::iter::once(&mut **value), std::iter::once(&**value),
 );
 
-through_adapter!(load [T] [] Box<T> as Box<Same>, [Same; 1], Unbatched, version: T::__VERSION);
+/// What `Load` has, for a `T` that need not be sized.
+#[allow(missing_docs)]
+pub trait LoadPointee<T: ?Sized> {
+    const REFS: Refs;
+    const VERSION: u32 = 1;
+
+    fn expected() -> Expected;
+    fn load_box(reader: &mut Reader<'_>, at: Handle) -> Result<Box<T>>;
+    fn walk(value: &mut T, walker: &mut Walker<'_>);
+    fn walk_shared(value: &T, walker: &mut Walker<'_>);
+}
+
+impl<T: Load> LoadPointee<T> for ByValue {
+    const REFS: Refs = T::__REFS;
+    const VERSION: u32 = T::__VERSION;
+
+    fn expected() -> Expected {
+        T::__expected()
+    }
+
+    #[inline(always)]
+    fn load_box(reader: &mut Reader<'_>, at: Handle) -> Result<Box<T>> {
+        load_box::<T, T::__Batching>(reader, at)
+    }
+
+    #[inline]
+    fn walk(value: &mut T, walker: &mut Walker<'_>) {
+        value.__walk(walker);
+    }
+
+    #[inline]
+    fn walk_shared(value: &T, walker: &mut Walker<'_>) {
+        value.__walk_shared(walker);
+    }
+}
+
+crate::engine::by_value!([T: Pointee + ?Sized] Box<T>);
+
+impl<T: Pointee<__Loader: LoadPointee<T>> + ?Sized + 'static> Load for Box<T> {
+    const __REFS: Refs = <T::__Loader>::REFS;
+    const __VERSION: u32 = <T::__Loader>::VERSION;
+    type __Batching = Unbatched;
+
+    fn __expected() -> Expected {
+        <T::__Loader>::expected()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        <T::__Loader>::load_box(reader, at)
+    }
+
+    #[inline]
+    fn __walk(&mut self, walker: &mut Walker<'_>) {
+        if const { Self::__REFS.any() } {
+            <T::__Loader>::walk(self, walker);
+        }
+    }
+
+    #[inline]
+    fn __walk_shared(&self, walker: &mut Walker<'_>) {
+        if const { Self::__REFS.any() } {
+            <T::__Loader>::walk_shared(self, walker);
+        }
+    }
+}
+
+crate::engine::by_value!([T: ToOwned + ?Sized] Cow<'static, T>);
 
 impl<T: ToOwned<Owned: Load> + ?Sized> Load for Cow<'static, T> {
     const __REFS: Refs = <T::Owned>::__REFS;

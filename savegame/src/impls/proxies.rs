@@ -62,6 +62,8 @@ macro_rules! stored_as {
             use $crate::engine::{Load, LoadBatching, Reader, Refs};
             use $crate::schema::{Expected, Handle};
 
+            $crate::engine::by_value!([] $type);
+
             impl Load for $type {
                 const __REFS: Refs = Refs::None;
                 type __Batching = StandIn;
@@ -142,6 +144,8 @@ impl<T, A: SaveAs<T, Kind, By>, Kind, By> Save for Through<&T, A, Kind, By> {
         writer.one::<T, A::Batching>(self.0, at)
     }
 }
+
+crate::engine::by_value!([T, A, Kind, Mark] Through<T, A, Kind, Mark>);
 
 /// It is unwrapped as soon as it is loaded, so it is never walked.
 impl<T, A: LoadAs<T, Kind, Mark>, Kind, Mark> Load for Through<T, A, Kind, Mark>

@@ -150,6 +150,7 @@ through_adapter!(save [T] [] LinkedList<T> as LinkedList<Same>, [Same; 1], Unbat
 
 impl<T: Save> Save for [T] {
     const __REFS: Refs = T::__REFS;
+    const __SHARING: crate::engine::Sharing = crate::engine::Sharing::Slice;
     type __Batching = Sequence<T>;
 
     fn __saved() -> Saved {

@@ -4,14 +4,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::pointers::OnHeap;
-use crate::engine::{Load, Reader, Refs, Save, Unbatched, Writer};
+use crate::engine::{Load, Reader, Refs, Save, Sharing, Unbatched, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Leaf, Saved};
 
 macro_rules! save_text {
-    ($batching:ty; $($type:ty $(: $overhead:expr)?),*) => {$(
+    ($($type:ty: $batching:ty, $sharing:ident;)*) => {$(
         impl Save for $type {
             const __REFS: Refs = Refs::None;
+            const __SHARING: Sharing = Sharing::$sharing;
             type __Batching = $batching;
 
             fn __saved() -> Saved {
@@ -20,7 +21,6 @@ macro_rules! save_text {
 
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-                $(writer.budget.spend($overhead)?;)?
                 writer.put_text(at.column(), self)
             }
         }
@@ -29,6 +29,8 @@ macro_rules! save_text {
 
 macro_rules! load_text {
     ($($type:ty $(: $overhead:expr)?),*) => {$(
+        crate::engine::by_value!([] $type);
+
         impl Load for $type {
             const __REFS: Refs = Refs::None;
             type __Batching = Unbatched;
@@ -47,8 +49,11 @@ macro_rules! load_text {
 }
 
 /// A shared string's two counts, and its padding.
-const SHARED: u64 = 24;
+pub(super) const SHARED: u64 = 24;
 
-save_text!(Unbatched; str);
-save_text!(OnHeap; String, Rc<str>: SHARED, Arc<str>: SHARED);
+save_text! {
+    str: Unbatched, Copied;
+    String: OnHeap, Object;
+}
+
 load_text!(String, Box<str>, Rc<str>: SHARED, Arc<str>: SHARED);

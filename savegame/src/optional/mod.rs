@@ -4,6 +4,8 @@
 pub mod bevy;
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 #[cfg(any(feature = "bevy-0_20", feature = "hecs-0_11"))]
 mod ecs;
 #[cfg(feature = "hecs-0_11")]

@@ -28,6 +28,8 @@ impl<T> Save for Targeter<T> {
     }
 }
 
+crate::engine::by_value!([T] Targeter<T>);
+
 impl<T: 'static> Load for Targeter<T> {
     const __REFS: Refs = Refs::Direct;
     type __Batching = Rows<4, 2>;

@@ -94,6 +94,10 @@ macro_rules! foreign_id {
                 }
             }
 
+            impl __savegame::Pointee for $Id {
+                type __Loader = __savegame::ByValue;
+            }
+
             impl __savegame::Load for $Id {
                 const __REFS: __savegame::Refs = __savegame::Refs::Direct;
                 type __Batching = __savegame::Unbatched;

@@ -83,6 +83,8 @@ impl<Id: Copy + 'static, K: ForeignId<Id>> Save for Roster<Id, K> {
     }
 }
 
+crate::engine::by_value!([Id: Copy + 'static, K: ForeignId<Id>] Roster<Id, K>);
+
 impl<Id: Copy + 'static, K: ForeignId<Id>> Load for Roster<Id, K> {
     const __REFS: Refs = Refs::None;
     type __Batching = Unbatched;

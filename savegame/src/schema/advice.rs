@@ -91,6 +91,13 @@ impl Advisor {
         )
     }
 
+    pub(crate) fn unknown_implementor(name: &str) -> String {
+        format!(
+            "if it was renamed, write `was = \"{name}\"` in the `#[savegame::dynamic]` of the `impl` that replaces it; if \
+             it is in a crate that nothing else uses, write `use that_crate as _;`"
+        )
+    }
+
     pub(crate) fn changed_steps(&self, ChangedSteps { number, now, then }: ChangedSteps) -> String {
         let fix = match now > then {
             true => format!("give the new step a new number, as in `#[migrate({}, ...)]`", self.next),

@@ -124,14 +124,16 @@ fn shares_a_place(layout: &Layout, bindings: &[Binding]) -> bool {
 }
 
 /// Takes the names off a type, and keeps any `advice` among them.
-fn unnamed(mut expected: Expected, advice: &mut Option<Advice>) -> Expected {
+fn unnamed(mut expected: Expected, advice: &mut Option<Advice>) -> Result<Expected> {
     while let Expected::Named(name, inner) = expected {
-        if let Name::Advice(own) = name {
-            *advice = Some(own);
+        match name {
+            Name::Advice(own) => *advice = Some(own),
+            Name::Fault(fault) => return Err(mismatch::mismatch(fault)),
+            _ => {}
         }
         expected = inner();
     }
-    expected
+    Ok(expected)
 }
 
 struct Binder<'a> {
@@ -177,7 +179,7 @@ impl Binder<'_> {
     fn request(&mut self, place: PlaceId, mut expected: Expected, owner: Owner) -> Result<usize> {
         let binding = self.bindings.len();
         let (mut identities, mut advice) = (Vec::new(), None);
-        expected = unnamed(expected, &mut advice);
+        expected = unnamed(expected, &mut advice)?;
         while let Expected::Alias(id, _) | Expected::Derived(id, _) = expected {
             if let Some(&known) = self.known.get(&(place, id)) {
                 return Ok(known);
@@ -187,7 +189,7 @@ impl Binder<'_> {
             }
             identities.push(id);
             let Expected::Alias(_, inner) = expected else { break };
-            expected = unnamed(inner(), &mut advice);
+            expected = unnamed(inner(), &mut advice)?;
         }
         self.known.extend(identities.into_iter().map(|id| ((place, id), binding)));
 

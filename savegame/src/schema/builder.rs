@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::description::{INNER_SECTIONS, Saved, SavedBody, SavedRecord, SavedType, Table};
+use super::description::{INNER_SECTIONS, Name, Saved, SavedBody, SavedRecord, SavedType, Table};
 use super::graft::Graft;
 use super::shape::{FIRST_COMPOSITE, Kind, Schema, Shape, ShapeId};
 use crate::error::{Error, ErrorKind, Result};
@@ -56,14 +56,14 @@ struct Builder {
     /// The shapes of the tables that were copied from a stored schema, which come first.
     copied_tables: Vec<ShapeId>,
     tables: Vec<(TypeId, fn() -> Saved)>,
-    has_inner_sections: bool,
+    fault: Option<&'static str>,
 }
 
 impl Builder {
     fn finish(mut self) -> Result<Schema> {
         self.add_tables();
-        if self.has_inner_sections {
-            return Err(Error::new(ErrorKind::Unsavable, INNER_SECTIONS));
+        if let Some(fault) = self.fault {
+            return Err(Error::new(ErrorKind::Unsavable, fault));
         }
         // Only a transparent type that is nothing but a pointer to itself fails this.
         self.schema.validate().map_err(|_| Error::new(ErrorKind::Unsavable, "a transparent type holds only itself"))?;
@@ -85,19 +85,22 @@ impl Builder {
                 self.known.insert(id, shape);
                 shape
             }
+            Saved::Named(Name::Fault(fault), _) => self.refuse(fault),
             Saved::Named(_, inner) | Saved::Rebuilt { inner, .. } => self.add(inner()),
             Saved::Id(kind) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
             Saved::Strong(table, object) => self.add_pointer(Kind::Strong, table, object),
             Saved::Weak(table, object) => self.add_pointer(Kind::Weak, table, object),
-            Saved::Sections => {
-                self.has_inner_sections = true;
-                self.push(Shape::new(Kind::Tuple))
-            }
+            Saved::Sections => self.refuse(INNER_SECTIONS),
             container => {
                 let (kind, children) = container.structure().expect("the rest are containers");
                 self.add_parent(Shape::new(kind), children, |this, child| this.add(child()))
             }
         }
+    }
+
+    fn refuse(&mut self, fault: &'static str) -> ShapeId {
+        self.fault = Some(fault);
+        self.push(Shape::new(Kind::Tuple))
     }
 
     fn add_pointer(&mut self, kind: fn(u32) -> Kind, table: Table, object: fn() -> Saved) -> ShapeId {

@@ -8,6 +8,11 @@ use super::shape::{Kind, Leaf};
 pub(super) const INNER_SECTIONS: &str =
     "`Sections` has to be the root of a save; put the values around it in sections of their own";
 
+/// Whether an enum of this name stands for a trait object, with a variant for each implementor.
+pub(crate) fn is_trait_object(name: &str) -> bool {
+    name.starts_with("dyn ")
+}
+
 /// One level of a type. Children are functions, so that recursive types can be described.
 /// `D` is what a derive says about its type, which differs between saving and loading.
 #[allow(missing_docs)]
@@ -50,6 +55,8 @@ pub enum Name {
     /// What each type that a field stores through serde would load by itself, if it is `Load`.
     Bridged(&'static [Option<fn() -> Expected>]),
     Advice(Advice),
+    /// Why the type can be neither saved nor loaded.
+    Fault(&'static str),
 }
 
 /// What a struct or an enum of the library's says when a file has another type, since a game cannot write an

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 
 use super::advice::{Advisor, is_helper};
-use super::description::{Absence, Advice, Expected, ExpectedBody, ExpectedRecord, ExpectedType, INNER_SECTIONS};
+use super::description::{
+    Absence, Advice, Expected, ExpectedBody, ExpectedRecord, ExpectedType, INNER_SECTIONS, is_trait_object,
+};
 use super::layout::{Layout, PlaceId};
 use super::matching::{Mismatch, RecordMatch};
 use super::shape::{Kind, Shape, abridge};
@@ -22,7 +24,7 @@ pub(super) enum Owner {
     },
 }
 
-fn mismatch(message: impl Display) -> Error {
+pub(super) fn mismatch(message: impl Display) -> Error {
     Error::new(ErrorKind::Mismatch, message)
 }
 
@@ -176,6 +178,12 @@ impl Layout {
             return Error::damaged("a variant's number is out of range");
         };
         let name = abridge(&self.shape(variant).name);
+        if is_trait_object(today) {
+            let fix = Advisor::unknown_implementor(name);
+            return mismatch(format_args!(
+                "`{today}` has no implementor `{name}`; {fix}; if a later release added it, update the game"
+            ));
+        }
         let fix = Advisor::unknown_variant(name, version.max(self.shape(place).version.saturating_add(1)));
         mismatch(format_args!("`{today}` has no variant `{name}`; {fix}; if a later release added it, update the game"))
     }

@@ -112,6 +112,8 @@ impl<V: Erased + ?Sized> Sections<V> {
     }
 }
 
+crate::engine::by_value!([V: Erased + ?Sized] Sections<V>);
+
 impl<V: Erased + ?Sized> Load for Sections<V> {
     const __REFS: Refs = Refs::Derived;
     type __Batching = Unbatched;

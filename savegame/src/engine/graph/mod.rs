@@ -1,6 +1,7 @@
 //! Objects that several owners share. Each is stored once, after everything that it owns, so that
 //! neither saving nor loading recurses along a chain of them.
 
+mod coerced;
 mod dead_keys;
 mod loading;
 mod object;

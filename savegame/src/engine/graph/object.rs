@@ -8,6 +8,9 @@ use crate::schema::Handle;
 pub(crate) trait SavedObject {
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
     fn size(&self) -> usize;
+    fn is_trait_object(&self) -> bool;
+    /// The pointer's type.
+    fn rust_name(&self) -> &'static str;
 }
 
 /// An object's table, and where it is in memory.

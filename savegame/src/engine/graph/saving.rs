@@ -24,7 +24,7 @@ pub(super) struct Node {
     pub(super) numbered: Numbered,
     /// Its group, while it may still swap ids with a twin.
     pub(super) group: Option<usize>,
-    is_owned: bool,
+    pub(super) is_owned: bool,
     edges: Range<usize>,
     pieces: Range<usize>,
 }
@@ -168,7 +168,7 @@ impl Writer<'_> {
         self.plan.layout.reach(self.plan.layout.tables()[table as usize])
     }
 
-    fn in_table(&self, error: Error, index: usize) -> Error {
+    pub(super) fn in_table(&self, error: Error, index: usize) -> Error {
         let position = 1 + self.objects.nodes[index].address.0 as usize;
         error.under(self.plan.layout.step(0, position, &format!("[{}]", index + 1)))
     }
@@ -176,6 +176,7 @@ impl Writer<'_> {
     /// Stores every object that the value owns. Returns whether any `Weak` comes before its target.
     pub(in crate::engine) fn put_objects(&mut self) -> Result<bool> {
         let (gathered, pieces) = self.gather_objects()?;
+        self.check_coerced()?;
         let order = self.order_objects()?;
         let FoundObjects { reserved, nodes, edges, .. } = take(&mut self.objects);
         let (mut is_built, mut is_awaited) = (vec![false; nodes.len()], vec![false; nodes.len()]);

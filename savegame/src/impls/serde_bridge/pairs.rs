@@ -27,6 +27,8 @@ impl<K: Save, V: Save> Save for Pairs<K, V> {
     }
 }
 
+crate::engine::by_value!([K, V] Pairs<K, V>);
+
 impl<K: Load, V: Load> Load for Pairs<K, V> {
     const __REFS: Refs = Refs::None;
     type __Batching = Unbatched;

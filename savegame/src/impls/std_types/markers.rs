@@ -24,6 +24,8 @@ impl<T: ?Sized> Save for PhantomData<T> {
     }
 }
 
+crate::engine::by_value!([T: ?Sized] PhantomData<T>);
+
 impl<T: ?Sized + 'static> Load for PhantomData<T> {
     const __REFS: Refs = Refs::None;
     type __Batching = Unbatched;

@@ -10,7 +10,7 @@ use super::print::spell;
 use super::spelling::old_form;
 use crate::schema::{
     Absence, Advisor, Expected, ExpectedRecord, ExpectedType, FieldMatch, Kind, Limit, Match, Mismatch, Shape,
-    match_record, match_shape,
+    is_trait_object, match_record, match_shape,
 };
 
 #[derive(Default)]
@@ -298,6 +298,14 @@ impl<'a> Checker<'a> {
                 let variants = variants.iter().filter_map(|(variant, record)| {
                     let mut shipped = shipped(derived);
                     let Some((claim, expected)) = expected.find(variant, version) else {
+                        if is_trait_object(derived.name) {
+                            // No attribute removes an implementor, so only the game can say that its saves are retired.
+                            let (name, fix) = (derived.name, Advisor::unknown_implementor(variant));
+                            let doubt =
+                                format!("the implementor `{variant}` of `{name}` has shipped, and is gone; {fix}");
+                            self.verdict.doubts.push(doubt);
+                            return None;
+                        }
                         let (fix, retire) =
                             (self.fix(Advisor::unknown_variant(variant, shipped.advisor.next)), shipped.or_retire());
                         self.verdict

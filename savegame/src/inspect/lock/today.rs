@@ -38,10 +38,7 @@ pub(super) fn describe(roots: &Roots<'_>) -> Result<Lock, String> {
         };
         lock.define(&name, Definition { version: derived.version, body });
     }
-    match describer.has_sections {
-        true => Err("sections are registered at run time, so call `assert_locked` on the `Sections` value".to_owned()),
-        false => Ok(lock),
-    }
+    describer.fault.map_or(Ok(lock), |fault| Err(fault.to_owned()))
 }
 
 #[derive(Default)]
@@ -51,7 +48,7 @@ struct Describer {
     waiting: Vec<(String, &'static SavedType)>,
     /// The transparent types that are being spelt out.
     open: Vec<TypeId>,
-    has_sections: bool,
+    fault: Option<&'static str>,
 }
 
 impl Describer {
@@ -65,6 +62,7 @@ impl Describer {
                 self.waiting.extend(self.seen.insert(id).then(|| (name.clone(), derived)));
                 Type::Derived(name)
             }
+            Saved::Named(Name::Fault(fault), _) => self.refuse(fault),
             Saved::Named(name, inner) => {
                 Label::of(name).into_iter().fold(self.spell(inner()), |inner, label| Type::Named(inner.into(), label))
             }
@@ -75,11 +73,16 @@ impl Describer {
                 self.open.pop();
                 spelt
             }
-            other => {
-                self.has_sections |= matches!(other, Saved::Sections);
-                Type::Any
+            Saved::Sections => {
+                self.refuse("sections are registered at run time, so call `assert_locked` on the `Sections` value")
             }
+            _ => Type::Any,
         }
+    }
+
+    fn refuse(&mut self, fault: &'static str) -> Type {
+        self.fault = Some(fault);
+        Type::Any
     }
 
     fn record(&mut self, record: &SavedRecord) -> Record {

@@ -70,6 +70,8 @@ macro_rules! wrappers {
             }
         }
 
+        crate::engine::by_value!([$($V: Load)?] $Wrapper);
+
         impl<$($V: Load)?> Load for $Wrapper {
             const __REFS: Refs = Refs::Direct;
             type __Batching = Unbatched;

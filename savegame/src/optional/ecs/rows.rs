@@ -77,6 +77,8 @@ impl<Id, T, S: Storing<T>> Save for Rows<Id, T, S> {
     }
 }
 
+crate::engine::by_value!([Id: ForeignId + Copy, T: 'static, S: Storing<T>] Rows<Id, T, S>);
+
 impl<Id: ForeignId + Copy, T: 'static, S: Storing<T>> Load for Rows<Id, T, S> {
     const __REFS: Refs = Refs::Derived;
     type __Batching = Unbatched;

@@ -37,6 +37,8 @@ impl<T> Save for SafeRef<T> {
     }
 }
 
+crate::engine::by_value!([T] SafeRef<T>);
+
 impl<T: 'static> Load for SafeRef<T> {
     const __REFS: Refs = Refs::Direct;
     type __Batching = Unbatched;
@@ -87,6 +89,8 @@ impl<T: Save> Save for Owned<T> {
         self.0.as_ref().ok_or_else(|| Error::new(ErrorKind::Unsavable, problem))?.__save(writer, at)
     }
 }
+
+crate::engine::by_value!([T] Owned<T>);
 
 impl<T: Load> Load for Owned<T> {
     const __REFS: Refs = T::__REFS;
@@ -147,6 +151,8 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Region<T, P> {
     }
 }
 
+crate::engine::by_value!([T, P: Place] Region<T, P>);
+
 impl<T: Load, P: Place<Region: Load> + Load> Load for Region<T, P> {
     const __REFS: Refs = Refs::Derived;
     type __Batching = Unbatched;
@@ -191,6 +197,8 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for LedgerPage<T, P> {
     }
 }
 
+crate::engine::by_value!([T, P: Place] LedgerPage<T, P>);
+
 impl<T: Load, P: Place<Region: Load> + Load> Load for LedgerPage<T, P> {
     const __REFS: Refs = Refs::Derived;
     type __Batching = Unbatched;
@@ -224,6 +232,8 @@ impl<T: Save, P: Place<Region: Save> + Save> Save for Objects<T, P> {
         self.lend_where(|_| true)?.__save(writer, at)
     }
 }
+
+crate::engine::by_value!([T, P: Place] Objects<T, P>);
 
 impl<T: Load, P: Place<Region: Load> + Load> Load for Objects<T, P> {
     const __REFS: Refs = Refs::Derived;

@@ -50,6 +50,8 @@ impl Save for World {
     }
 }
 
+crate::engine::by_value!([] World);
+
 impl Load for World {
     const __REFS: Refs = Refs::Derived;
     type __Batching = Unbatched;

@@ -64,6 +64,8 @@ impl Save for Name {
     }
 }
 
+crate::engine::by_value!([] Name);
+
 impl Load for Name {
     const __REFS: Refs = Refs::None;
     type __Batching = Unbatched;
@@ -171,6 +173,8 @@ impl<K: Save, V: Save, const N: usize> Save for FixedMap<K, V, N> {
         )
     }
 }
+
+crate::engine::by_value!([K, V, const N: usize] FixedMap<K, V, N>);
 
 impl<K: Load + Ord, V: Load, const N: usize> Load for FixedMap<K, V, N> {
     const __REFS: Refs = V::__REFS;

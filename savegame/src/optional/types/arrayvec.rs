@@ -52,6 +52,8 @@ impl<const N: usize> Save for ArrayString<N> {
     }
 }
 
+crate::engine::by_value!([const N: usize] ArrayString<N>);
+
 impl<const N: usize> Load for ArrayString<N> {
     const __REFS: Refs = Refs::None;
     type __Batching = Unbatched;
