@@ -4,6 +4,7 @@ mod arenas;
 mod deferred;
 mod foreign;
 mod ids;
+mod lent;
 mod report;
 mod version;
 
@@ -15,6 +16,7 @@ pub use deferred::Stage;
 pub(crate) use deferred::as_world;
 pub(crate) use foreign::{NO_ENTITY, NewIds, Numbering, UNSAVED, entity_columns};
 pub(crate) use ids::{IdMaps, REMOVED, unnamed_id};
+pub use lent::Loan;
 pub use report::{Affected, Dangling, LoadReport, Migrated, Outcome};
 pub use version::Version;
 
@@ -50,6 +52,7 @@ impl UserValues {
 /// What an [`Adapter`](crate::Adapter) can reach while saving.
 pub struct SaveContext<'a> {
     pub(crate) user: &'a mut UserValues,
+    pub(crate) loans: &'a [Loan<'a>],
 }
 
 impl SaveContext<'_> {
@@ -83,6 +86,7 @@ impl SaveContext<'_> {
 /// ```
 pub struct LoadContext<'a> {
     pub(crate) user: &'a mut UserValues,
+    pub(crate) loans: &'a [Loan<'a>],
     pub(crate) report: LoadReport,
     /// The type of the value being loaded, and its name.
     root: (TypeId, &'static str),
@@ -110,6 +114,7 @@ impl<'a> LoadContext<'a> {
     pub(crate) fn new(user: &'a mut UserValues, report: LoadReport, root: (TypeId, &'static str)) -> Self {
         Self {
             user,
+            loans: &[],
             report,
             root,
             is_capture: false,

@@ -79,6 +79,11 @@ pub trait Save {
     #[doc(hidden)]
     #[inline]
     fn __runtime(&self, _visit: &mut dyn FnMut(&dyn RuntimeRoot)) {}
+
+    /// Adds what a root lends to its save's adapters.
+    #[doc(hidden)]
+    #[inline]
+    fn __loans<'a>(&'a self, _loans: &mut Vec<crate::context::Loan<'a>>) {}
 }
 
 /// A type that can be loaded. Derive it: its items are hidden, and change between releases.

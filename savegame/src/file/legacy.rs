@@ -1,12 +1,13 @@
 //! Files from before a game used this library.
 
-use super::{Compression, Saver};
+use super::{Compression, Lending, Saver};
+use crate::context::Loan;
 use crate::engine::Save;
 use crate::error::{Error, ErrorKind, GameError, Result};
 use crate::limits::Limits;
 
 /// Returns the file as a save, or else why it is not in this parser's format.
-type Parser = Box<dyn FnMut(&[u8], Limits) -> Result<Result<Vec<u8>>, GameError> + Send>;
+type Parser = Box<dyn FnMut(&[u8], Limits, &[Loan<'_>]) -> Result<Result<Vec<u8>>, GameError> + Send>;
 
 #[derive(Default)]
 pub(super) struct Parsers(Vec<Parser>);
@@ -16,8 +17,9 @@ impl Parsers {
         &mut self,
         mut parse: impl FnMut(&[u8]) -> Result<Old, E> + Send + 'static,
     ) {
-        self.0.push(Box::new(move |bytes, limits| {
+        self.0.push(Box::new(move |bytes, limits, loans| {
             let old = parse(bytes).map_err(Into::into)?;
+            let old = Lending { to: &old, loans: loans.to_vec() };
             Ok(Saver::new().ids_by_number().limits(limits).packing(false).compression(Compression::None).to_bytes(&old))
         }));
     }
@@ -27,10 +29,10 @@ impl Parsers {
     }
 
     /// The file as a save of the old types, by the first parser that accepts it.
-    pub(super) fn convert(&mut self, bytes: &[u8], limits: Limits) -> Result<Vec<u8>> {
+    pub(super) fn convert(&mut self, bytes: &[u8], limits: Limits, loans: &[Loan<'_>]) -> Result<Vec<u8>> {
         let mut refusals = Vec::new();
         for parse in &mut self.0 {
-            match parse(bytes, limits) {
+            match parse(bytes, limits, loans) {
                 Ok(converted) => return converted,
                 Err(refusal) => refusals.push(refusal.to_string()),
             }

@@ -11,9 +11,9 @@ use super::header::{HeaderView, check_signature};
 use super::legacy::Parsers;
 use super::load_order::{self, Root};
 use super::names::LoadedNames;
-use super::{Capture, Header, Progress};
+use super::{Capture, Header, Lending, Progress};
 use crate::content::Content;
-use crate::context::{LoadContext, LoadReport, UserValues, Version};
+use crate::context::{LoadContext, LoadReport, Loan, UserValues, Version};
 use crate::engine::{BlockSource, Load, Reader, Save, Streams};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits};
@@ -168,8 +168,7 @@ impl Loader {
     /// [`NotFound`](crate::ErrorKind::NotFound) if there is no such file, and [`Io`](crate::ErrorKind::Io) if it cannot
     /// be read. Otherwise as for [`from_bytes`](Self::from_bytes).
     pub fn load<T: Load>(&mut self, path: impl AsRef<Path>) -> Result<(T, LoadReport)> {
-        let path = path.as_ref();
-        self.read_file(path).and_then(|bytes| self.from_bytes(&bytes)).map_err(|error| error.in_file(path))
+        Lending::to(self).load(path)
     }
 
     /// Loads a save from memory, and reports what was changed on the way.
@@ -185,8 +184,12 @@ impl Loader {
     /// - [`Cancelled`](crate::ErrorKind::Cancelled) if the [`progress`](Self::progress) callback breaks.
     #[allow(clippy::wrong_self_convention, reason = "it mirrors `savegame::from_bytes`")]
     pub fn from_bytes<T: Load>(&mut self, bytes: &[u8]) -> Result<(T, LoadReport)> {
+        self.load_bytes(bytes, &[])
+    }
+
+    pub(crate) fn load_bytes<T: Load>(&mut self, bytes: &[u8], loans: &[Loan<'_>]) -> Result<(T, LoadReport)> {
         let mut value = None::<T>;
-        let report = self.load_any(bytes, &mut value).map_err(Error::blame_io_on_game)?;
+        let report = self.load_any(bytes, loans, &mut value).map_err(Error::blame_io_on_game)?;
         Ok((value.expect("a load that succeeds leaves a value"), report))
     }
 
@@ -222,17 +225,17 @@ impl Loader {
         Ok(bytes)
     }
 
-    fn load_any(&mut self, bytes: &[u8], root: &mut dyn Root) -> Result<LoadReport> {
+    fn load_any(&mut self, bytes: &[u8], loans: &[Loan<'_>], root: &mut dyn Root) -> Result<LoadReport> {
         match check_signature(bytes) {
             Err(error) if error.kind() == ErrorKind::NotASave && !self.legacy.is_empty() => {
-                let converted = self.legacy.convert(bytes, self.limits)?;
-                self.load_save(&converted, true, root)
+                let converted = self.legacy.convert(bytes, self.limits, loans)?;
+                self.load_save(&converted, true, loans, root)
             }
-            _ => self.load_save(bytes, false, root),
+            _ => self.load_save(bytes, false, loans, root),
         }
     }
 
-    fn load_save(&mut self, bytes: &[u8], legacy: bool, root: &mut dyn Root) -> Result<LoadReport> {
+    fn load_save(&mut self, bytes: &[u8], legacy: bool, loans: &[Loan<'_>], root: &mut dyn Root) -> Result<LoadReport> {
         let file = Checked::open(bytes, self.limits, |header| self.check_game(header.game))?;
         let (header, schema) = (&file.header, self.decoder.schema(&file)?);
         let root_type = (root.identity().0, root.expected());
@@ -248,7 +251,7 @@ impl Loader {
             || translation.is_some_and(|translation| translation.is_changed);
         let report = LoadReport { game_version, content_changed, legacy, ..LoadReport::of(plan) };
         let mut context = LoadContext::new(&mut self.user, report, root.identity());
-        context.has_names = header.content.is_some();
+        (context.loans, context.has_names) = (loans, header.content.is_some());
         context.content = translation.map(|translation| translation as &dyn Any);
         let (report, spare) = self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
             let mut reader = Reader::new(plan, &mut self.streams, file.budget.clone(), file.raw_total, source, context);

@@ -12,7 +12,7 @@ use super::names::SavedNames;
 use super::output::{Buffered, Fixed, Output};
 use super::{Capture, Compression, Progress};
 use crate::content::Content;
-use crate::context::{LoadReport, SaveContext, UserValues, Version};
+use crate::context::{LoadReport, Loan, SaveContext, UserValues, Version};
 use crate::engine::{BlockSink, Columns, RuntimeRoot, Save, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
@@ -23,6 +23,7 @@ use crate::storage::{Disk, Replacement, Storage};
 trait Root {
     fn identity(&self) -> (TypeId, fn() -> Saved);
     fn runtime(&self, visit: &mut dyn FnMut(&dyn RuntimeRoot));
+    fn loans(&self) -> Vec<Loan<'_>>;
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()>;
 }
 
@@ -33,6 +34,12 @@ impl<T: Save + ?Sized> Root for &T {
 
     fn runtime(&self, visit: &mut dyn FnMut(&dyn RuntimeRoot)) {
         T::__runtime(self, visit);
+    }
+
+    fn loans(&self) -> Vec<Loan<'_>> {
+        let mut loans = Vec::new();
+        T::__loans(self, &mut loans);
+        loans
     }
 
     fn save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
@@ -66,7 +73,8 @@ impl Gatherer {
     }
 
     fn gather(&mut self, plan: &SavePlan, root: &dyn Root, sink: &mut dyn BlockSink) -> Result<()> {
-        let context = SaveContext { user: &mut self.user };
+        let loans = root.loans();
+        let context = SaveContext { user: &mut self.user, loans: &loans };
         let mut writer = Writer::new(plan, &mut self.columns, self.limits, &self.id_bounds, sink, context);
         root.save(&mut writer, plan.root)?;
         writer.finish()

@@ -51,6 +51,10 @@ macro_rules! save_pointee {
                 T::__runtime(self, visit);
             }
 
+            fn __loans<'s>(&'s self, loans: &mut Vec<crate::context::Loan<'s>>) {
+                T::__loans(self, loans);
+            }
+
             #[inline]
             fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 $(writer.budget.spend($size(&**self) as u64)?;)?

@@ -12,7 +12,7 @@ use super::{Persist, Registry, in_order};
 use crate::context::LoadReport;
 use crate::engine::{Load, Save};
 use crate::error::{Error, Result};
-use crate::file::Loader;
+use crate::file::{Lending, Loader};
 use crate::optional::ecs::{Direct, Rows, Storing, drop_unclaimed, take_entities};
 use crate::references::Allocator;
 use crate::sections::SyncSections;
@@ -44,8 +44,15 @@ pub struct Spawned {
 ///
 /// Any error of the loader, or `Mismatch` if the save is not of an ECS world. The world is left as it was.
 pub fn load(world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
-    let incoming = Incoming::prepare(world, mode, loader);
-    incoming.finish(world, loader.from_bytes(bytes))
+    Lending::to(world).load(mode, loader, bytes)
+}
+
+impl Lending<'_, &mut World> {
+    /// Does [`bevy_0_20::load`](load).
+    pub fn load(&mut self, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
+        let incoming = Incoming::prepare(self.to, mode, loader);
+        incoming.finish(self.to, loader.load_bytes(bytes, &self.loans))
+    }
 }
 
 /// A load that has begun, and the ids that are set aside for it.

@@ -1,5 +1,6 @@
 //! Loading a world: everything that can fail, and only then the changes.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 
 use hecs::{Entity, EntityBuilder, World};
@@ -9,7 +10,7 @@ use super::mark::{self, Mark, Marks};
 use super::{Registry, in_order};
 use crate::context::LoadReport;
 use crate::error::Result;
-use crate::file::Loader;
+use crate::file::{Lending, Loader};
 use crate::optional::ecs::{drop_unclaimed, take_entities};
 use crate::references::{Allocator, ForeignId};
 use crate::sections::SyncSections;
@@ -64,9 +65,7 @@ impl Registry {
     /// Any error of the loader. `Mismatch` if the save is not of an ECS world, or if the mode is `Exact` and
     /// the snapshot was not. The world is left as it was.
     pub fn load(&mut self, world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
-        self.catalog.prepare(loader, allocator(world, mode));
-        let (loaded, report) = loader.from_bytes(bytes)?;
-        self.apply(world, mode, loaded, report)
+        Lending::to(self).load(world, mode, loader, bytes)
     }
 
     /// Does [`load`](Self::load) from a slot, as [`Slots::load`] does.
@@ -78,10 +77,12 @@ impl Registry {
         slots: &mut Slots,
         name: &str,
     ) -> Result<Loaded<Spawned>> {
-        self.catalog.prepare(slots.loader_mut(), allocator(world, mode));
-        let Loaded { value, report, slot, recovered, conflict } = slots.load(name)?;
-        let value = self.apply(world, mode, value, report)?;
-        Ok(Loaded { report: value.report.clone(), value, slot, recovered, conflict })
+        Lending::to(self).load_slot(world, mode, slots, name)
+    }
+
+    /// Lends hooks and adapters a value for one load. To lend to a save, use [`Saver::lend`](crate::Saver::lend).
+    pub fn lend<'a, C: Any>(&mut self, value: &'a C) -> Lending<'a, &mut Self> {
+        Lending::to(self).lend(value)
     }
 
     fn apply(
@@ -131,5 +132,24 @@ impl Registry {
             Mode::Replace | Mode::Exact => (self.catalog.unclaimed, self.last_load) = (loaded.take_unclaimed(), load),
         }
         Ok(Spawned { entities, resources: loaded, report })
+    }
+}
+
+impl Lending<'_, &mut Registry> {
+    /// Does [`Registry::load`].
+    pub fn load(&mut self, world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
+        self.to.catalog.prepare(loader, allocator(world, mode));
+        let (loaded, report) = loader.load_bytes(bytes, &self.loans)?;
+        self.to.apply(world, mode, loaded, report)
+    }
+
+    /// Does [`Registry::load_slot`].
+    #[cfg(feature = "slots")]
+    pub fn load_slot(&mut self, world: &mut World, mode: Mode, slots: &mut Slots, name: &str) -> Result<Loaded<Spawned>> {
+        self.to.catalog.prepare(slots.loader_mut(), allocator(world, mode));
+        let mut slots = Lending { to: slots, loans: self.loans.clone() };
+        let Loaded { value, report, slot, recovered, conflict } = slots.load(name)?;
+        let value = self.to.apply(world, mode, value, report)?;
+        Ok(Loaded { report: value.report.clone(), value, slot, recovered, conflict })
     }
 }

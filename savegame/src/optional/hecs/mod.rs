@@ -189,7 +189,7 @@ impl Registry {
     ///
     /// As any query does, if a registered component is borrowed mutably.
     pub fn snapshot<'a>(&'a self, world: &'a World) -> Snapshot<'a> {
-        self.lend(&Chosen::new(world, in_order(self.saved_entities(world))), true)
+        self.gather(&Chosen::new(world, in_order(self.saved_entities(world))), true)
     }
 
     /// These entities alone, to be loaded with [`Mode::Beside`].
@@ -201,7 +201,7 @@ impl Registry {
         let entities = in_order(entities.into_iter().collect());
         match entities.iter().find(|&&entity| !world.contains(entity)) {
             Some(missing) => Err(no_such_entity(missing)),
-            None => Ok(self.lend(&Chosen::new(world, entities), false)),
+            None => Ok(self.gather(&Chosen::new(world, entities), false)),
         }
     }
 
@@ -216,7 +216,7 @@ impl Registry {
         let entities: Vec<_> = world.iter().map(|entity| entity.entity()).collect();
         let exact = exact::Exact::of(self, world, &entities)?;
         let chosen = Chosen::new(world, entities);
-        Ok(mark::lend(self.lend(&chosen, true), &chosen).with(exact::SECTION, exact).seal(self.sections()))
+        Ok(mark::lend(self.gather(&chosen, true), &chosen).with(exact::SECTION, exact).seal(self.sections()))
     }
 
     fn saved_entities(&self, world: &World) -> Vec<Entity> {
@@ -234,7 +234,7 @@ impl Registry {
         self.components.iter().find(|known| known.info.id() == component).map(|known| &*known.name)
     }
 
-    fn lend<'a>(&'a self, chosen: &Chosen<'a>, is_whole: bool) -> Snapshot<'a> {
+    fn gather<'a>(&'a self, chosen: &Chosen<'a>, is_whole: bool) -> Snapshot<'a> {
         let snapshot = self.catalog.lend(&chosen.entities, is_whole).of_other_world(self.is_other_world(chosen.world));
         let snapshot =
             self.components.iter().fold(snapshot, |snapshot, known| (known.lend)(snapshot, &known.name, chosen));

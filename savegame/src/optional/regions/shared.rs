@@ -20,7 +20,7 @@ use super::open_archives::Handles;
 use super::open_archives::Interruption;
 use super::options::Caps;
 use super::problem::{Problem, ProblemKind, unless_damaged};
-use crate::context::LoadReport;
+use crate::context::{LoadReport, Loan};
 use crate::engine::Load;
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Loader;
@@ -56,10 +56,10 @@ impl Record {
     }
 
     /// Plain bytes load too, if they are a save or a legacy parser knows them.
-    pub(super) fn load<T: Load>(&self, loader: &mut Loader) -> Result<(T, LoadReport)> {
+    pub(super) fn load<T: Load>(&self, loader: &mut Loader, loans: &[Loan<'_>]) -> Result<(T, LoadReport)> {
         let joined = self.schema.as_ref().map(|schema| [&schema.bytes, &self.payload[..]].concat());
         let (is_plain, bytes) = (joined.is_none(), joined.as_ref().unwrap_or(&self.payload));
-        loader.from_bytes(bytes).map_err(|error| match error.kind() {
+        loader.load_bytes(bytes, loans).map_err(|error| match error.kind() {
             ErrorKind::NotASave | ErrorKind::Damaged if is_plain && loader.header_from_bytes(bytes).is_err() => {
                 let message = "this record was stored with `save_bytes`, and is not a save; read it with `load_bytes`";
                 Error::new(ErrorKind::NotASave, message)

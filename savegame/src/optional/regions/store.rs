@@ -1,5 +1,6 @@
 //! A folder of records.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -14,10 +15,10 @@ use super::options::MakeLoader;
 use super::shared::{Record, Shared, lock};
 use super::writer::Writer;
 use super::{ArchiveInfo, Dictionary, Extent, Maintained, Maintenance, Options, Problem, Transaction, survey};
-use crate::context::LoadReport;
+use crate::context::{LoadReport, Loan};
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Loader, Saver};
+use crate::file::{Lending, Loader, Saver};
 
 /// A world's records, in a folder of append-only archives. See the [module](super) for an example.
 ///
@@ -131,8 +132,7 @@ impl<D: Dictionary> Store<D> {
     ///
     /// An error is not a missing record, so do not generate new land in its place.
     pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
-        let record = self.shared.load(self.position(&key)?, id)?;
-        record.map(|record| self.decode(&record, id).map_err(self.in_record(&key, id))).transpose()
+        Lending::to(self).load(key, id)
     }
 
     /// Loads a record with this loader in place of the store's, and reports what was changed on the way.
@@ -141,8 +141,12 @@ impl<D: Dictionary> Store<D> {
     ///
     /// As `load`.
     pub fn load_with<T: Load>(&self, loader: &mut Loader, key: D::Key, id: u64) -> Result<Option<(T, LoadReport)>> {
-        let record = self.shared.load(self.position(&key)?, id)?;
-        record.map(|record| self.decode_with(loader, &record, id).map_err(self.in_record(&key, id))).transpose()
+        Lending::to(self).load_with(loader, key, id)
+    }
+
+    /// Lends hooks and adapters a value for one load. To lend to a save, pass it `&Lending::to(&chunk).lend(&value)`.
+    pub fn lend<'a, C: Any>(&self, value: &'a C) -> Lending<'a, &Self> {
+        Lending::to(self).lend(value)
     }
 
     /// A record's bytes, or `None` if this key has no such record. Those of a typed record are an
@@ -236,13 +240,13 @@ impl<D: Dictionary> Store<D> {
         self.shared.position_of(id, likely)
     }
 
-    pub(super) fn decode<T: Load>(&self, record: &Record, id: u64) -> Result<T> {
-        self.with_loader(|loader| self.decode_with(loader, record, id)).map(|(value, _)| value)
+    pub(super) fn decode<T: Load>(&self, record: &Record, id: u64, loans: &[Loan<'_>]) -> Result<T> {
+        self.with_loader(|loader| self.decode_with(loader, record, id, loans)).map(|(value, _)| value)
     }
 
     /// Remembers a record that is beyond this build, so that it is not saved over.
-    fn decode_with<T: Load>(&self, loader: &mut Loader, record: &Record, id: u64) -> Result<(T, LoadReport)> {
-        let loaded = record.load(loader);
+    fn decode_with<T: Load>(&self, loader: &mut Loader, record: &Record, id: u64, loans: &[Loan<'_>]) -> Result<(T, LoadReport)> {
+        let loaded = record.load(loader, loans);
         match loaded.as_ref().map_err(Error::kind) {
             Err(kind @ (ErrorKind::TooNew | ErrorKind::WrongGame)) => {
                 lock(&self.refused).insert(id, (hash(&record.payload), kind));
@@ -293,6 +297,22 @@ impl<D: Dictionary> Store<D> {
         *lock(&self.writing_thread) = this_thread;
         let _turn = Turn(&self.writing_thread);
         write(writer, saver)
+    }
+}
+
+impl<D: Dictionary> Lending<'_, &Store<D>> {
+    /// Does [`Store::load`].
+    pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
+        let store = self.to;
+        let Some(record) = store.shared.load(store.position(&key)?, id)? else { return Ok(None) };
+        store.decode(&record, id, &self.loans).map(Some).map_err(store.in_record(&key, id))
+    }
+
+    /// Does [`Store::load_with`].
+    pub fn load_with<T: Load>(&self, loader: &mut Loader, key: D::Key, id: u64) -> Result<Option<(T, LoadReport)>> {
+        let store = self.to;
+        let Some(record) = store.shared.load(store.position(&key)?, id)? else { return Ok(None) };
+        store.decode_with(loader, &record, id, &self.loans).map(Some).map_err(store.in_record(&key, id))
     }
 }
 

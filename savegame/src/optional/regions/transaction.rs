@@ -1,5 +1,6 @@
 //! Changes that are committed together.
 
+use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
@@ -10,7 +11,7 @@ use super::shared::{Record, lock};
 use super::{Dictionary, Store};
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::Saver;
+use crate::file::{Lending, Saver};
 
 /// The loads, saves and deletes of one [`Store::transaction`].
 ///
@@ -63,8 +64,12 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
 
     /// Loads a record, as [`Store::load`] does.
     pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
-        let Some(record) = self.record(self.store.position(&key)?, id)? else { return Ok(None) };
-        self.store.decode(&record, id).map(Some).map_err(self.store.in_record(&key, id))
+        Lending::to(self).load(key, id)
+    }
+
+    /// Lends a value for one load, as [`Store::lend`] does.
+    pub fn lend<'c, C: Any>(&self, value: &'c C) -> Lending<'c, &Self> {
+        Lending::to(self).lend(value)
     }
 
     /// Loads a record's bytes, as [`Store::load_bytes`] does.
@@ -180,6 +185,15 @@ impl<'a, D: Dictionary> Transaction<'a, D> {
             Some(change) => Ok(change.to.as_ref().filter(|(at, _)| *at == position).map(|(_, record)| record.clone())),
             None => self.store.shared.load(position, id),
         }
+    }
+}
+
+impl<D: Dictionary> Lending<'_, &Transaction<'_, D>> {
+    /// Does [`Transaction::load`].
+    pub fn load<T: Load>(&self, key: D::Key, id: u64) -> Result<Option<T>> {
+        let store = self.to.store;
+        let Some(record) = self.to.record(store.position(&key)?, id)? else { return Ok(None) };
+        store.decode(&record, id, &self.loans).map(Some).map_err(store.in_record(&key, id))
     }
 }
 

@@ -102,7 +102,7 @@ impl Slots {
                 ours(progress)?;
                 lock(&theirs).as_mut().map_or(ControlFlow::Continue(()), |callback| callback(progress))
             }));
-            let loaded = catching_panics(|| folder.load(&name));
+            let loaded = catching_panics(|| folder.load(&name, &[]));
             *folder.loader.progress_mut() = lock(&games_own).take();
             let (loaded, head) = loaded?;
             found.get_or_init(|| head);

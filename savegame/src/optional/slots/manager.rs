@@ -1,5 +1,6 @@
 //! The game's handle on its save folder.
 
+use std::any::Any;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, fs};
@@ -13,7 +14,7 @@ use super::worker::Worker;
 use super::{Details, Loaded, Saved, Slot, SlotStatus};
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::{Capture, Loader, Saver};
+use crate::file::{Capture, Lending, Loader, Saver};
 use crate::limits::Limits;
 use crate::storage::{Disk, Storage, lock};
 
@@ -229,10 +230,12 @@ impl Slots {
     /// - Any other error of the loader. No backup is tried, since the file is sound and a backup would lose
     ///   progress.
     pub fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
-        let folder = self.idle();
-        let (loaded, head) = folder.load(name)?;
-        folder.note_received(head);
-        Ok(loaded)
+        Lending::to(self).load(name)
+    }
+
+    /// Lends hooks and adapters a value for one load. To lend to a save, pass it `&Lending::to(&world).lend(&value)`.
+    pub fn lend<'a, C: Any>(&mut self, value: &'a C) -> Lending<'a, &mut Self> {
+        Lending::to(self).lend(value)
     }
 
     /// Loads the slot named [`QUICKSAVE`](Self::QUICKSAVE).
@@ -359,6 +362,16 @@ impl Slots {
         let folder = folder.get_mut().unwrap_or_else(PoisonError::into_inner);
         folder.note_received(received);
         folder
+    }
+}
+
+impl Lending<'_, &mut Slots> {
+    /// Does [`Slots::load`].
+    pub fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
+        let folder = self.to.idle();
+        let (loaded, head) = folder.load(name, &self.loans)?;
+        folder.note_received(head);
+        Ok(loaded)
     }
 }
 

@@ -7,7 +7,7 @@ use super::listing::is_archive;
 use super::mark_names::{Failure, Mark};
 use super::names::{Files, SlotFile};
 use super::task::catching_panics;
-use crate::context::LoadReport;
+use crate::context::{LoadReport, Loan};
 use crate::engine::Load;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -49,11 +49,11 @@ impl Folder {
     }
 
     /// Also returns the head, unless the value came from a backup in its place.
-    pub(super) fn load<T: Load>(&mut self, name: &str) -> Result<(Loaded<T>, Option<LoadedHead>)> {
+    pub(super) fn load<T: Load>(&mut self, name: &str, loans: &[Loan<'_>]) -> Result<(Loaded<T>, Option<LoadedHead>)> {
         let (files, bytes) = self.read_head(name)?;
         let head = files.saves[0];
         let (problem, mark) = match bytes {
-            Ok(bytes) => match self.load_file(name, &files, head, &bytes) {
+            Ok(bytes) => match self.load_file(name, &files, head, &bytes, loans) {
                 Ok(loaded) => {
                     let (fingerprint, counter) = (Fingerprint::of(&bytes), loaded.slot.counter());
                     let loaded = self.accept(&files, loaded, fingerprint);
@@ -76,7 +76,7 @@ impl Folder {
         let problem = problem.without_backup_advice();
         for &slot_file in &files.saves[1..] {
             let bytes = self.read(&self.path_of(&files, slot_file));
-            match bytes.and_then(|bytes| self.load_file(name, &files, slot_file, &bytes)) {
+            match bytes.and_then(|bytes| self.load_file(name, &files, slot_file, &bytes, loans)) {
                 Ok(loaded) => return Ok((Loaded { recovered: Some(problem), ..loaded }, None)),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 // The head's mark covers its backups too, but goes if the head loads after all.
@@ -106,10 +106,11 @@ impl Folder {
         files: &Files,
         slot_file: SlotFile,
         bytes: &[u8],
+        loans: &[Loan<'_>],
     ) -> Result<Loaded<T>> {
         let path = self.path_of(files, slot_file);
         let (value, report) =
-            catching_panics(|| self.loader.from_bytes(bytes)).map_err(|error| error.in_file(&path))?;
+            catching_panics(|| self.loader.load_bytes(bytes, loans)).map_err(|error| error.in_file(&path))?;
         let mut slot = Slot::new(path, bytes.len() as u64, self.loader.header_from_bytes(bytes), &self.loader);
         slot.name = name.to_owned();
         Ok(Loaded { value, report, slot, recovered: None, conflict: None })

@@ -1,0 +1,55 @@
+//! The values that one save or load has borrowed from the game.
+
+use std::any::{Any, type_name};
+
+use super::{LoadContext, SaveContext};
+use crate::error::{Error, Result};
+
+/// One borrowed value.
+#[derive(Clone, Copy)]
+pub struct Loan<'a> {
+    value: &'a dyn Any,
+    pub(crate) type_name: &'static str,
+}
+
+impl<'a> Loan<'a> {
+    pub(crate) fn of<T: Any>(value: &'a T) -> Self {
+        Self { value, type_name: type_name::<T>() }
+    }
+}
+
+/// The last of its type.
+fn find<'a, T: Any>(loans: &[Loan<'a>], lender: &str) -> Result<&'a T> {
+    let found = loans.iter().rev().find_map(|loan| loan.value.downcast_ref());
+    found.ok_or_else(|| not_lent(type_name::<T>(), loans, lender))
+}
+
+/// Listing the others shows up an `Rc<T>` or a `Box<T>` that was lent in place of its `T`.
+#[cold]
+fn not_lent(wanted: &str, loans: &[Loan<'_>], lender: &str) -> Error {
+    let others: Vec<_> = loans.iter().map(|loan| format!("`{}`", loan.type_name)).collect();
+    let others = if others.is_empty() { String::new() } else { format!(", only {}", others.join(" and ")) };
+    Error::custom(format!("no `{wanted}` was lent to this call{others}; pass one to `{lender}::lend`"))
+}
+
+impl<'a> SaveContext<'a> {
+    /// The value of this type that was [lent](crate::Lending) to this save.
+    ///
+    /// # Errors
+    ///
+    /// If none was.
+    pub fn lent<T: Any>(&self) -> Result<&'a T> {
+        find(self.loans, "Saver")
+    }
+}
+
+impl<'a> LoadContext<'a> {
+    /// The value of this type that was [lent](crate::Lending) to this load.
+    ///
+    /// # Errors
+    ///
+    /// If none was.
+    pub fn lent<T: Any>(&self) -> Result<&'a T> {
+        find(self.loans, "Loader")
+    }
+}
