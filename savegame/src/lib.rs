@@ -103,7 +103,9 @@ mod optional;
 pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stage, Version};
 pub use engine::{Load, Save};
 pub use error::{Error, ErrorKind, Result};
-pub use file::{Capture, Compression, Header, Lending, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes};
+pub use file::{
+    Capture, Compression, Header, Lending, Loader, Progress, Saver, digest, from_bytes, load, save, to_bytes,
+};
 pub use impls::adapter::{Adapter, Remapper};
 pub use impls::as_proxy::As;
 pub use impls::helpers::{LoadHelper, SaveHelper};
@@ -178,4 +180,5 @@ pub mod __private {
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,
         SavedBody, SavedRecord, SavedType, VariantName,
     };
+    pub use crate::sections::Chosen;
 }

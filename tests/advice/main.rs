@@ -9,6 +9,7 @@ mod entities;
 mod files;
 mod follow;
 mod history;
+mod sections;
 mod subsystems;
 mod values;
 

@@ -1,6 +1,7 @@
 //! Content ids, mods and their migrations.
 
 mod continuing;
+mod kinds;
 mod migrations;
 mod missing;
 mod rename_files;

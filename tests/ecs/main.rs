@@ -1,5 +1,6 @@
 //! Foreign ids, with a toy ECS and with hecs.
 
+mod changes;
 mod exact;
 mod game;
 mod malformed;

@@ -3,6 +3,7 @@
 mod costs;
 mod failures;
 mod helpers;
+mod lending;
 mod phases;
 mod removals;
 mod repairs;

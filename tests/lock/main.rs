@@ -12,6 +12,7 @@ mod follow;
 mod legacy;
 mod released;
 mod releases;
+mod sections;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -21,6 +22,9 @@ use tempfile::TempDir;
 #[test]
 fn as_a_games_own_test() {
     match std::env::var("RELEASE") {
+        Ok(ref release) if let Some(calls) = release.strip_prefix(':') => {
+            sections::assert_locked(calls, &std::env::var("LOCK").unwrap());
+        }
         Ok(release) => releases::assert_locked(&release, &std::env::var("LOCK").unwrap()),
         Err(_) => Game::new().passes("first", "record"),
     }

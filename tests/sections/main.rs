@@ -1,5 +1,8 @@
 //! Values that are registered at run time.
 
+mod adapters;
+mod old_names;
+mod releases;
 mod unclaimed;
 
 use savegame::inspect::{Item, SaveFile};

@@ -149,3 +149,28 @@ fn missing_content_takes_its_component_and_leaves_the_entity() {
     ring.save(0, &world).unwrap();
     assert_eq!(ring.restore(0).unwrap().iter::<Id<Spell>>().count(), 2);
 }
+
+#[test]
+fn a_component_is_renamed_and_a_resource_retired() {
+    let session = SessionBuilder::new("duel")
+        .component::<Health>("vitality")
+        .component::<crate::Follows>("follows")
+        .preserved_resource("log", crate::Log::default())
+        .renamed("health", "vitality")
+        .retire("score")
+        .build()
+        .unwrap();
+    let bytes = savegame::to_bytes(played().world()).unwrap();
+    let (world, report) = Loader::new().session(&session).from_bytes::<World>(&bytes).unwrap();
+    let healths = |world: &World| Vec::from_iter(world.iter::<Health>().map(|(entity, health)| (entity, health.0)));
+    assert_eq!((healths(&world), healths(&world).len()), (healths(played().world()), 2));
+    assert_eq!(report.to_string(), "dropped score\n");
+    let lock = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    std::fs::write(&lock, include_str!("duel.schema")).unwrap();
+    world.sections().assert_locked(&lock);
+
+    savegame_test_support::assert_mentions(
+        &duel().retire("score").build().unwrap_err(),
+        &["`score` is both registered and retired", "`duel`"],
+    );
+}

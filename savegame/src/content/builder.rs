@@ -43,6 +43,7 @@ impl<T> Missing<T> {
 pub struct ContentBuilder {
     pub(super) registry: Registry,
     migrations: BTreeMap<MigrationName, Migration>,
+    retired_kinds: Vec<&'static str>,
     /// These wait until every kind is known, so that a misspelt one is reported at its line.
     #[cfg(feature = "json")]
     pub(super) files: Vec<super::json::RenameFile>,
@@ -58,6 +59,12 @@ impl Content {
 
 impl ContentBuilder {
     fn kind<T: ContentKind>(&mut self) -> &mut Kind {
+        for old in T::OLD_NAMES {
+            let first = *self.registry.old_names.kinds.entry(old).or_insert(T::NAME);
+            if first != T::NAME {
+                self.mistakes.push(format!("`{old}` is an old name of both `{first}` and `{}`", T::NAME));
+            }
+        }
         let kind = self.registry.kinds.entry(T::NAME).or_insert_with(|| Kind::new(TypeId::of::<T>()));
         if kind.rust_type != TypeId::of::<T>() {
             self.mistakes.push(format!("two kinds of content are named `{}`; give each its own `NAME`", T::NAME));
@@ -97,6 +104,13 @@ impl ContentBuilder {
         if self.registry.old_names.migrations.insert(migration, new.to_owned()).is_some_and(|other| other != new) {
             self.mistakes.push(format!("the migration `{old}` of `{mod_name}` has two new names"));
         }
+        self
+    }
+
+    /// Says that the game has no content of this kind any more. Rename files may still mention it, and an id of it that
+    /// a `#[removed]` field loads is [kept](Missing::Keep), so that the step can ask for its name.
+    pub fn retire_kind(&mut self, name: &'static str) -> &mut Self {
+        self.retired_kinds.push(name);
         self
     }
 
@@ -178,7 +192,14 @@ impl ContentBuilder {
     ///
     /// [`InvalidValue`](crate::ErrorKind::InvalidValue), with a message that lists every mistake, such as a mod that is
     /// added twice or a migration of an unknown mod.
-    pub fn build(self) -> Result<Content> {
+    pub fn build(mut self) -> Result<Content> {
+        for name in std::mem::take(&mut self.retired_kinds) {
+            let kind = self.registry.kinds.entry(name).or_insert_with(|| Kind::new(TypeId::of::<()>()));
+            kind.policy = Policy::Keep;
+            self.mistakes.extend(
+                kind.names.first().map(|first| format!("the kind `{name}` is retired, but `{first}` is registered")),
+            );
+        }
         let Self { mut registry, migrations, mut mistakes, .. } = cfg_select! {
             feature = "json" => self.with_files_parsed(),
             _ => self,
@@ -203,6 +224,9 @@ impl ContentBuilder {
                     "the migration `{old}` of `{mod_name}` is renamed to `{new}`, so only its latest name may be added, and must be"
                 ));
             }
+        }
+        for (old, new) in old_names.kinds.iter().filter(|(old, _)| registry.kinds.contains_key(*old)) {
+            mistakes.push(format!("`{old}` is an old name of `{new}`, so no kind may have it as its `NAME`"));
         }
         for (name, kind) in &registry.kinds {
             let mut policies = kind.policies.values().chain([&kind.policy]);

@@ -6,6 +6,7 @@ use super::{Carried, Translation};
 use crate::context::LoadContext;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Budget;
+use crate::schema::{Kind, Schema};
 
 pub(crate) struct ForeignIds<'a> {
     translation: Option<&'a Translation>,
@@ -22,6 +23,16 @@ impl<'a> ForeignIds<'a> {
     /// What must not run again on an unclaimed section when its mod returns.
     pub(crate) fn applied_by_absent_mods(&self) -> Carried {
         self.translation.map(|translation| translation.lacked.clone()).unwrap_or_default()
+    }
+
+    /// The next save lists names under today's kinds, so the ids that are written back have to be of those.
+    pub(crate) fn with_todays_kinds(&self, mut schema: Schema) -> Schema {
+        for shape in schema.composites.iter_mut().filter(|shape| shape.kind == Kind::Id) {
+            if let Some(&today) = self.translation.and_then(|it| it.content.0.old_names.kinds.get(&*shape.name)) {
+                shape.name = today.into();
+            }
+        }
+        schema
     }
 
     pub(crate) fn translate(&mut self, kind: &str, stored: u32, budget: &mut Budget) -> Result<u32> {

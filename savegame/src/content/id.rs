@@ -17,8 +17,11 @@ use crate::schema::{Expected, Handle, Saved};
     note = "write `impl ContentKind for {Self} {{ const NAME: &str = \"...\"; }}`"
 )]
 pub trait ContentKind: 'static {
-    /// What saves and rename files call this kind, such as `"item"`. It must never change.
+    /// What saves and rename files call this kind, such as `"item"`.
     const NAME: &'static str;
+
+    /// Each `NAME` that this kind has shipped with before. No other kind may take one of them.
+    const OLD_NAMES: &'static [&'static str] = &[];
 }
 
 /// One item, recipe or tile: four bytes in memory, and a name in a save.
@@ -94,7 +97,7 @@ impl<T: ContentKind> Save for Id<T> {
     type __Batching = Rows<4, 1>;
 
     fn __saved() -> Saved {
-        Saved::Id(T::NAME)
+        Saved::Id(T::NAME, T::OLD_NAMES)
     }
 
     #[inline]
@@ -110,7 +113,7 @@ impl<T: ContentKind> Load for Id<T> {
     type __Batching = Rows<4, 1>;
 
     fn __expected() -> Expected {
-        Expected::Id(T::NAME)
+        Expected::Id(T::NAME, T::OLD_NAMES)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

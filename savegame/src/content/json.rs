@@ -34,11 +34,12 @@ impl ContentBuilder {
     }
 
     pub(super) fn with_files_parsed(mut self) -> Self {
-        let kinds: Vec<_> = self.registry.kinds.keys().copied().collect();
+        let kinds: Vec<_> = self.registry.kinds.keys().chain(self.registry.old_names.kinds.keys()).copied().collect();
         for file in std::mem::take(&mut self.files) {
             let renames = file.parse(&kinds).map_err(|mistake| self.mistakes.push(mistake)).unwrap_or_default();
             self.migration(&file.mod_name, &file.name);
             for (kind, pairs) in &renames {
+                let kind = self.registry.old_names.kind_today(kind);
                 pairs.iter().for_each(|(old, new)| self.add_rename(&file.mod_name, &file.name, kind, old, new));
             }
         }

@@ -1,4 +1,4 @@
-//! The names that mods and migrations had, under which saves remember them.
+//! The names that mods, migrations and kinds had, under which saves remember them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,9 +9,15 @@ use super::stored::{MigrationName, StoredContent};
 pub(super) struct OldNames {
     pub(super) mods: BTreeMap<String, String>,
     pub(super) migrations: BTreeMap<MigrationName, String>,
+    /// These lead straight to today's names.
+    pub(super) kinds: BTreeMap<&'static str, &'static str>,
 }
 
 impl OldNames {
+    pub(super) fn kind_today<'a>(&self, name: &'a str) -> &'a str {
+        self.kinds.get(name).copied().unwrap_or(name)
+    }
+
     /// Follows a chain of renames. The count ends one that loops.
     pub(super) fn mod_today<'a>(&'a self, name: &'a str) -> &'a str {
         (0..self.mods.len()).fold(name, |name, _| self.mods.get(name).map_or(name, String::as_str))

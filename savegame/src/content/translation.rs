@@ -117,8 +117,9 @@ impl Translation {
         missing: &mut Vec<String>,
         budget: &mut Budget,
     ) -> Result<Arc<[u32]>> {
-        let (map, stored, today) =
-            (&self.kinds[kind], &self.stored.kinds[kind], self.content.0.kinds.get_key_value(kind));
+        let (map, stored) = (&self.kinds[kind], &self.stored.kinds[kind]);
+        let kind = self.content.0.old_names.kind_today(kind);
+        let today = self.content.0.kinds.get_key_value(kind);
         let mut numbers = map.numbers.to_vec();
         for Special { stored: id, name } in &map.special {
             let (count, was_kept) = (uses[*id], stored.kept(*id));
@@ -171,7 +172,9 @@ impl Translation {
         }
         let name = &map.special[map.special.partition_point(|special| special.stored < id)].name;
         let mut keeping = self.content.0.kept.begin();
-        let index = keeping.keep(kind, self.kept_name(name, self.stored.kinds[kind].kept(id), budget)?);
+        let kept = self.kept_name(name, self.stored.kinds[kind].kept(id), budget)?;
+        let kind = self.content.0.old_names.kind_today(kind);
+        let index = keeping.keep(kind, kept);
         keeping.commit();
         Ok((self.content.registered(kind) + index) as u32)
     }
@@ -239,7 +242,8 @@ fn lacked(content: &Content, applied: &BTreeSet<MigrationName>) -> BTreeSet<Migr
 }
 
 fn map_kind(content: &Content, pending: &[&Migration], kind: &str, save: &StoredContent) -> KindMap {
-    let (today, stored) = (content.0.kinds.get(kind), &save.kinds[kind]);
+    let (stored, kind) = (&save.kinds[kind], content.0.old_names.kind_today(kind));
+    let today = content.0.kinds.get(kind);
     let number_of = |name: &str| today.and_then(|today| today.numbers.get(name).copied());
     let registered = LazyCell::new(|| stored.names.iter().map(String::as_str).collect::<BTreeSet<_>>());
     let renames: Vec<_> = pending.iter().filter_map(|step| Some((&step.name, step.renames.get(kind)?))).collect();

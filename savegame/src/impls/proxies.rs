@@ -124,10 +124,10 @@ macro_rules! stand_ins {
 pub(crate) use stand_ins;
 
 /// A part of a generic stand-in, which is saved or loaded through the adapter `A`.
-pub(super) struct Through<T, A, Kind, Choice>(pub(super) T, PhantomData<(A, Kind, Choice)>);
+pub(crate) struct Through<T, A, Kind, Choice>(pub(super) T, PhantomData<(A, Kind, Choice)>);
 
 #[inline]
-pub(super) fn through<T, A, Kind, Choice>(part: T) -> Through<T, A, Kind, Choice> {
+pub(crate) fn through<T, A, Kind, Choice>(part: T) -> Through<T, A, Kind, Choice> {
     Through(part, PhantomData)
 }
 

@@ -10,6 +10,6 @@ impl<V: Erased + ?Sized> Sections<V> {
     #[track_caller]
     pub fn assert_locked(&self, path: impl AsRef<Path>) {
         let roots = self.shapes().map(|(name, (saved, expected))| Root { section: Some(name), saved, expected });
-        assert_roots(path.as_ref(), &roots.collect::<Vec<_>>());
+        assert_roots(path.as_ref(), &roots.collect::<Vec<_>>(), self.old_names());
     }
 }

@@ -113,6 +113,10 @@ impl Advisor {
 
     pub(crate) const SPLIT_TABLE: &str = "point at them with one type everywhere, or write \
         `#[until(N, ty = OldPointer, convert = ...)]` on each field that is to have objects of its own";
+
+    pub(crate) fn renamed_kind(old: &str) -> String {
+        format!("if the kind was only renamed, add {old:?} to its `ContentKind::OLD_NAMES`")
+    }
 }
 
 impl Display for Advisor {

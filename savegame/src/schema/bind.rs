@@ -2,9 +2,9 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
 
 use super::advice::Advisor;
+use super::claims::{Claims, SectionMatch};
 use super::description::{Advice, Children, Expected, ExpectedBody, ExpectedRecord, ExpectedType, Name, Table};
 use super::entries::{EntryTable, EnumEntry, Handle, RecordEntry, ReplacedEntry, VariantEntry};
 use super::layout::{Layout, PlaceId};
@@ -12,9 +12,6 @@ use super::matching::{FieldMatch, Match, Mismatch, Variants, match_record, match
 use super::mismatch::{self, Owner};
 use super::shape::Kind;
 use crate::error::Result;
-
-/// The sections that a game has registered, and what each can load.
-pub(crate) type Claims = BTreeMap<Arc<str>, fn() -> Expected>;
 
 /// How a place in the file differs from today's type.
 #[derive(Clone, Copy)]
@@ -43,6 +40,7 @@ pub(crate) struct LoadPlan {
     pub(crate) tables: Vec<Option<(Table, Handle)>>,
     /// For each column, whether anything reads it.
     pub(crate) wanted: Vec<bool>,
+    pub(crate) sections: SectionMatch,
     /// If any section is unclaimed: for each column, whether keeping those sections needs it.
     pub(crate) unclaimed: Option<Vec<bool>>,
     pub(crate) bindings: Vec<Binding>,
@@ -63,7 +61,11 @@ impl LoadPlan {
             pending: VecDeque::new(),
             differences: Vec::new(),
         };
-        let value = binder.request_value(root(), claims)?;
+        let sections = match root() {
+            Expected::Sections => claims.match_sections(&layout.shape(layout.value()).fields)?,
+            _ => SectionMatch::default(),
+        };
+        let value = binder.request_value(root(), claims, &sections)?;
         // A queue, since recursion would put a stored schema in charge of the stack.
         while let Some((binding, expected, owner, advice)) = binder.pending.pop_front() {
             let place = binder.bindings[binding].place;
@@ -77,13 +79,14 @@ impl LoadPlan {
         for column in bindings.iter().flat_map(|binding| layout.own_columns(binding.place)) {
             wanted[column as usize] = true;
         }
-        let unclaimed = matches!(root(), Expected::Sections).then(|| unclaimed_columns(&layout, claims)).flatten();
+        let unclaimed = unclaimed_columns(&layout, &sections.unclaimed);
         Ok(Self {
             root: bindings[value].handle,
             layout,
             table,
             tables,
             wanted,
+            sections,
             unclaimed,
             bindings,
             out_of_order,
@@ -93,13 +96,15 @@ impl LoadPlan {
 }
 
 /// Unclaimed sections need their own columns. If they hold pointers, it takes all to tell who owns each object.
-fn unclaimed_columns(layout: &Layout, claims: &Claims) -> Option<Vec<bool>> {
-    let sections = layout.shape(layout.value()).fields.iter().zip(layout.children(layout.value()));
-    let places: Vec<_> = sections.filter(|(name, _)| !claims.contains_key(&***name)).map(|(_, &place)| place).collect();
+fn unclaimed_columns(layout: &Layout, positions: &[usize]) -> Option<Vec<bool>> {
+    if positions.is_empty() {
+        return None;
+    }
+    let places: Vec<_> = positions.iter().map(|&position| layout.children(layout.value())[position]).collect();
     let has_pointers = !layout.schema.tables_under(places.iter().map(|&place| layout.place(place).shape)).is_empty();
     let mut columns = vec![has_pointers; layout.columns.len()];
     places.iter().flat_map(|&place| layout.reach(place)).for_each(|column| columns[column as usize] = true);
-    (!places.is_empty()).then_some(columns)
+    Some(columns)
 }
 
 /// Columns are independent unless a type contains itself. Then its rows are interleaved with its
@@ -149,29 +154,29 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     /// Binding 0 is always that of place 0.
-    fn request_value(&mut self, expected: Expected, claims: &Claims) -> Result<usize> {
+    fn request_value(&mut self, expected: Expected, claims: &Claims, sections: &SectionMatch) -> Result<usize> {
         let graph = (!self.tables.is_empty()).then(|| self.add_binding(0, 0));
         let value = match expected {
-            Expected::Sections => self.request_sections(claims)?,
+            Expected::Sections => self.request_sections(claims, sections)?,
             _ => self.request(self.layout.value(), expected, Owner::Root)?,
         };
         graph.into_iter().for_each(|graph| self.bindings[graph].reads.push((0, value as u32)));
         Ok(value)
     }
 
-    fn request_sections(&mut self, claims: &Claims) -> Result<usize> {
+    fn request_sections(&mut self, claims: &Claims, sections: &SectionMatch) -> Result<usize> {
         let (layout, place) = (self.layout, self.layout.value());
         let stored = layout.shape(place);
         if stored.kind != Kind::Struct || stored.version != 1 || layout.place(place).cycle.is_some() {
             return Err(mismatch::explain(Mismatch::Retyped, layout, place, &Expected::Sections, Owner::Root, None));
         }
         let binding = self.add_binding(place, stored.fields.len());
-        for (position, (name, &child)) in stored.fields.iter().zip(layout.children(place)).enumerate() {
-            if let Some(expected) = claims.get(&**name) {
-                let child = self.request(child, expected(), Owner::Section)?;
-                self.link_field(binding, position, position, child);
-            }
+        let children = layout.children(place);
+        for &(position, ref name) in &sections.claimed {
+            let child = self.request(children[position], claims.registered[name](), Owner::Section)?;
+            self.link_field(binding, position, position, child);
         }
+        self.differences.extend(sections.retired.iter().map(|&position| (children[position], Difference::Dropped)));
         Ok(binding)
     }
 

@@ -87,7 +87,7 @@ impl Builder {
             }
             Saved::Named(Name::Fault(fault), _) => self.refuse(fault),
             Saved::Named(_, inner) | Saved::Rebuilt { inner, .. } => self.add(inner()),
-            Saved::Id(kind) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
+            Saved::Id(kind, _) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
             Saved::Strong(table, object) => self.add_pointer(Kind::Strong, table, object),
             Saved::Weak(table, object) => self.add_pointer(Kind::Weak, table, object),
             Saved::Sections => self.refuse(INNER_SECTIONS),

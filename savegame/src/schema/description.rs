@@ -35,8 +35,8 @@ pub enum Description<D: 'static> {
         has_hooks: bool,
         inner: fn() -> Self,
     },
-    /// A content id, with the name of its kind.
-    Id(&'static str),
+    /// A content id, with the name of its kind, and the names that the kind has had.
+    Id(&'static str, &'static [&'static str]),
     Strong(Table, fn() -> Self),
     Weak(Table, fn() -> Self),
     /// A root whose fields are known only at run time.
@@ -96,7 +96,7 @@ impl<D> Description<D> {
             Self::Array(len, element) => (Kind::Array(len.try_into().unwrap_or(u32::MAX)), vec![element]),
             Self::Tuple(elements) => (Kind::Tuple, elements.to_vec()),
             Self::Arena(element) => (Kind::Arena, vec![element]),
-            Self::Derived(..) | Self::Alias(..) | Self::Id(_) | Self::Strong(..) | Self::Weak(..) => return None,
+            Self::Derived(..) | Self::Alias(..) | Self::Id(..) | Self::Strong(..) | Self::Weak(..) => return None,
             Self::Named(..) | Self::Rebuilt { .. } | Self::Sections => return None,
         })
     }

@@ -42,8 +42,8 @@ pub(crate) fn match_shape(stored: &Shape, was_bridged: bool, expected: &Expected
     }
     let found = match stored.kind {
         Kind::Id
-            if let Expected::Id(kind) = *expected
-                && stored.name == kind =>
+            if let Expected::Id(kind, old_names) = *expected
+                && (stored.name == kind || old_names.contains(&&*stored.name)) =>
         {
             Some(Match::Parts(Vec::new()))
         }

@@ -53,6 +53,11 @@ pub(super) fn explain(
             spell(layout, place),
             derived.name,
         )),
+        Mismatch::Retyped if let (Kind::Id, Expected::Id(..)) = (stored.kind, today) => mismatch(format_args!(
+            "{}; {}",
+            retyped(layout, place, today, owner),
+            Advisor::renamed_kind(abridge(&stored.name))
+        )),
         Mismatch::Retyped | Mismatch::BecameDerived(_) => mismatch(retyped(layout, place, today, owner)),
         Mismatch::Rewritten(derived) if let Some(advice) = advice => mismatch(advice(derived.name, &[])),
         Mismatch::Rewritten(derived) => rewritten(stored, derived),
@@ -89,7 +94,7 @@ fn outline(expected: &Expected) -> String {
         Expected::Arena(_) => "an `Arena`".to_owned(),
         Expected::Derived(_, derived) => format!("`{}`", derived.name),
         Expected::Alias(_, inner) | Expected::Named(_, inner) | Expected::Rebuilt { inner, .. } => outline(&inner()),
-        Expected::Id(kind) => format!("an `Id` of kind `{kind}`"),
+        Expected::Id(kind, _) => format!("an `Id` of kind `{kind}`"),
         Expected::Strong(..) => "an `Rc` or an `Arc`".to_owned(),
         Expected::Sections => "`Sections`".to_owned(),
         Expected::Weak(..) => "a `Weak`".to_owned(),
@@ -133,7 +138,10 @@ fn bridge(layout: &Layout, place: PlaceId, owner: Owner) -> Error {
         Owner::Field { advisor, field, .. } => {
             format!("field `{field}` of `{advisor}` {change}; {}", advisor.retyped_field(field, &old))
         }
-        Owner::Root | Owner::Section => format!("the value {change}; load it as the type that was saved"),
+        Owner::Root => format!("the value {change}; load it as the type that was saved"),
+        Owner::Section => {
+            format!("the section {change}; make it a struct with `#[until(2, ty = Old)]`, or use a new name")
+        }
     })
 }
 

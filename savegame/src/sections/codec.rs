@@ -4,11 +4,12 @@ use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
 
 use super::unclaimed::Unclaimed;
-use super::{Entry, Sections};
-use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
+use super::{Direct, Entry, Sections, Stored, Storing};
+use crate::engine::{Load, Reader, Refs, Unbatched, Walker, Writer};
 use crate::error::{Error, Result};
 use crate::file::Loader;
-use crate::schema::{ABSENT, Expected, Handle, Saved};
+use crate::impls::store_as::{LoadAs, SaveAs};
+use crate::schema::{Expected, Handle, OldSections, Saved};
 
 /// What a section's value is held as: `dyn Any`, with or without `Send + Sync`.
 pub trait Erased: 'static {
@@ -51,6 +52,7 @@ erased!(Any + Send + Sync);
 
 /// One section's type, as functions.
 pub(super) struct Codec<V: ?Sized> {
+    /// Of a type that saves as the section does.
     pub(super) identity: TypeId,
     pub(super) type_name: &'static str,
     pub(super) saved: fn() -> Saved,
@@ -69,19 +71,30 @@ impl<V: ?Sized> Clone for Codec<V> {
 impl<V: ?Sized> Copy for Codec<V> {}
 
 impl<V: ?Sized> Codec<V> {
-    pub(super) fn of<T: Save + Load>() -> Self
+    pub(super) fn through<T: Any, S: Storing<T>>(_: S) -> Self
+    where
+        V: Holds<T>,
+    {
+        Self::of::<T, S>()
+    }
+
+    pub(super) fn of<T: Any, S: Storing<T>>() -> Self
     where
         V: Holds<T>,
     {
         const OWN_TYPE: &str = "a section holds the type that it was registered with";
         Self {
-            identity: TypeId::of::<T>(),
+            identity: if TypeId::of::<S>() == TypeId::of::<Direct>() {
+                TypeId::of::<T>()
+            } else {
+                TypeId::of::<Stored<T, S>>()
+            },
             type_name: type_name::<T>(),
-            saved: T::__saved,
-            expected: T::__expected,
-            save: |value, writer, at| value.downcast_ref::<T>().expect(OWN_TYPE).__save(writer, at),
-            load: |reader, at| T::__load(reader, at).map(V::erase),
-            walk: |value, walker| value.downcast_mut::<T>().expect(OWN_TYPE).__walk(walker),
+            saved: S::Codec::saved,
+            expected: S::Codec::expected,
+            save: |value, writer, at| S::Codec::save(value.downcast_ref().expect(OWN_TYPE), writer, at),
+            load: |reader, at| S::Codec::load(reader, at).map(V::erase),
+            walk: |value, walker| S::Codec::walk(value.downcast_mut().expect(OWN_TYPE), walker),
         }
     }
 }
@@ -89,14 +102,14 @@ impl<V: ?Sized> Codec<V> {
 type Shapes = (fn() -> Saved, fn() -> Expected);
 
 /// The registrations that a loader keeps among its context's values.
-struct Claims<V: ?Sized>(Vec<(Arc<str>, Codec<V>)>);
+struct Claims<V: ?Sized>(Vec<(Arc<str>, Codec<V>)>, OldSections);
 
 impl Loader {
     /// Loads each stored section that these register as its type. Any other is kept unclaimed.
     #[must_use]
     pub fn sections<V: Erased + ?Sized>(self, sections: &Sections<V>) -> Self {
-        let claims = Claims(sections.entries.iter().map(|entry| (Arc::clone(&entry.name), entry.codec)).collect());
-        self.context(claims).claiming(sections.expectations())
+        let codecs = sections.entries.iter().map(|entry| (Arc::clone(&entry.name), entry.codec)).collect();
+        self.context(Claims(codecs, sections.old.clone())).claiming(sections.expectations())
     }
 }
 
@@ -108,7 +121,8 @@ impl<V: Erased + ?Sized> Sections<V> {
 
     /// Each registered name, and what it can load.
     fn expectations(&self) -> crate::schema::Claims {
-        self.entries.iter().map(|entry| (Arc::clone(&entry.name), entry.codec.expected)).collect()
+        let registered = self.entries.iter().map(|entry| (Arc::clone(&entry.name), entry.codec.expected)).collect();
+        crate::schema::Claims { registered, old: self.old.clone() }
     }
 }
 
@@ -124,28 +138,23 @@ impl<V: Erased + ?Sized> Load for Sections<V> {
 
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
         let mut sections = Self::default();
-        if let Ok(Claims(claims)) = reader.context.get::<Claims<V>>() {
+        if let Ok(Claims(claims, old)) = reader.context.get::<Claims<V>>() {
             let blank = |(name, codec): &(Arc<str>, _)| Entry { name: Arc::clone(name), codec: *codec, value: None };
-            sections.entries = claims.iter().map(blank).collect();
+            (sections.entries, sections.old) = (claims.iter().map(blank).collect(), old.clone());
         }
-        let (layout, mut unclaimed) = (&reader.plan.layout, Vec::new());
+        let stored = &reader.plan.sections;
         reader.enter()?;
-        for (position, name) in layout.shape(layout.value()).fields.iter().enumerate() {
-            match (reader.entries.handle(at.field(position as u32)), sections.find(name)) {
-                (ABSENT, _) => unclaimed.push(position),
-                (handle, Ok(index)) => {
-                    let entry = &mut sections.entries[index];
-                    entry.value = Some((entry.codec.load)(reader, handle).map_err(|error| error.in_field(name))?);
-                }
-                (_, Err(_)) => {
-                    return Err(Error::custom("the loader has `Sections` and loads `SyncSections`, or the reverse"));
-                }
-            }
+        for (position, name) in &stored.claimed {
+            let Ok(index) = sections.find(name) else {
+                return Err(Error::custom("the loader has `Sections` and loads `SyncSections`, or the reverse"));
+            };
+            let (entry, handle) = (&mut sections.entries[index], reader.entries.handle(at.field(*position as u32)));
+            entry.value = Some((entry.codec.load)(reader, handle).map_err(|error| error.in_field(name))?);
         }
         reader.leave();
-        if !unclaimed.is_empty() {
-            sections.kept = (0..unclaimed.len()).collect();
-            sections.unclaimed = Some(Arc::new(Unclaimed::read(reader, unclaimed)?));
+        if !stored.unclaimed.is_empty() {
+            sections.kept = (0..stored.unclaimed.len()).collect();
+            sections.unclaimed = Some(Arc::new(Unclaimed::read(reader)?));
             reader.context.report.unclaimed = sections.unclaimed().map(str::to_owned).collect();
         }
         Ok(sections)

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::codec::Erased;
 use super::unclaimed::Unclaimed;
-use super::{Entry, Sections};
+use super::{Entry, Sections, Storing, borrowed};
 use crate::Limits;
 use crate::content::Carried;
 use crate::engine::{Refs, RuntimeRoot, Save, Unbatched, Writer};
@@ -81,6 +81,12 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
         self
     }
 
+    /// Does [`with`](Self::with) for a value that is stored through an [`adapter!`](crate::adapter).
+    #[must_use]
+    pub fn with_through<T, S: Storing<T>>(self, name: &'a str, value: &'a T, _adapter: S) -> Self {
+        self.with(name, borrowed::<T, S>(value))
+    }
+
     /// Ends a world's own sections. Further values have to suit `registered`.
     pub(crate) fn seal(mut self, registered: &'a Sections<V>) -> Self {
         self.loans.iter_mut().for_each(|loan| loan.is_sealed = true);
@@ -94,6 +100,9 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
 
     /// Refuses a snapshot that its own registry could not load.
     fn check_loans(&self, limits: &Limits) -> Result<()> {
+        // The next load would drop such a value, or take it for an old one.
+        let known = self.registered.unwrap_or(self.sections);
+        self.loans.iter().try_for_each(|loan| known.check_not_given_up(loan.name))?;
         let Some(registered) = self.registered else { return Ok(()) };
         if let Some(name) = self.clash {
             let problem = format!("the world already saves `{name}`; give the value in `with` another name");
@@ -111,13 +120,21 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
         Ok(())
     }
 
+    fn has_value(&self, name: &str) -> bool {
+        self.loans.binary_search_by(|loan| loan.name.cmp(name)).is_ok()
+            || self.sections.find(name).is_ok_and(|index| self.sections.entries[index].value.is_some())
+    }
+
     /// Merges the three sorted lists without allocating. Of equal names, the first list's wins.
     fn parts(&self) -> impl Iterator<Item = (&str, Part<'_, V>)> {
-        let Sections { entries, unclaimed, kept } = self.sections;
+        let Sections { entries, unclaimed, kept, .. } = self.sections;
         let mut lent = self.loans.iter().map(|loan| (loan.name, Part::Lent(loan))).peekable();
         let owned =
             entries.iter().filter_map(|entry| Some((&*entry.name, Part::Owned(entry, entry.value.as_deref()?))));
-        let kept = unclaimed.iter().flat_map(|all| kept.iter().map(|&at| (all.name(at), Part::Unclaimed(all, at))));
+        let kept = unclaimed.iter().flat_map(|all| kept.iter().map(move |&at| (all, at)));
+        // Without its successor, a superseded section would come back in that one's place.
+        let kept = kept.filter(|(all, at)| all.successor(*at).is_none_or(|name| self.has_value(name)));
+        let kept = kept.map(|(all, at)| (all.name(at), Part::Unclaimed(all, at)));
         let (mut owned, mut kept) = (owned.peekable(), kept.peekable());
         std::iter::from_fn(move || {
             let first = [lent.peek(), owned.peek(), kept.peek()].into_iter().flatten().map(|part| part.0).min()?;

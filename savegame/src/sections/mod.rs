@@ -3,19 +3,24 @@
 mod codec;
 mod lent;
 mod objects;
+mod old_names;
+mod storing;
 mod unclaimed;
 
-use std::any::{Any, TypeId, type_name};
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use codec::Erased;
 use codec::{Codec, Holds};
 pub use lent::LentSections;
+pub use storing::Chosen;
+pub(crate) use storing::{Direct, Stored, Storing, borrowed};
 use unclaimed::Unclaimed;
 
 use crate::engine::{Load, Save};
 use crate::error::{Error, Result};
+use crate::schema::OldSections;
 
 /// A game's state as named parts, for a game with no root struct or with mods that bring their own.
 ///
@@ -50,6 +55,7 @@ pub struct Sections<V: ?Sized = dyn Any> {
     unclaimed: Option<Arc<Unclaimed>>,
     /// The unclaimed sections that are still written back, as indices.
     kept: Vec<usize>,
+    old: OldSections,
 }
 
 /// [`Sections`] that can cross threads, as a background load needs. Make them with `default()`.
@@ -73,20 +79,21 @@ impl<V: Erased + ?Sized> Sections<V> {
         self.entries.binary_search_by(|entry| (*entry.name).cmp(name))
     }
 
-    fn claim<T: Save + Load>(&mut self, name: &str) -> Result<&mut Entry<V>>
-    where
-        V: Holds<T>,
-    {
+    fn claim(&mut self, name: &str, codec: Codec<V>) -> Result<&mut Entry<V>> {
+        self.check_not_given_up(name)?;
         let index = self.find(name).unwrap_or_else(|index| {
-            self.entries.insert(index, Entry { name: name.into(), codec: Codec::of::<T>(), value: None });
+            self.entries.insert(index, Entry { name: name.into(), codec, value: None });
             index
         });
         let entry = &mut self.entries[index];
-        if entry.codec.identity != TypeId::of::<T>() {
-            let (old, new) = (entry.codec.type_name, type_name::<T>());
-            return Err(Error::invalid(format_args!(
-                "the section `{name}` is a `{old}`; give this `{new}` another name"
-            )));
+        if entry.codec.identity != codec.identity {
+            let (old, new) = (entry.codec.type_name, codec.type_name);
+            return Err(Error::invalid(match old == new {
+                true => {
+                    format!("the section `{name}` stores its `{old}` in another way; name the same adapter each time")
+                }
+                false => format!("the section `{name}` is a `{old}`; give this `{new}` another name"),
+            }));
         }
         Ok(entry)
     }
@@ -95,25 +102,53 @@ impl<V: Erased + ?Sized> Sections<V> {
     ///
     /// # Errors
     ///
-    /// [`InvalidValue`](crate::ErrorKind::InvalidValue) if another type has the name.
+    /// [`InvalidValue`](crate::ErrorKind::InvalidValue) if another type has the name, or it is renamed or retired.
     pub fn register<T: Save + Load>(&mut self, name: &str) -> Result<()>
     where
         V: Holds<T>,
     {
-        self.claim::<T>(name).map(drop)
+        self.claim(name, Codec::of::<T, Direct>()).map(drop)
+    }
+
+    /// Does [`register`](Self::register) for a type that is stored through an [`adapter!`](crate::adapter).
+    ///
+    /// # Errors
+    ///
+    /// As for `register`, and if the name has another adapter.
+    pub fn register_through<T: Any>(&mut self, name: &str, adapter: impl Storing<T>) -> Result<()>
+    where
+        V: Holds<T>,
+    {
+        self.claim(name, Codec::through(adapter)).map(drop)
     }
 
     /// Registers a section and sets its value, in place of any earlier or unclaimed one.
     ///
     /// # Errors
     ///
-    /// [`InvalidValue`](crate::ErrorKind::InvalidValue) if another type has the name.
+    /// [`InvalidValue`](crate::ErrorKind::InvalidValue) if another type has the name, or it is renamed or retired.
     pub fn insert<T: Save + Load>(&mut self, name: &str, value: T) -> Result<()>
     where
         V: Holds<T>,
     {
-        self.claim::<T>(name)?.value = Some(V::erase(value));
-        self.discard_unclaimed(name);
+        self.set(name, Codec::of::<T, Direct>(), V::erase(value))
+    }
+
+    /// Does [`insert`](Self::insert) for a value that is stored through an [`adapter!`](crate::adapter).
+    ///
+    /// # Errors
+    ///
+    /// As for `insert`, and if the name has another adapter.
+    pub fn insert_through<T: Any>(&mut self, name: &str, value: T, adapter: impl Storing<T>) -> Result<()>
+    where
+        V: Holds<T>,
+    {
+        self.set(name, Codec::through(adapter), V::erase(value))
+    }
+
+    fn set(&mut self, name: &str, codec: Codec<V>, value: Box<V>) -> Result<()> {
+        self.claim(name, codec)?.value = Some(value);
+        self.discard_unclaimed_as(Some(name));
         Ok(())
     }
 
@@ -147,7 +182,7 @@ impl<V: Erased + ?Sized> Sections<V> {
 
     /// Moves the unclaimed sections out.
     pub(crate) fn take_unclaimed(&mut self) -> Self {
-        Self { entries: Vec::new(), unclaimed: self.unclaimed.take(), kept: std::mem::take(&mut self.kept) }
+        Self { unclaimed: self.unclaimed.take(), kept: std::mem::take(&mut self.kept), ..Self::default() }
     }
 
     /// Stops writing an unclaimed section back.
@@ -174,7 +209,7 @@ impl SyncSections {
 
 impl<V: ?Sized> Default for Sections<V> {
     fn default() -> Self {
-        Self { entries: Vec::new(), unclaimed: None, kept: Vec::new() }
+        Self { entries: Vec::new(), unclaimed: None, kept: Vec::new(), old: OldSections::default() }
     }
 }
 

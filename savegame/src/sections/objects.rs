@@ -10,6 +10,7 @@ use crate::schema::Kind;
 enum Owner {
     Claimed,
     Unclaimed,
+    Retired,
     Object(u32),
 }
 
@@ -37,7 +38,11 @@ impl Ownership {
                 objects.push(node.index);
                 owner = Owner::Object(node.index);
             } else if values.level() == 3 && objects.is_empty() {
-                owner = if is_unclaimed(node.index as usize) { Owner::Unclaimed } else { Owner::Claimed };
+                owner = match node.index as usize {
+                    position if is_unclaimed(position) => Owner::Unclaimed,
+                    position if reader.plan.sections.retired.binary_search(&position).is_ok() => Owner::Retired,
+                    _ => Owner::Claimed,
+                };
             }
             if matches!(node.shape(layout).kind, Kind::Strong(_))
                 && !node.is_vacant()

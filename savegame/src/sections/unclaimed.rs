@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::objects::Ownership;
@@ -34,6 +35,8 @@ pub(super) struct Unclaimed {
     outline: Outline,
     /// Their positions among the stored sections, by name.
     positions: Vec<usize>,
+    /// Today's name of each, by position, that the save also had under a later name.
+    superseded: BTreeMap<usize, Arc<str>>,
     /// The stored tables that they point into. These come first in the next save.
     tables: Vec<u32>,
     objects: u32,
@@ -44,11 +47,14 @@ pub(super) struct Unclaimed {
 }
 
 impl Unclaimed {
-    /// Reads the sections at these positions without types. Their ids become today's on the way.
-    pub(super) fn read(reader: &mut Reader<'_>, mut positions: Vec<usize>) -> Result<Self> {
+    /// Reads the unclaimed sections without types. Their ids become today's on the way.
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
         static LOADS: AtomicU32 = AtomicU32::new(0);
         let (layout, rows) = (&reader.plan.layout, reader.take_unclaimed()?);
-        let outline = Outline::new(layout.schema.clone(), None, reader.budget.limits)?;
+        let (mut positions, superseded) =
+            (reader.plan.sections.unclaimed.clone(), reader.plan.sections.superseded.clone());
+        let ids = ForeignIds::new(&reader.context, reader.context.has_names);
+        let outline = Outline::new(ids.with_todays_kinds(layout.schema.clone()), None, reader.budget.limits)?;
         let (root, sections) = (layout.shape(layout.value()), layout.children(layout.value()));
         let mut is_unclaimed = vec![false; sections.len()];
         positions.iter().for_each(|&position| is_unclaimed[position] = true);
@@ -62,7 +68,6 @@ impl Unclaimed {
                 Ownership::find(rows.clone(), |position| is_unclaimed[position], reader)?
             }
         };
-        let ids = ForeignIds::new(&reader.context, reader.context.has_names);
         let applied = ids.applied_by_absent_mods();
         let mut copier = Copier { layout, tables: &tables, ownership: &ownership, ids, reader };
         let mut blocks = Blocks::default();
@@ -70,7 +75,7 @@ impl Unclaimed {
         let serial = 1 + u64::from(LOADS.fetch_add(1, Ordering::Relaxed));
         let (entities, entity_columns) = (reader.context.new_ids.clone(), entity_columns(layout).collect());
         let objects = ownership.kept.len() as u32;
-        Ok(Self { serial, applied, objects, entities, entity_columns, outline, positions, tables, blocks })
+        Ok(Self { serial, applied, objects, entities, entity_columns, outline, positions, superseded, tables, blocks })
     }
 
     fn place(&self, index: usize) -> PlaceId {
@@ -81,6 +86,11 @@ impl Unclaimed {
     pub(super) fn name(&self, index: usize) -> &str {
         let layout = self.outline.layout();
         &layout.shape(layout.value()).fields[self.positions[index]]
+    }
+
+    /// The section that was loaded in this one's place.
+    pub(super) fn successor(&self, index: usize) -> Option<&str> {
+        self.superseded.get(&self.positions[index]).map(|name| &**name)
     }
 
     pub(super) fn shape(&self, index: usize) -> ShapeId {

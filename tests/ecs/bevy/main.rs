@@ -1,5 +1,6 @@
 //! Saving and loading Bevy worlds.
 
+mod changes;
 mod hierarchy;
 mod plugin;
 mod resources;

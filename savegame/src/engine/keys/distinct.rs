@@ -28,7 +28,7 @@ impl KeyTypes {
     #[inline]
     pub(crate) fn may_collide(&mut self, lengths: u32, key: fn() -> Saved) -> bool {
         match (key(), self.may_collide.get(lengths as usize)) {
-            (Saved::Leaf(_) | Saved::Id(_), _) => false,
+            (Saved::Leaf(_) | Saved::Id(..), _) => false,
             (_, Some(&Some(known))) => known,
             (key, _) => self.find_out(lengths as usize, key),
         }
@@ -51,7 +51,7 @@ impl KeyTypes {
             self.seen.push(id);
         }
         match saved {
-            Saved::Leaf(_) | Saved::Id(_) | Saved::Sections => {}
+            Saved::Leaf(_) | Saved::Id(..) | Saved::Sections => {}
             Saved::Rebuilt { has_hooks, inner } => {
                 (self.is_lossy, self.has_hooks) = (true, self.has_hooks | has_hooks);
                 self.visit(inner());

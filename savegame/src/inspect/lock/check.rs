@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::labels::Labels;
-use super::model::{Body, Definition, Label, Lock, Record, Roots, Type};
+use super::model::{Body, Constructor, Definition, Label, Lock, Record, Roots, Type};
 use super::names::{UniqueNames, is_built_in, is_same, short, written};
 use super::print::spell;
 use super::spelling::old_form;
@@ -100,10 +100,14 @@ pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
     for (section, shape) in &lock.roots {
         let place = section.as_ref().map_or("the root".to_owned(), |name| format!("the section `{name}`"));
         let Some(root) = roots.iter().find(|root| root.section == section.as_deref()) else {
-            checker.verdict.renames.push(format!("{place} has shipped, and is not registered under that name"));
+            checker.verdict.doubts.push(format!("{place} has shipped, and today's root is another kind of value"));
             continue;
         };
-        let shape = checker.shape(shape, (root.expected)(), &Site::new(place, 1, "change it back".to_owned(), false));
+        let fix = match section {
+            Some(_) => "change it back, or make it a struct with `#[until(2, ty = Old)]`",
+            None => "change it back",
+        };
+        let shape = checker.shape(shape, (root.expected)(), &Site::new(place, 1, fix.to_owned(), false));
         checker.verdict.renamed.roots.insert((section.clone(), shape));
     }
     while let Some(Waiting { name, id, today, is_announced, outer_fix }) = checker.waiting.pop_front() {
@@ -205,7 +209,10 @@ impl<'a> Checker<'a> {
 
     fn retyped(&mut self, shipped: &Type, expected: &Expected, Site { at, fix, .. }: &Site<'_>) -> Type {
         let was = spell(shipped, &written);
-        let problem = format!("{} changed type, and no longer loads the `{was}` that shipped; {fix}", at.place);
+        let mut problem = format!("{} changed type, and no longer loads the `{was}` that shipped; {fix}", at.place);
+        if let (Type::Built(Constructor::Id(kind), _), Expected::Id(..)) = (Labels::of_shipped(shipped).1, expected) {
+            problem = format!("{problem}; {}", Advisor::renamed_kind(kind));
+        }
         match has_oldest(expected) {
             Some(id) => self.maybe_retired.push(((at.clone(), id), problem)),
             None => self.verdict.breaks.push(problem),

@@ -7,6 +7,7 @@ mod model;
 mod names;
 mod parse;
 mod print;
+mod sections;
 mod spelling;
 mod today;
 
@@ -19,6 +20,7 @@ use model::{Lock, Roots};
 
 use crate::engine::{Load, Save};
 use crate::error::Error;
+use crate::schema::OldSections;
 use crate::storage::{Disk, Replacement, Storage};
 
 const VARIABLE: &str = "SAVEGAME_LOCK";
@@ -48,7 +50,8 @@ const VARIABLE: &str = "SAVEGAME_LOCK";
 /// each type and field, and the attribute to write.
 #[track_caller]
 pub fn assert_locked<T: Save + Load>(path: impl AsRef<Path>) {
-    assert_roots(path.as_ref(), &[Root { section: None, saved: T::__saved, expected: T::__expected }]);
+    let root = Root { section: None, saved: T::__saved, expected: T::__expected };
+    assert_roots(path.as_ref(), &[root], &OldSections::default());
 }
 
 /// Checks, in a game's tests, that the type which a [`legacy`](crate::Loader::legacy) parser returns
@@ -88,8 +91,8 @@ enum Mode {
 }
 
 #[track_caller]
-pub(crate) fn assert_roots(path: &Path, roots: &Roots<'_>) {
-    if let Err(problem) = mode().and_then(|mode| run(path, roots, mode)) {
+pub(crate) fn assert_roots(path: &Path, roots: &Roots<'_>, old: &OldSections) {
+    if let Err(problem) = mode().and_then(|mode| run(path, roots, old, mode)) {
         panic!("{}: {problem}", path.display());
     }
 }
@@ -156,14 +159,17 @@ fn run_legacy(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> 
     }
 }
 
-fn run(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> {
+fn run(path: &Path, roots: &Roots<'_>, old: &OldSections, mode: Mode) -> Result<(), String> {
     let how_to_record = how_to_record();
     // Today's saves have to load too, and that gives them the names and the limits of the types that load them.
     let Verdict { breaks: own_breaks, renamed: today, .. } = check::against(&today::describe(roots)?, roots);
-    let (shipped, mode) = read(path, mode)?.map_or((Lock::default(), Mode::Record), |shipped| (shipped, mode));
+    let (mut shipped, mode) = read(path, mode)?.map_or((Lock::default(), Mode::Record), |shipped| (shipped, mode));
+    let recorded_names = shipped.old_sections.clone();
+    let lost = sections::follow(&mut shipped, roots, old);
 
     let verdict = check::against(&shipped, roots);
     let mut problems = if verdict.breaks.is_empty() { own_breaks } else { verdict.breaks };
+    problems.extend(lost);
     if mode != Mode::Accept && !verdict.doubts.is_empty() {
         problems.extend(verdict.doubts);
         problems.push(how_to_pass("you have retired those saves, or serde's own attributes load them right", "accept"));
@@ -179,11 +185,11 @@ fn run(path: &Path, roots: &Roots<'_>, mode: Mode) -> Result<(), String> {
         ));
     }
 
-    let mut lock = verdict.renamed;
+    let mut lock = Lock { old_sections: shipped.old_sections, ..verdict.renamed };
     if matches!(mode, Mode::Rename | Mode::Accept) {
         return write(path, &lock);
     }
-    match (lock.absorb(today), mode) {
+    match (lock.absorb(today) || lock.old_sections != recorded_names, mode) {
         (_, Mode::Record) => write(path, &lock),
         (false, _) => Ok(()),
         (true, Mode::Release) => Err(format!("today's shapes are not recorded; {how_to_record}")),

@@ -128,6 +128,8 @@ pub(super) struct Lock {
     pub(super) has_limits: bool,
     /// Each type that the root, or the section of that name, has had.
     pub(super) roots: BTreeSet<(Option<String>, Type)>,
+    /// Each name that a section has given up, and the one that it has now unless it is retired.
+    pub(super) old_sections: BTreeSet<(String, Option<String>)>,
     pub(super) types: BTreeMap<String, BTreeSet<Definition>>,
 }
 

@@ -34,7 +34,7 @@ pub(super) fn lock(bytes: &[u8]) -> Parsed<Lock> {
     if let Some(name) = reader.mentioned.iter().find(|name| !reader.lock.types.contains_key(*name)) {
         return Err(format!("`{name}` is used, and has no definition; restore the file from git"));
     }
-    match reader.lock.roots.is_empty() {
+    match reader.lock.roots.is_empty() && reader.lock.old_sections.is_empty() {
         true => Err("the file has no `root` or `section` line; restore it from git".to_owned()),
         false => Ok(reader.lock),
     }
@@ -84,6 +84,11 @@ impl Reader {
                 let section = line.name()?;
                 line.expect(":")?;
                 self.lock.roots.insert((Some(section), line.shape(0, &mut self.mentioned)?));
+            }
+            ("renamed" | "retired", _) => {
+                let old = line.expect("section").and_then(|()| line.name())?;
+                let new = (name == "renamed").then(|| line.expect(":").and_then(|()| line.name())).transpose()?;
+                self.lock.old_sections.insert((old, new));
             }
             ("struct" | "enum", _) => {
                 self.close();

@@ -23,6 +23,12 @@ pub(super) fn lock(lock: &Lock) -> String {
         let place = section.as_ref().map_or("root".to_owned(), |name| format!("section {}", quoted(name)));
         _ = writeln!(text, "{place}: {}", spell(root, &label));
     }
+    for (old, new) in &lock.old_sections {
+        _ = match new {
+            Some(new) => writeln!(text, "renamed section {}: {}", quoted(old), quoted(new)),
+            None => writeln!(text, "retired section {}", quoted(old)),
+        };
+    }
     let types: BTreeMap<_, _> = lock.types.iter().map(|(name, definitions)| (label(name), definitions)).collect();
     for (name, definition) in types.iter().flat_map(|(name, all)| all.iter().map(move |one| (type_name(name), one))) {
         let keyword = if let Body::Struct(_) = definition.body { "struct" } else { "enum" };

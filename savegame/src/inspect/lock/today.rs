@@ -19,7 +19,7 @@ fn structure(description: &Saved) -> Option<(Constructor, Children<SavedType>)> 
         Saved::Strong(_, object) => word("Rc", vec![object]),
         Saved::Weak(_, object) => word("Weak", vec![object]),
         Saved::Named(Name::Bridge, _) => word(BRIDGE, Vec::new()),
-        Saved::Id(kind) => Some((Constructor::Id(kind.to_owned()), Vec::new())),
+        Saved::Id(kind, _) => Some((Constructor::Id(kind.to_owned()), Vec::new())),
         Saved::Array(len, element) => Some((Constructor::Array(len), vec![element])),
         Saved::Tuple(elements) => Some((Constructor::Tuple, elements.to_vec())),
         Saved::Derived(..) | Saved::Alias(..) | Saved::Named(..) | Saved::Rebuilt { .. } | Saved::Sections => None,

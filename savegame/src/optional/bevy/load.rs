@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::file::{Lending, Loader};
 use crate::optional::ecs::{Direct, Rows, Storing, drop_unclaimed, take_entities};
 use crate::references::Allocator;
-use crate::sections::SyncSections;
+use crate::sections::{Stored, SyncSections};
 use crate::storage::lock;
 
 /// What a load does with the entities that are already there.
@@ -156,9 +156,22 @@ pub(super) fn relationship<R: Relationship + Save + Load>(
 }
 
 pub(super) fn resource<R: Resource>(world: &mut World, loaded: &mut SyncSections, name: &str, _: &[Entity]) {
+    set_resource(world, loaded.remove(name), |resource: R| resource);
+}
+
+pub(super) fn resource_through<R: Resource, S: Storing<R>>(
+    world: &mut World,
+    loaded: &mut SyncSections,
+    name: &str,
+    _: &[Entity],
+) {
+    set_resource(world, loaded.remove(name), |stored: Stored<R, S>| stored.0);
+}
+
+fn set_resource<T, R: Resource>(world: &mut World, stored: Option<StoredResource<T>>, unwrap: fn(T) -> R) {
     world.flush();
-    match loaded.remove(name) {
-        Some(StoredResource::<R>::Present(resource)) => world.insert_resource(resource),
+    match stored {
+        Some(StoredResource::Present(resource)) => world.insert_resource(unwrap(resource)),
         Some(StoredResource::Absent) => drop(world.remove_resource::<R>()),
         None => {}
     }

@@ -16,7 +16,7 @@ use crate::context::LoadReport;
 use crate::error::{Error, Result};
 use crate::impls::adapter::Adapter;
 use crate::optional::ecs::{Catalog, Direct, Rows, Storing, Through};
-use crate::sections::SyncSections;
+use crate::sections::{Stored, SyncSections};
 use crate::{Load, Save};
 
 pub(super) const CHILD_OF: &str = "bevy.child_of";
@@ -79,6 +79,24 @@ impl Registry {
         self.catalog.unclaimed.take_unclaimed();
     }
 
+    /// Loads an old save's component or resource `old` as `new`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Sections::renamed`](crate::Sections::renamed), and if a name is reserved.
+    pub fn renamed(&mut self, old: &str, new: &str) -> Result<&mut Self> {
+        self.catalog.renamed(old, new).map(|()| self)
+    }
+
+    /// Drops an old save's component or resource of this name.
+    ///
+    /// # Errors
+    ///
+    /// As [`Sections::retire`](crate::Sections::retire), and if the name is reserved.
+    pub fn retire(&mut self, name: &str) -> Result<&mut Self> {
+        self.catalog.retire(name).map(|()| self)
+    }
+
     pub(super) fn of(world: &World) -> Result<&Self> {
         let fix = "register a component, add the `SavePlugin`, or call `init_resource::<Registry>()`";
         world.get_resource().ok_or_else(|| Error::invalid(format_args!("this world has no `Registry`; {fix}")))
@@ -105,9 +123,26 @@ impl Registry {
         self.add::<R, Direct>(name, save::relationship::<R>, load::relationship::<R>)
     }
 
+    fn component_through<T: Component, S: Storing<T>>(&mut self, name: &str, _: S) -> Result<()> {
+        self.component::<T, S>(name)
+    }
+
     fn resource<R: Resource + Save + Load>(&mut self, name: &str) -> Result<()> {
-        if self.catalog.register::<R, StoredResource<R>>(name)? {
-            let (lend, insert) = (save::resource::<R>, load::resource::<R>);
+        self.add_resource::<R, R>(name, save::resource::<R, Direct>, load::resource::<R>)
+    }
+
+    fn resource_through<R: Resource, S: Storing<R>>(&mut self, name: &str, _: S) -> Result<()> {
+        self.add_resource::<R, Stored<R, S>>(name, save::resource::<R, S>, load::resource_through::<R, S>)
+    }
+
+    /// The section holds the resource as a `T`.
+    fn add_resource<R: Resource, T: Save + Load + Send + Sync>(
+        &mut self,
+        name: &str,
+        lend: Lend,
+        insert: Insert,
+    ) -> Result<()> {
+        if self.catalog.register::<R, StoredResource<T>>(name)? {
             self.all.push(Registered { name: name.into(), is_resource: true, turn: |_| Turn::Resource, lend, insert });
         }
         Ok(())
@@ -171,14 +206,14 @@ fn refuse_resource<T: Component>(world: &mut World) {
     assert!(!is_resource, "`{}` is a resource; register it with `save_resource`", std::any::type_name::<T>());
 }
 
-/// Registers what an `App` or a `World` saves, each under a name that never changes.
+/// Registers what an `App` or a `World` saves, each under a name of its own.
 ///
 /// The [module](super) has an example.
 ///
 /// # Panics
 ///
-/// Each method panics if the name has another type, or the type another name. Those for components
-/// panic if the type is a resource.
+/// Each method panics if the name has another type, or the type another name, or if a name is both registered and
+/// renamed or retired. Those for components panic if the type is a resource.
 pub trait SaveApp: sealed::Sealed {
     /// Saves a component of each entity that has [`Persist`](super::Persist).
     #[track_caller]
@@ -194,6 +229,13 @@ pub trait SaveApp: sealed::Sealed {
         register(self, |registry| registry.component::<T, Through<A>>(name))
     }
 
+    /// Saves another crate's component through any [`adapter!`](crate::adapter), such as `Serde` or `As<P>`.
+    #[track_caller]
+    fn save_component_through<T: Component>(&mut self, name: &str, adapter: impl Storing<T>) -> &mut Self {
+        refuse_resource::<T>(self.world_to_save());
+        register(self, |registry| registry.component_through(name, adapter))
+    }
+
     /// Saves a relationship, and the order of each target's sources. Do not register its other side.
     #[track_caller]
     fn save_relationship<R: Relationship + Save + Load>(&mut self, name: &str) -> &mut Self {
@@ -204,6 +246,24 @@ pub trait SaveApp: sealed::Sealed {
     #[track_caller]
     fn save_resource<R: Resource + Save + Load>(&mut self, name: &str) -> &mut Self {
         register(self, |registry| registry.resource::<R>(name))
+    }
+
+    /// Saves another crate's resource through an [`adapter!`](crate::adapter).
+    #[track_caller]
+    fn save_resource_through<R: Resource>(&mut self, name: &str, adapter: impl Storing<R>) -> &mut Self {
+        register(self, |registry| registry.resource_through(name, adapter))
+    }
+
+    /// Does [`Registry::renamed`].
+    #[track_caller]
+    fn renamed_section(&mut self, old: &str, new: &str) -> &mut Self {
+        register(self, |registry| registry.renamed(old, new).map(drop))
+    }
+
+    /// Does [`Registry::retire`].
+    #[track_caller]
+    fn retire_section(&mut self, name: &str) -> &mut Self {
+        register(self, |registry| registry.retire(name).map(drop))
     }
 }
 

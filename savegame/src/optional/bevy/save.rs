@@ -10,6 +10,7 @@ use super::{Persist, Registry, Snapshot, in_order};
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
 use crate::optional::ecs::{Direct, Groups, LentRows, Storing, no_such_entity};
+use crate::sections::borrowed;
 
 /// The entities that have [`Persist`], the registered resources, and the sections that the last load
 /// did not know. The [module](super) has an example.
@@ -141,10 +142,11 @@ pub(super) fn relationship<'a, R: Relationship + Save + Load>(
     snapshot.with(name, LentRows::<_, Direct>::new(rows))
 }
 
-pub(super) fn resource<'a, R: Resource + Save>(
+pub(super) fn resource<'a, R: Resource, S: Storing<R>>(
     snapshot: Snapshot<'a>,
     name: &'a str,
     chosen: &Chosen<'a>,
 ) -> Snapshot<'a> {
-    snapshot.with(name, chosen.world.get_resource::<R>().map_or(StoredResource::Absent, StoredResource::Present))
+    let resource = chosen.world.get_resource::<R>().map(borrowed::<R, S>);
+    snapshot.with(name, resource.map_or(StoredResource::Absent, StoredResource::Present))
 }

@@ -7,13 +7,14 @@ mod rows;
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
 
-pub(super) use rows::{Direct, LentRows, Rows, Storing, Through};
+pub(super) use rows::{LentRows, Rows, Through};
 
 use crate::context::LoadReport;
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Loader;
 use crate::references::{Allocator, ForeignId, Roster};
+pub(super) use crate::sections::{Direct, Storing};
 use crate::sections::{LentSections, SyncSections};
 
 /// The library's own sections start with `#`, and sort before the game's.
@@ -48,10 +49,20 @@ impl Catalog {
     }
 
     pub(super) fn register_name<S: Save + Load + Send + Sync>(&mut self, name: &str) -> Result<()> {
-        if name < "$" {
-            return Err(Error::invalid(format_args!("`{name}` cannot name a section; start it with a letter")));
-        }
-        self.registered.register::<S>(name)
+        self.registered.register::<S>(unreserved(name)?)
+    }
+
+    pub(super) fn renamed(&mut self, old: &str, new: &str) -> Result<()> {
+        self.registered.renamed(unreserved(old)?, unreserved(new)?).map(|()| self.discard_retired())
+    }
+
+    pub(super) fn retire(&mut self, name: &str) -> Result<()> {
+        self.registered.retire(unreserved(name)?).map(|()| self.discard_retired())
+    }
+
+    fn discard_retired(&mut self) {
+        let old = self.registered.old_names();
+        old.0.keys().filter(|name| old.today(name).is_none()).for_each(|name| self.unclaimed.discard_unclaimed(name));
     }
 
     /// Starts a snapshot. Unclaimed sections belong to the whole world, and not to a prefab.
@@ -62,6 +73,13 @@ impl Catalog {
 
     pub(super) fn prepare<Id: 'static>(&self, loader: &mut Loader, allocator: Allocator<Id>) {
         *loader = std::mem::take(loader).sections(&self.registered).context(allocator);
+    }
+}
+
+pub(super) fn unreserved(name: &str) -> Result<&str> {
+    match name < "$" {
+        true => Err(Error::invalid(format_args!("`{name}` cannot name a section; start it with a letter"))),
+        false => Ok(name),
     }
 }
 

@@ -6,33 +6,15 @@ use std::ops::Deref;
 use crate::context::UNSAVED;
 use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::{Error, Result};
-use crate::impls::adapter::{Adapter, Custom};
-use crate::impls::store_as::{LoadAs, Same, SaveAs};
+use crate::impls::adapter::Custom;
+use crate::impls::store_as::{LoadAs, SaveAs};
 use crate::references::{ForeignId, new_ids, off_the_roster};
 use crate::schema::entries::MapEntry;
 use crate::schema::{Expected, Handle, Leaf, Saved};
+use crate::sections::{Chosen, Storing};
 
-/// How a component is stored.
-pub(in crate::optional) trait Storing<T>: 'static {
-    type Kind;
-    type Codec: SaveAs<T, Self::Kind, ()> + LoadAs<T, Self::Kind, ()>;
-}
-
-/// By its own `Save` and `Load`.
-pub(in crate::optional) struct Direct;
-
-impl<T: Save + Load> Storing<T> for Direct {
-    type Kind = Same;
-    type Codec = Same;
-}
-
-/// Through the game's adapter.
-pub(in crate::optional) struct Through<A>(PhantomData<A>);
-
-impl<T, A: Adapter<T> + 'static> Storing<T> for Through<A> {
-    type Kind = Custom;
-    type Codec = A;
-}
+/// Through the game's `Adapter`.
+pub(in crate::optional) type Through<A> = Chosen<A, Custom, ()>;
 
 /// Loaded components, each with its entity's position on the roster. No position comes twice.
 pub(in crate::optional) struct Rows<Id, T, S>(pub(in crate::optional) Vec<(u32, T)>, PhantomData<fn() -> (Id, S)>);

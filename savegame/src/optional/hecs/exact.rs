@@ -71,7 +71,8 @@ impl Exact {
 
     /// Whether the saved world had a component that this registry lacks.
     pub(super) fn has_unknown(&self, registry: &Registry) -> bool {
-        self.archetypes.iter().flatten().any(|name| registry.sections().names().all(|known| known != name))
+        let mut names = self.archetypes.iter().flatten().filter_map(|name| registry.sections().old_names().today(name));
+        names.any(|name| registry.sections().names().all(|known| known != name))
     }
 
     /// A world with the saved archetypes, whose next spawns get the roster's ids in order.
@@ -79,10 +80,11 @@ impl Exact {
         let mut world = World::new();
         for names in &self.archetypes {
             let mut types = ColumnBatchType::new();
-            for known in registry.components.iter().filter(|known| names.contains(&known.name)) {
+            let names: Vec<_> = names.iter().filter_map(|name| registry.sections().old_names().today(name)).collect();
+            for known in registry.components.iter().filter(|known| names.contains(&&*known.name)) {
                 types.add_dynamic(known.info);
             }
-            if names.iter().any(|name| name == mark::SECTION) {
+            if names.contains(&mark::SECTION) {
                 types.add::<Mark>();
             }
             world.spawn_column_batch(types.into_batch(0).build().expect("an empty batch is complete"));

@@ -145,7 +145,13 @@ impl Lending<'_, &mut Registry> {
 
     /// Does [`Registry::load_slot`].
     #[cfg(feature = "slots")]
-    pub fn load_slot(&mut self, world: &mut World, mode: Mode, slots: &mut Slots, name: &str) -> Result<Loaded<Spawned>> {
+    pub fn load_slot(
+        &mut self,
+        world: &mut World,
+        mode: Mode,
+        slots: &mut Slots,
+        name: &str,
+    ) -> Result<Loaded<Spawned>> {
         self.to.catalog.prepare(slots.loader_mut(), allocator(world, mode));
         let mut slots = Lending { to: slots, loans: self.loans.clone() };
         let Loaded { value, report, slot, recovered, conflict } = slots.load(name)?;

@@ -1,6 +1,6 @@
 //! Saving and loading a [`hecs::World`]. Start at [`Registry`], which has an example.
 //!
-//! Register each component under a name that never changes. Give `Registry::snapshot` to any call that saves,
+//! Register each component under a name of its own. Give `Registry::snapshot` to any call that saves,
 //! and load with `Registry::load`. Its `Mode` replaces the world, adds copies as for a prefab, or restores the
 //! exact ids.
 //!
@@ -23,7 +23,7 @@ use hecs::{Archetype, Component, Entity, EntityBuilder, TypeInfo, World};
 pub use load::{Mode, Spawned};
 
 pub use super::ecs::Snapshot;
-use super::ecs::{Catalog, Direct, Groups, LentRows, Rows, Storing, Through, no_such_entity};
+use super::ecs::{Catalog, Direct, Groups, LentRows, Rows, Storing, Through, no_such_entity, unreserved};
 use crate::engine::{Load, Save};
 use crate::error::Result;
 use crate::impls::adapter::Adapter;
@@ -90,7 +90,7 @@ fn feed<T: Component, S: Storing<T>>(loaded: &mut SyncSections, name: &str) -> O
     }))
 }
 
-/// The components that one world saves, each under a name that never changes.
+/// The components that one world saves, each under a name of its own.
 ///
 /// ```
 /// use hecs::{Entity, World};
@@ -137,7 +137,7 @@ impl Registry {
         self
     }
 
-    /// Saves a component, under a name that must never change.
+    /// Saves a component under this name.
     ///
     /// # Errors
     ///
@@ -155,6 +155,15 @@ impl Registry {
         self.add::<T, Through<A>>(name)
     }
 
+    /// Saves another crate's component through any [`adapter!`](crate::adapter), such as `Serde` or `As<P>`.
+    ///
+    /// # Errors
+    ///
+    /// As `save_component`.
+    pub fn save_component_through<T: Component>(&mut self, name: &str, adapter: impl Storing<T>) -> Result<&mut Self> {
+        self.add_through(name, adapter)
+    }
+
     /// Claims a name for a value outside the world, which may hold entities. Save it with
     /// [`Snapshot::with`](crate::LentSections::with), and take it from [`Spawned::resources`].
     ///
@@ -163,6 +172,42 @@ impl Registry {
     /// `InvalidValue` if the name is reserved or has another type.
     pub fn save_resource<T: Any + Save + Load + Send + Sync>(&mut self, name: &str) -> Result<&mut Self> {
         self.catalog.register_name::<T>(name).map(|()| self)
+    }
+
+    /// Does `save_resource` for a value that is stored through an [`adapter!`](crate::adapter). Save it with
+    /// [`Snapshot::with_through`](crate::LentSections::with_through).
+    ///
+    /// # Errors
+    ///
+    /// As `save_resource`.
+    pub fn save_resource_through<T: Any + Send + Sync>(
+        &mut self,
+        name: &str,
+        adapter: impl Storing<T>,
+    ) -> Result<&mut Self> {
+        self.catalog.registered.register_through(unreserved(name)?, adapter).map(|()| self)
+    }
+
+    /// Loads an old save's component or resource `old` as `new`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Sections::renamed`](crate::Sections::renamed), and if a name is reserved.
+    pub fn renamed(&mut self, old: &str, new: &str) -> Result<&mut Self> {
+        self.catalog.renamed(old, new).map(|()| self)
+    }
+
+    /// Drops an old save's component or resource of this name.
+    ///
+    /// # Errors
+    ///
+    /// As [`Sections::retire`](crate::Sections::retire), and if the name is reserved.
+    pub fn retire(&mut self, name: &str) -> Result<&mut Self> {
+        self.catalog.retire(name).map(|()| self)
+    }
+
+    fn add_through<T: Component, S: Storing<T>>(&mut self, name: &str, _: S) -> Result<&mut Self> {
+        self.add::<T, S>(name)
     }
 
     fn add<T: Component, S: Storing<T>>(&mut self, name: &str) -> Result<&mut Self> {

@@ -59,7 +59,8 @@ impl Stamper {
 
     /// Hashes a value as it is saved, with the context and limits of the save in progress.
     pub(super) fn add<V: Save>(&mut self, value: &V, save: &mut Writer<'_>) -> Result<()> {
-        let (limits, context) = (save.budget.limits, SaveContext { user: &mut *save.context.user, loans: save.context.loans });
+        let (limits, context) =
+            (save.budget.limits, SaveContext { user: &mut *save.context.user, loans: save.context.loans });
         let (mut plans, mut columns) = (PlanCache::default(), Columns::default());
         let plan = plans.for_saving(typeid::of::<V>(), &[], limits, || Schema::of(V::__saved))?;
         let mut writer = Writer::new(plan, &mut columns, limits, &[], self, context);

@@ -245,7 +245,13 @@ impl<D: Dictionary> Store<D> {
     }
 
     /// Remembers a record that is beyond this build, so that it is not saved over.
-    fn decode_with<T: Load>(&self, loader: &mut Loader, record: &Record, id: u64, loans: &[Loan<'_>]) -> Result<(T, LoadReport)> {
+    fn decode_with<T: Load>(
+        &self,
+        loader: &mut Loader,
+        record: &Record,
+        id: u64,
+        loans: &[Loan<'_>],
+    ) -> Result<(T, LoadReport)> {
         let loaded = record.load(loader, loans);
         match loaded.as_ref().map_err(Error::kind) {
             Err(kind @ (ErrorKind::TooNew | ErrorKind::WrongGame)) => {

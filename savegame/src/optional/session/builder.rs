@@ -34,6 +34,8 @@ use crate::sections::SyncSections;
 pub struct SessionBuilder {
     pub(super) name: String,
     registry: Registry,
+    /// These have only their old names until `build`.
+    sections: SyncSections,
     schedule: Schedule,
     /// The first mistake, which `build` reports.
     mistake: Option<Error>,
@@ -42,7 +44,8 @@ pub struct SessionBuilder {
 impl SessionBuilder {
     /// Begins a session with this name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), registry: Registry::default(), schedule: Schedule::default(), mistake: None }
+        let (registry, sections, schedule) = Default::default();
+        Self { name: name.into(), registry, sections, schedule, mistake: None }
             .part::<Entity, _>(ENTITIES, Role::Preserved, Arena::<()>::new)
             .part::<Session, _>(STATUS, Role::Preserved, Status::default)
     }
@@ -84,6 +87,18 @@ impl SessionBuilder {
         self.part::<T, _>(name, Role::Resource, || None::<T>)
     }
 
+    /// Loads an old save's component or resource `old` as `new`, as [`Sections::renamed`](crate::Sections::renamed) does.
+    pub fn renamed(mut self, old: &str, new: &str) -> Self {
+        self.mistake = self.mistake.or(self.sections.renamed(old, new).err());
+        self
+    }
+
+    /// Drops an old save's component or resource of this name, as [`Sections::retire`](crate::Sections::retire) does.
+    pub fn retire(mut self, name: &str) -> Self {
+        self.mistake = self.mistake.or(self.sections.retire(name).err());
+        self
+    }
+
     /// Adds a system that runs before the first frame, and again after each reset.
     pub fn startup_system(mut self, system: impl Fn(&mut World, &mut Context<'_>) + Send + Sync + 'static) -> Self {
         self.schedule.startup.push(Box::new(system));
@@ -120,12 +135,10 @@ impl SessionBuilder {
     ///
     /// # Errors
     ///
-    /// `InvalidValue` if two types have one name, or one type has two.
+    /// `InvalidValue` if two types have one name, one type has two, or a name that is renamed or retired is in use.
     pub fn build(self) -> Result<Session> {
-        if let Some(mistake) = self.mistake {
-            return Err(mistake.while_doing(format_args!("in the session `{}`", self.name)));
-        }
-        let world = World::new(SyncSections::default(), Arc::new(self.registry))?;
+        let world = self.mistake.map_or_else(|| World::new(self.sections, Arc::new(self.registry)), Err);
+        let world = world.map_err(|mistake| mistake.while_doing(format_args!("in the session `{}`", self.name)))?;
         Ok(Session::new(self.name, self.schedule, world))
     }
 }
