@@ -11,6 +11,7 @@ use crate::model::{Body, Container, Field, Helper, Name, Record, Removal, Until,
 use crate::names::{Moment, Variables};
 
 pub fn container(model: &Container, errors: &Errors) {
+    element_is_a_value(model, errors);
     if model.is_alias() {
         return alias_has_no_history(model, errors);
     }
@@ -36,6 +37,13 @@ pub fn container(model: &Container, errors: &Errors) {
             history_ends_at_removal(variant, removal, errors);
             replacement_is_complete(model, variant, removal, errors);
         }
+    }
+}
+
+/// A `remote` type is only an adapter, so no container holds one.
+fn element_is_a_value(model: &Container, errors: &Errors) {
+    if let Some(element) = model.serde_element.as_ref().filter(|_| model.remote.is_some()) {
+        errors.at(element.span, "a `remote` type cannot be a `serde_element`; wrap the other crate's type in a struct of your own, and put `serde_element` on that");
     }
 }
 

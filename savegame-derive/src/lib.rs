@@ -91,6 +91,7 @@ pub fn derive_save(input: TokenStream) -> TokenStream {
 /// | field | `#[save(serde)]` | Stored through serde's traits (feature `serde`) |
 /// | type | `#[save(transparent)]` | Stored as its one field |
 /// | type | `#[save(remote = other::Type)]` | Makes this type the adapter of one with the same public fields |
+/// | type | `#[save(serde_element)]` | Gets serde's traits, for a container under `SerdeAround` (feature `serde`) |
 /// | type | `#[save(helper = H)]`, `#[save(helper(H, since = N, until = M))]` | Stores a `SaveHelper` with each value |
 /// | type | `#[save(on_load = path)]` | Calls `fn(&mut self, &mut LoadContext) -> Result<()>` on each loaded value |
 /// | type | `#[save(bound = "T: Trait")]` | Replaces the inferred bounds |

@@ -31,6 +31,7 @@ pub struct Container {
     pub load_bound: Option<Vec<WherePredicate>>,
     pub packed: bool,
     pub transparent: Option<Span>,
+    pub serde_element: Option<SerdeElement>,
     pub adapter: Option<Type>,
     /// The other crate's type that this one spells out, and is the adapter of.
     pub remote: Option<Path>,
@@ -41,6 +42,12 @@ pub struct Container {
     /// What the whole value used to be stored as, ascending. Each has a `ty`.
     pub replaced: Vec<Until>,
     pub body: Body,
+}
+
+pub struct SerdeElement {
+    pub span: Span,
+    /// Has the `serialize` and `deserialize` that are used outside a `SerdeAround`.
+    pub with: Option<Path>,
 }
 
 pub struct Helper {

@@ -43,7 +43,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `zstd` | Compression, which needs a C compiler. Without it, saves are written uncompressed, and compressed ones still load |
-//! | `serde` | `#[save(serde)]`, for types that implement only serde's traits |
+//! | `serde` | `#[save(serde)]`, for types that implement only serde's traits, and `SerdeAround`, for their containers of your own types |
 //! | `dynamic` | `#[savegame::dynamic]`, for trait objects such as `Box<dyn Effect>` |
 //! | `json` | Content renames from JSON files |
 //! | `slots` | The module `slots`: save menus, backups, autosave and background saving |
@@ -51,7 +51,8 @@
 //! | `objects` | The module `objects`: references that survive unloading |
 //! | `session`, `ggrs-0_13` | The module `session`: world reset and rollback |
 //! | `bevy-0_20`, `hecs-0_11` | The modules `bevy_0_20` and `hecs_0_11`: saving an ECS world |
-//! | `glam-0_33`, `glam-0_34`, `indexmap`, `smallvec`, `arrayvec-0_7`, `uuid` | `Save` and `Load` for those crates' types |
+//! | `glam-0_33`, `glam-0_34`, `indexmap`, `smallvec`, `arrayvec-0_7`, `uuid`, `enum-map` | `Save` and `Load` for those crates' types |
+//! | `bitflags` | The adapter `Bits`, for that crate's flags |
 //! | `cli` | The `savegame` command, which inspects and compares saves |
 
 #![warn(missing_docs)]
@@ -110,7 +111,7 @@ pub use impls::adapter::{Adapter, Remapper};
 pub use impls::as_proxy::As;
 pub use impls::helpers::{LoadHelper, SaveHelper};
 #[cfg(feature = "serde")]
-pub use impls::serde_bridge::Serde;
+pub use impls::serde_bridge::{Serde, SerdeAround, SerdeInOrder};
 pub use inspect::lock::{assert_legacy_locked, assert_locked};
 pub use limits::Limits;
 #[cfg(feature = "bevy-0_20")]
@@ -128,6 +129,8 @@ pub use optional::regions;
 pub use optional::session;
 #[cfg(feature = "slots")]
 pub use optional::slots;
+#[cfg(feature = "bitflags")]
+pub use optional::types::bitflags::Bits;
 pub use references::{Arena, Remap, Targeter};
 #[cfg(feature = "dynamic")]
 pub use savegame_derive::dynamic;
@@ -156,8 +159,11 @@ pub mod __private {
     pub use std::primitive::{bool, u32};
     pub use std::result::Result::{Err, Ok};
 
+    #[cfg(feature = "serde")]
+    pub use serde;
     pub use typeid::of as type_id;
 
+    pub use crate::__serde_element as serde_element;
     pub use crate::context::LoadContext;
     pub use crate::engine::batch::{BatchLayout, RowMut, Unbatched, without_batching};
     pub use crate::engine::walk::{Skipped, Unwalkable};
@@ -172,10 +178,14 @@ pub mod __private {
     pub use crate::impls::own_history::{NotLoaded, OwnHistory};
     pub use crate::impls::read_from::{NextField, ReadFrom};
     pub use crate::impls::serde_bridge::{DeserializeOwned, Serde, Serialize};
+    #[cfg(feature = "serde")]
+    pub use crate::impls::serde_bridge::{LoadedElement, LoadedKinds, Reaching, SavedElement, SavedKinds};
     pub use crate::impls::store_as::{Adapted, LoadAs, Marked, Same, SaveAs, Unmarked};
     pub use crate::impls::upgrade::Upgrade;
     #[cfg(feature = "dynamic")]
     pub use crate::optional::dynamic;
+    #[cfg(feature = "serde")]
+    pub use crate::optional::serde_element::{deserialize_element, serialize_element};
     pub use crate::schema::{
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,
         SavedBody, SavedRecord, SavedType, VariantName,

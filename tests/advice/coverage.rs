@@ -11,6 +11,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const NOT_SCANNED: &[&str] = &[
     "bin",
     "impls/checks.rs",
+    "impls/serde_bridge/absent.rs",
     "optional/bevy",
     "optional/cli",
     "optional/objects",

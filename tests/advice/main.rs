@@ -10,6 +10,7 @@ mod files;
 mod follow;
 mod history;
 mod sections;
+mod serde_around;
 mod subsystems;
 mod values;
 

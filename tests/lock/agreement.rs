@@ -328,3 +328,25 @@ fn a_history_that_the_serde_bridge_passes_over_fails() {
         assert_eq!(verdict::<second::Whole, second::Whole>(), None);
     });
 }
+
+#[test]
+fn the_elements_of_a_bridged_container_are_locked() {
+    macro_rules! world {
+        ($order:ty; $($field:tt)*) => {{
+            #[derive(Save, Load)]
+            #[save(serde_element)]
+            struct Unit { $($field)* }
+            #[derive(Save, Load)]
+            struct World(#[save(with = savegame::SerdeAround<Unit, $order>)] slotmap::SlotMap<slotmap::DefaultKey, Unit>);
+            |game: &Game| complaint(|| assert_locked::<World>(game.path()))
+        }};
+    }
+    in_mode("", || {
+        let game = Game::new();
+        assert_eq!(world!(Serde; hp: u8)(&game), None);
+        let problems = world!(Serde; hp: u8, mana: u8)(&game).unwrap();
+        assert!(problems.contains("`Unit` lacks field `mana`") && problems.contains("#[since(2)]"), "{problems}");
+        assert_eq!(world!(Serde; hp: u8, #[since(2)] mana: u8)(&game), None);
+        assert_eq!(world!(savegame::SerdeInOrder; hp: u8)(&game), None);
+    });
+}

@@ -2,11 +2,13 @@
 
 mod adapters;
 mod collections;
+mod flags_and_enum_maps;
 mod glam;
 mod golden;
 mod other_crates;
 mod primitives;
 mod references;
+mod serde_around;
 mod serde_errors;
 mod serde_forms;
 mod serde_values;

@@ -141,8 +141,16 @@ impl Finder<'_> {
             // A `remote` type that holds itself.
             _ if self.is_remote && *self.ident == name => {}
             ("As", _) => adapters.into_iter().for_each(|proxy| self.visit_type(proxy)),
-            ("Serde", Direction::Save) => self.require(ty, &quote!(__savegame::Serialize)),
-            ("Serde", Direction::Load) => self.require(ty, &quote!(__savegame::DeserializeOwned)),
+            ("Serde" | "SerdeInOrder", Direction::Save) => self.require(ty, &quote!(__savegame::Serialize)),
+            ("Serde" | "SerdeInOrder", Direction::Load) => self.require(ty, &quote!(__savegame::DeserializeOwned)),
+            ("SerdeAround", _) if adapters.is_empty() => {}
+            // The type holds itself, so its impl cannot depend on its container's.
+            ("SerdeAround", _) if mentions(quote!(#adapter), &|ident| ident == self.ident || ident == "Self") => {
+                self.require(adapters[0], &quote!('static));
+            }
+            ("SerdeAround", _) if is_generic(ty, self.generics) => {
+                self.predicates.extend(super::serde_element::predicates(ty, adapters[0], self.direction));
+            }
             _ if name == container && !adapters.is_empty() => {
                 self.collection(&container, &types);
                 types.into_iter().zip(adapters).for_each(|(ty, adapter)| self.stored(ty, Some(adapter)));

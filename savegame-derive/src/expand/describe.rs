@@ -135,7 +135,9 @@ fn bridged<'a>(ty: &'a Type, adapter: &Type, found: &mut Vec<&'a Type>) {
     let ((name, adapters), (container, types)) = (bounds::parts(adapter), bounds::parts(ty));
     if name == container && !adapters.is_empty() {
         types.into_iter().zip(adapters).for_each(|(ty, adapter)| bridged(ty, adapter, found));
-    } else if bounds::mentions(quote!(#adapter), &|ident| ident == "Serde") {
+    } else if bounds::mentions(quote!(#adapter), &|ident| ident == "Serde" || ident == "SerdeInOrder")
+        && name != "SerdeAround"
+    {
         spelt(ty, found);
     }
 }

@@ -12,6 +12,7 @@ mod marks;
 mod remote;
 mod replay;
 mod save;
+mod serde_element;
 mod stored;
 mod walk;
 pub mod warnings;
@@ -53,6 +54,7 @@ fn wrap(
     items @ Items { own, batched }: &Items,
     beside: &TokenStream,
 ) -> TokenStream {
+    let serde_element = serde_element::items(model, direction, generics);
     let (ident, runtime, trait_path) = (&model.ident, &model.runtime, direction.trait_path());
     let mut generics = generics.clone();
     if direction == Direction::Load && !generics.params.is_empty() {
@@ -99,6 +101,8 @@ fn wrap(
             #batched
 
             #pointee
+
+            #serde_element
 
             #beside
         };

@@ -45,7 +45,7 @@ impl<'a> Stored<'a> {
     /// `item` is one of `Loadable`'s, or with an adapter one of `Loading`'s fields.
     pub(super) fn loading(&self, item: &str) -> TokenStream {
         let mark = if self.marked { quote!(__savegame::Marked(0)) } else { quote!(__savegame::Unmarked) };
-        self.item(item, &quote!(Loadable), &quote!(LoadingAdapter), &mark)
+        self.item(item, &quote!(Loadable), &quote!(LoadingAdapter), &super::serde_element::reaching(self.adapter, mark))
     }
 
     /// How it lies in a batch. What goes through an adapter is all out of line.

@@ -10,7 +10,7 @@ use syn::{
 };
 
 use super::options::{Parser, number, separator, step, unknown, value};
-use crate::model::{Field, Helper, Name, Record, Step, Until, Variant};
+use crate::model::{Field, Helper, Name, Record, SerdeElement, Step, Until, Variant};
 
 /// What an attribute is written on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,8 @@ pub(super) enum Site {
 }
 
 const FIELD_OPTIONS: &[&str] = &["skip", "optional", "with", "serde"];
-const TYPE_OPTIONS: &[&str] = &["transparent", "with", "remote", "oldest", "on_load", "helper", "bound", "crate"];
+const TYPE_OPTIONS: &[&str] =
+    &["transparent", "with", "remote", "oldest", "on_load", "helper", "bound", "crate", "serde_element"];
 
 #[derive(Default)]
 pub(super) struct Attributes {
@@ -37,6 +38,7 @@ pub(super) struct Attributes {
     pub(super) adapter: Option<Type>,
     pub(super) transparent: Option<Span>,
     pub(super) remote: Option<Path>,
+    pub(super) serde_element: Option<SerdeElement>,
     pub(super) helpers: Vec<Helper>,
     pub(super) on_load: Option<Expr>,
     pub(super) oldest: Option<Step>,
@@ -227,6 +229,9 @@ impl Parser<'_> {
             }
             "optional" => self.once(&mut found.optional, span, span, "optional"),
             "transparent" => self.once(&mut found.transparent, span, span, "transparent"),
+            "serde_element" => {
+                self.once(&mut found.serde_element, self.serde_element(key, input)?, span, "serde_element")
+            }
             "serde" | "with" if found.adapter.is_some() => {
                 return Err(Error::new(span, "there is already an adapter here; keep one `with` or `serde`"));
             }
@@ -245,6 +250,22 @@ impl Parser<'_> {
             _ => self.bound(key, input, found)?,
         }
         Ok(())
+    }
+
+    /// `serde_element`, or `serde_element(with = path)`.
+    fn serde_element(&self, key: &Ident, input: ParseStream<'_>) -> Result<SerdeElement> {
+        let mut with = None;
+        if input.peek(syn::token::Paren) {
+            let inside;
+            parenthesized!(inside in input);
+            self.options(&inside, |key, input| match key == "with" {
+                true => value(input, key, "with = Self").map(|path| self.once(&mut with, path, key.span(), "with")),
+                false => Err(unknown(key, "`serde_element`", &["with"])),
+            });
+        } else if input.peek(Token![=]) {
+            return Err(input.error("write `#[save(serde_element)]` or `#[save(serde_element(with = Self))]`"));
+        }
+        Ok(SerdeElement { span: key.span(), with })
     }
 
     /// `bound = "..."` for both derives, or `bound(save = "...", load = "...")`.

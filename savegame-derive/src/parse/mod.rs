@@ -38,6 +38,7 @@ pub fn container(input: &DeriveInput, errors: &Errors) -> Container {
         load_bound: attributes.load_bound,
         packed: input.attrs.iter().any(is_packed),
         transparent: attributes.transparent,
+        serde_element: attributes.serde_element,
         adapter: attributes.adapter,
         remote: attributes.remote.map(|path| with_parameters(path, &input.generics)),
         helpers: attributes.helpers,

@@ -130,7 +130,7 @@ impl<T: Load> Loadable for T {
     label = "this adapter does not fit the field",
     note = "an adapter implements `Adapter<{T}>`, or has the field's own shape, as `Vec<Serde>` has for a `Vec`",
     note = "`As<P>` needs `P: Save`, and either `P: From<&T>`, or `P: From<T>` with `T: Clone`",
-    note = "`Serde` needs `T: Serialize`"
+    note = "`Serde` needs `T: Serialize`, and `SerdeAround<E>` also needs `#[save(serde_element)]` on `E`"
 )]
 #[allow(missing_docs)]
 pub trait SavingAdapter<T, Kind, By> {
@@ -148,7 +148,7 @@ impl<A: SaveAs<T, Kind, By>, T, Kind, By> SavingAdapter<T, Kind, By> for A {
     label = "this adapter does not fit the field",
     note = "an adapter implements `Adapter<{T}>`, or has the field's own shape, as `Vec<Serde>` has for a `Vec`",
     note = "`As<P>` needs `P: Load`, and `T: From<P>` or `T: TryFrom<P>`",
-    note = "`Serde` needs `T: DeserializeOwned`"
+    note = "`Serde` needs `T: DeserializeOwned`, and `SerdeAround<E>` also needs `#[save(serde_element)]` on `E`"
 )]
 #[allow(missing_docs)]
 pub trait LoadingAdapter<T, Kind, Mark> {

@@ -14,8 +14,10 @@ pub mod hecs;
 pub mod objects;
 #[cfg(feature = "regions")]
 pub mod regions;
+#[cfg(feature = "serde")]
+pub(crate) mod serde_element;
 #[cfg(feature = "session")]
 pub mod session;
 #[cfg(feature = "slots")]
 pub mod slots;
-mod types;
+pub(crate) mod types;

@@ -20,3 +20,14 @@ pub trait Serialize {}
 impl<T: ?Sized> Serialize for T {}
 
 pub use Serialize as DeserializeOwned;
+
+/// Takes the place of what the derive writes for `#[save(serde_element)]`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde_element {
+    ($($impls:item)*) => {
+        ::core::compile_error!(
+            "`#[save(serde_element)]` needs savegame's `serde` feature; in Cargo.toml, add `features = [\"serde\"]` to the `savegame` dependency"
+        );
+    };
+}

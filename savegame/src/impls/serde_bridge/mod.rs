@@ -3,9 +3,14 @@
 //! The value is first turned into a tree, because a hash map's entries have to be sorted, and
 //! because serde's `untagged` and `flatten` ask what is stored before they know what they want.
 
+mod around;
 mod de;
 mod failure;
+pub(crate) mod hand_over;
+mod kinds;
 mod pairs;
+mod reach;
+mod receiver;
 mod ser;
 mod unordered;
 mod value;
@@ -13,6 +18,10 @@ mod value;
 pub use serde::Serialize;
 pub use serde::de::DeserializeOwned;
 
+pub use self::around::SerdeAround;
+pub use self::kinds::{LoadedElement, LoadedKinds, SavedElement, SavedKinds};
+pub use self::reach::Reaching;
+use self::ser::Builder;
 use self::value::Value;
 use super::store_as::{Adapted, LoadAs, SaveAs};
 use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
@@ -22,7 +31,8 @@ use crate::schema::{Expected, Handle, Name, Saved};
 /// The adapter that stores a value through its `Serialize` and `Deserialize`, by field and variant name.
 ///
 /// `#[save(serde)]` is short for `#[save(with = Serde)]`. What is inside the value has no history,
-/// ids or targets: it changes by serde's own rules, such as `#[serde(default)]`.
+/// ids or targets: it changes by serde's own rules, such as `#[serde(default)]`. For a container of your own
+/// types, use [`SerdeAround`].
 ///
 /// A shared `Rc` or `Arc` inside the value loads as a copy for each pointer. An entity id keeps its old number, and is
 /// not mapped to the loaded entity.
@@ -51,32 +61,72 @@ use crate::schema::{Expected, Handle, Name, Saved};
 #[non_exhaustive]
 pub struct Serde;
 
-impl<T: Serialize, By> SaveAs<T, Serde, By> for Serde {
-    const REFS: Refs = Refs::None;
-    type Batching = Adapted<Self, Serde, By>;
+/// [`Serde`], except that hash maps and sets are stored in the order in which they iterate, and are not sorted.
+///
+/// This is for a game whose hasher is fixed, and which relies on a loaded map being filled in the order that it had, as it
+/// is by bincode. Equal maps can then give different bytes and digests. The shape is the same, so changing between the two
+/// adapters needs no new version.
+#[non_exhaustive]
+pub struct SerdeInOrder;
 
-    fn saved() -> Saved {
-        Saved::Named(Name::Bridge, Value::__saved)
-    }
-
-    fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        // Saving the tree charges it. The copy of the budget only stops it from growing too far first.
-        ser::to_tree(value, &mut writer.budget.clone())?.__save(writer, at)
-    }
+/// `Serde` or `SerdeInOrder`.
+pub trait Bridge {
+    /// Whether hash tables are left unsorted.
+    const KEEPS_ORDER: bool;
 }
 
-impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for Serde {
-    const REFS: Refs = Refs::None;
-    type Batching = Adapted<Self, Serde, Mark>;
+fn saved() -> Saved {
+    Saved::Named(Name::Bridge, Value::__saved)
+}
 
-    fn expected() -> Expected {
-        Expected::Named(Name::Bridge, Value::__expected)
-    }
+fn expected() -> Expected {
+    Expected::Named(Name::Bridge, Value::__expected)
+}
 
-    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-        let tree = Value::__load(reader, at)?;
-        Ok(de::from_tree(&tree, *reader.stack(), &mut reader.budget)?)
-    }
+macro_rules! bridges {
+    ($($Adapter:ident keeps_order: $keeps_order:literal),*) => {$(
+        impl Bridge for $Adapter {
+            const KEEPS_ORDER: bool = $keeps_order;
+        }
 
-    fn walk(_value: &mut T, _walker: &mut Walker<'_>) {}
+        impl<T: Serialize, By> SaveAs<T, Serde, By> for $Adapter {
+            const REFS: Refs = Refs::None;
+            type Batching = Adapted<Self, Serde, By>;
+
+            fn saved() -> Saved {
+                saved()
+            }
+
+            fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+                // Saving the tree charges it. The copy of the budget only stops it from growing too far first.
+                let budget = &mut writer.budget.clone();
+                Builder { budget, keeps_order: $keeps_order, receiver: None }.tree(value)?.__save(writer, at)
+            }
+        }
+
+        impl<T: DeserializeOwned, Mark> LoadAs<T, Serde, Mark> for $Adapter {
+            const REFS: Refs = Refs::None;
+            type Batching = Adapted<Self, Serde, Mark>;
+
+            fn expected() -> Expected {
+                expected()
+            }
+
+            fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
+                let tree = Value::__load(reader, at)?;
+                Ok(de::from_tree(&tree, *reader.stack(), &mut reader.budget)?)
+            }
+
+            fn walk(_value: &mut T, _walker: &mut Walker<'_>) {}
+        }
+    )*};
+}
+
+bridges!(Serde keeps_order: false, SerdeInOrder keeps_order: true);
+
+/// Lets through what the derive writes for `#[save(serde_element)]`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde_element {
+    ($($impls:item)*) => { $($impls)* };
 }

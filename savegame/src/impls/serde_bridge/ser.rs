@@ -3,28 +3,17 @@
 use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::failure::{Failure, Outcome};
+use super::hand_over::{self, ELEMENT, Element};
 use super::pairs::Pairs;
-use super::unordered::{is_sorted, is_unordered};
-use super::value::{F32, F64, Name, Value};
+use super::receiver::Receiver;
+use super::unordered::{is_sorted, is_unordered, sort_with_elements};
+use super::value::{F32, F64, Name, PLACEHOLDER, Value};
 use crate::limits::Budget;
 
-/// Each node is one level of depth, as it is when the tree is saved and loaded.
-pub(super) fn to_tree<T: Serialize + ?Sized>(value: &T, budget: &mut Budget) -> Outcome<Value> {
-    budget.enter()?;
-    let tree = value.serialize(Builder(budget));
-    budget.leave();
-    tree
-}
-
-fn child<T: Serialize + ?Sized>(value: &T, budget: &mut Budget) -> Outcome<Value> {
-    budget.spend_on::<Value>(1)?;
-    to_tree(value, budget)
-}
-
-/// serde would load equal keys as one entry, and say nothing.
+/// serde would load equal keys as one entry, and say nothing. What tells elements apart is not in the tree.
 fn check_distinct(mut keys: Vec<&Value>) -> Outcome<()> {
     keys.sort_unstable();
-    match keys.windows(2).any(|pair| pair[0] == pair[1]) {
+    match keys.windows(2).any(|pair| pair[0] == pair[1] && !pair[0].has_placeholder()) {
         true => Err(Failure::custom(
             "two keys differ only in what is not saved, so they would load as one; save what tells them apart",
         )),
@@ -32,19 +21,98 @@ fn check_distinct(mut keys: Vec<&Value>) -> Outcome<()> {
     }
 }
 
-struct Builder<'b>(&'b mut Budget);
+pub(super) struct Builder<'b> {
+    pub(super) budget: &'b mut Budget,
+    /// Whether hash tables are left unsorted.
+    pub(super) keeps_order: bool,
+    /// Only a `SerdeAround` has one.
+    pub(super) receiver: Option<&'b mut dyn Receiver>,
+}
 
 impl<'b> Builder<'b> {
+    /// Each node is one level of depth, as it is when the tree is saved and loaded.
+    pub(super) fn tree<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<Value> {
+        self.budget.enter()?;
+        let tree = value.serialize(self.reborrow());
+        self.budget.leave();
+        tree
+    }
+
+    /// The tree of a container under `SerdeAround`.
+    pub(super) fn container<T: Serialize>(&mut self, container: &T) -> Outcome<Value> {
+        hand_over::in_container(|| self.tree(container))
+    }
+
+    fn reborrow(&mut self) -> Builder<'_> {
+        let receiver = self.receiver.as_mut().map(|receiver| &mut **receiver as _);
+        Builder { budget: self.budget, keeps_order: self.keeps_order, receiver }
+    }
+
+    fn child<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<Value> {
+        self.budget.spend_on::<Value>(1)?;
+        self.tree(value)
+    }
+
+    fn key<T: Serialize + ?Sized>(&mut self, index: usize, key: &T) -> Outcome<Value> {
+        self.child(key).map_err(|failure| failure.in_field("key").in_element(index))
+    }
+
+    /// Builds a part for each item of a collection, and sorts those of a hash table.
+    fn collect<I: IntoIterator, Part: Ord>(
+        mut self,
+        items: I,
+        build: impl Fn(Builder<'_>, usize, &I::Item) -> Outcome<Part>,
+    ) -> Outcome<Vec<Part>> {
+        let (items, sorts) = (items.into_iter(), !self.keeps_order && is_unordered::<I>());
+        if sorts && let Some(receiver) = self.receiver {
+            return sort_with_elements(items, self.budget, receiver, build);
+        }
+        let mut parts = room_for(Some(items.size_hint().0));
+        for (index, item) in items.enumerate() {
+            parts.push(build(self.reborrow(), index, &item)?);
+        }
+        if sorts {
+            parts.sort_unstable();
+        }
+        Ok(parts)
+    }
+
+    /// Passes on the element that `offering` offers.
+    fn element<T: Serialize + ?Sized>(mut self, offering: &T) -> Outcome<Value> {
+        let mut received = None;
+        let mut take = |element: Element<'_>| {
+            received = Some(match &mut self.receiver {
+                Some(receiver) => receiver.receive(element).map_err(Failure::from),
+                None => Err(Failure::custom(format_args!(
+                    "this `{}` is a `serde_element`; name it in `#[save(with = SerdeAround<...>)]` on the bridged field",
+                    element.name
+                ))),
+            });
+        };
+        let inner = Builder { budget: self.budget, keeps_order: true, receiver: None };
+        hand_over::taking(&mut take, || offering.serialize(inner))?;
+        received.unwrap_or_else(|| {
+            Err(Failure::custom(
+                "serde has copied a `serde_element` into its own buffer, as it does for a tuple or struct variant of a \
+                 flattened enum; remove `flatten`",
+            ))
+        })?;
+        Ok(Value::UnitVariant(PLACEHOLDER.into()))
+    }
+
     fn parts<T>(self, len: Option<usize>) -> Parts<'b, T> {
-        // The length is only a claim, which the budget has not checked.
-        let parts = Vec::with_capacity(len.unwrap_or(0).min(1024));
-        Parts { budget: self.0, parts, variant: None, key: None }
+        Parts { builder: self, parts: room_for(len), variant: None, key: None }
     }
 
     fn variant_parts<T>(self, variant: &'static str, len: usize) -> Outcome<Parts<'b, T>> {
-        self.0.enter()?;
+        self.budget.enter()?;
         Ok(Parts { variant: Some(variant), ..self.parts(Some(len)) })
     }
+}
+
+/// The length is only a claim, which the budget has not checked.
+fn room_for<T>(len: Option<usize>) -> Vec<T> {
+    Vec::with_capacity(len.unwrap_or(0).min(1024))
 }
 
 macro_rules! scalars {
@@ -92,12 +160,12 @@ impl<'b> Serializer for Builder<'b> {
     }
 
     fn serialize_str(self, text: &str) -> Outcome<Value> {
-        self.0.spend_on::<u8>(text.len())?;
+        self.budget.spend_on::<u8>(text.len())?;
         Ok(Value::Text(text.to_owned()))
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Outcome<Value> {
-        self.0.spend_on::<u8>(bytes.len())?;
+        self.budget.spend_on::<u8>(bytes.len())?;
         Ok(Value::Bytes(bytes.to_owned()))
     }
 
@@ -105,8 +173,8 @@ impl<'b> Serializer for Builder<'b> {
         Ok(Value::None)
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome<Value> {
-        child(value, self.0).map(Box::new).map(Value::Some)
+    fn serialize_some<T: Serialize + ?Sized>(mut self, value: &T) -> Outcome<Value> {
+        self.child(value).map(Box::new).map(Value::Some)
     }
 
     fn serialize_unit(self) -> Outcome<Value> {
@@ -121,18 +189,18 @@ impl<'b> Serializer for Builder<'b> {
         Ok(Value::UnitVariant(variant.into()))
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _name: &'static str, value: &T) -> Outcome<Value> {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Outcome<Value> {
+        if name == ELEMENT { self.element(value) } else { value.serialize(self) }
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
-        self,
+        mut self,
         _name: &'static str,
         _index: u32,
         variant: &'static str,
         value: &T,
     ) -> Outcome<Value> {
-        let content = child(value, self.0).map_err(|failure| failure.in_field(variant))?;
+        let content = self.child(value).map_err(|failure| failure.in_field(variant))?;
         Ok(Value::Variant(variant.into(), Box::new(content)))
     }
 
@@ -177,37 +245,32 @@ impl<'b> Serializer for Builder<'b> {
     }
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, elements: I) -> Outcome<Value> {
-        let elements = elements.into_iter();
-        let mut seq = self.parts(Some(elements.size_hint().0));
-        for element in elements {
-            seq.push_element(&element)?;
+        let element = |mut builder: Builder<'_>, index, element: &I::Item| {
+            builder.child(element).map_err(|failure| failure.in_element(index))
+        };
+        let elements = self.collect(elements, element)?;
+        if is_sorted::<I>() {
+            check_distinct(elements.iter().collect())?;
         }
-        if is_unordered::<I>() {
-            seq.parts.sort_unstable();
-        } else if is_sorted::<I>() {
-            check_distinct(seq.parts.iter().collect())?;
-        }
-        seq.finish(Value::Seq)
+        Ok(Value::Seq(elements))
     }
 
     fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> Outcome<Value> {
-        let entries = entries.into_iter();
-        let mut map = self.parts(Some(entries.size_hint().0));
-        for (key, value) in entries {
-            ser::SerializeMap::serialize_entry(&mut map, &key, &value)?;
+        let entries = self.collect(entries, |mut builder, index, (key, value)| {
+            let key = builder.key(index, key)?;
+            let value = builder.child(value).map_err(|failure| key.locate(index, failure))?;
+            Ok((key, value))
+        })?;
+        if is_sorted::<I>() {
+            check_distinct(entries.iter().map(|(key, _)| key).collect())?;
         }
-        if is_unordered::<I>() {
-            map.parts.sort_unstable();
-        } else if is_sorted::<I>() {
-            check_distinct(map.parts.iter().map(|(key, _)| key).collect())?;
-        }
-        map.finish(|entries| Value::Map(Pairs(entries)))
+        Ok(Value::Map(Pairs(entries)))
     }
 }
 
 /// The children of a node that is being built.
-struct Parts<'b, T> {
-    budget: &'b mut Budget,
+pub(super) struct Parts<'b, T> {
+    builder: Builder<'b>,
     parts: Vec<T>,
     /// The variant whose fields these are.
     variant: Option<&'static str>,
@@ -223,14 +286,14 @@ impl<T> Parts<'_, T> {
     fn finish(self, node: fn(Vec<T>) -> Value) -> Outcome<Value> {
         let content = node(self.parts);
         let Some(variant) = self.variant else { return Ok(content) };
-        self.budget.leave();
+        self.builder.budget.leave();
         Ok(Value::Variant(variant.into(), Box::new(content)))
     }
 }
 
 impl Parts<'_, Value> {
     fn push_element<T: Serialize + ?Sized>(&mut self, element: &T) -> Outcome<()> {
-        match child(element, self.budget) {
+        match self.builder.child(element) {
             Ok(element) => self.parts.push(element),
             Err(failure) => return Err(self.in_variant(failure.in_element(self.parts.len()))),
         }
@@ -269,7 +332,7 @@ macro_rules! records {
             type Error = Failure;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Outcome<()> {
-                match child(value, self.budget) {
+                match self.builder.child(value) {
                     Ok(value) => self.parts.push((name.into(), value)),
                     Err(failure) => return Err(self.in_variant(failure.in_field(name))),
                 }
@@ -290,13 +353,13 @@ impl ser::SerializeMap for Parts<'_, (Value, Value)> {
     type Error = Failure;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome<()> {
-        let key = child(key, self.budget).map_err(|failure| failure.in_field("key").in_element(self.parts.len()))?;
+        let key = self.builder.key(self.parts.len(), key)?;
         self.key.replace(key).map_or(Ok(()), |_| Err(unpaired()))
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
         let key = self.key.take().ok_or_else(unpaired)?;
-        let value = child(value, self.budget).map_err(|failure| key.locate(self.parts.len(), failure))?;
+        let value = self.builder.child(value).map_err(|failure| key.locate(self.parts.len(), failure))?;
         self.parts.push((key, value));
         Ok(())
     }

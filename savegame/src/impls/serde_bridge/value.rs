@@ -10,6 +10,9 @@ use crate::{Load, Save};
 
 pub(super) type Name = Cow<'static, str>;
 
+/// The unit variant that stands for an element of a `SerdeAround`.
+pub(super) const PLACEHOLDER: &str = "$element";
+
 pub(super) use Serde as Value;
 
 /// serde's data model without type names. Newtype structs are their content, and tuples are sequences.
@@ -96,6 +99,17 @@ impl Value {
             Self::Bytes(held) => bytes.saturating_sub(held.len()),
             Self::Text(held) => bytes.saturating_sub(held.len()),
             _ => bytes,
+        }
+    }
+
+    pub(super) fn has_placeholder(&self) -> bool {
+        match self {
+            Self::UnitVariant(name) => name == PLACEHOLDER,
+            Self::Some(inner) | Self::Variant(_, inner) => inner.has_placeholder(),
+            Self::Seq(elements) => elements.iter().any(Self::has_placeholder),
+            Self::Map(entries) => entries.0.iter().any(|(key, value)| key.has_placeholder() || value.has_placeholder()),
+            Self::Struct(fields) => fields.0.iter().any(|(_, value)| value.has_placeholder()),
+            _ => false,
         }
     }
 

@@ -2,6 +2,10 @@
 
 #[cfg(feature = "arrayvec-0_7")]
 mod arrayvec;
+#[cfg(feature = "bitflags")]
+pub(crate) mod bitflags;
+#[cfg(feature = "enum-map")]
+mod enum_map;
 #[cfg(any(feature = "glam-0_33", feature = "glam-0_34"))]
 mod glam;
 #[cfg(feature = "indexmap")]

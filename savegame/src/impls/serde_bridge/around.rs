@@ -1,0 +1,143 @@
+//! The adapter for a container that serde stores, around elements that we store.
+
+use std::any::Any;
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::hand_over::{self, Element};
+use super::kinds::{Boxed, LoadedKinds, SavedKinds};
+use super::reach::Reach;
+use super::receiver::{Count, Entry, Receiver, unsteady};
+use super::ser::Builder;
+use super::value::Value;
+use super::{Bridge, Serde, de};
+use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use crate::error::{Error, ErrorKind, Result};
+use crate::impls::derived::in_field;
+use crate::impls::store_as::{Adapted, LoadAs, SaveAs};
+use crate::limits::Budget;
+use crate::schema::entries::SequenceEntry;
+use crate::schema::{Expected, Handle, Name, Saved};
+
+/// The adapter for another crate's container of your own types: serde stores the container, and the derive its elements.
+///
+/// The elements keep their history, content ids and references, and the lock file sees them. Give their type
+/// `#[save(serde_element)]`, in place of serde's derives. `E` is that type, or a tuple of up to eight such types.
+/// `SerdeAround<E, SerdeInOrder>` leaves the container's hash maps [in their order](super::SerdeInOrder).
+///
+/// The guide says [what serde loses, and what remapping reaches](crate::guide::serde#containers-of-your-own-types).
+pub struct SerdeAround<E, B = Serde>(PhantomData<fn() -> (E, B)>);
+
+/// The elements have their own names in the lock file, and the order is no part of the shape.
+const NAME: Name = Name::Adapter(|| "SerdeAround");
+
+impl<C: Serialize, E: SavedKinds, B: Bridge, By> SaveAs<C, SerdeAround<()>, By> for SerdeAround<E, B> {
+    const REFS: Refs = Refs::Derived;
+    type Batching = Adapted<Self, SerdeAround<()>, By>;
+
+    fn saved() -> Saved {
+        Saved::Named(NAME, || Saved::Tuple(const { &[super::saved, || Saved::Seq(E::saved)] }))
+    }
+
+    fn save(container: &C, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        let tree = |mut budget, receiver: &mut dyn Receiver| {
+            Ok(Builder { budget: &mut budget, keeps_order: B::KEEPS_ORDER, receiver: Some(receiver) }
+                .container(container)?)
+        };
+        // A load may be unable to reach a `Weak` in an element again, so its target has to be built first.
+        writer.behind_proxy(Refs::Derived, |writer| save(&tree, Kinds { lists: E::lists, save: E::save }, writer, at))
+    }
+}
+
+impl<C: DeserializeOwned, E: LoadedKinds, B: Bridge, Mark: Reach<C, E>> LoadAs<C, SerdeAround<()>, Mark>
+    for SerdeAround<E, B>
+{
+    const REFS: Refs = Refs::Derived;
+    type Batching = Adapted<Self, SerdeAround<()>, Mark>;
+
+    fn expected() -> Expected {
+        Expected::Named(NAME, || Expected::Tuple(const { &[super::expected, || Expected::Seq(E::expected)] }))
+    }
+
+    fn load(reader: &mut Reader<'_>, at: Handle) -> Result<C> {
+        let (tree, elements) = load(E::load, reader, at)?;
+        hand_over::giving(tree, elements, |tree| Ok(de::from_tree(tree, *reader.stack(), &mut reader.budget)?))
+    }
+
+    fn walk(container: &mut C, walker: &mut Walker<'_>) {
+        Mark::walk(container, walker);
+    }
+
+    fn walk_shared(container: &C, walker: &mut Walker<'_>) {
+        Mark::walk_shared(container, walker);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Kinds {
+    lists: fn(&dyn Any) -> bool,
+    save: fn(&dyn Any, &mut Writer<'_>, Handle) -> Result<()>,
+}
+
+/// An element is lent only while serde visits it, and comes after the tree and the count. So the container is serialized twice.
+fn save(
+    serialize: &dyn Fn(Budget, &mut dyn Receiver) -> Result<Value>,
+    kinds: Kinds,
+    writer: &mut Writer<'_>,
+    at: Handle,
+) -> Result<()> {
+    let (budget, mut count) = (writer.budget.clone(), Count(0));
+    let tree = serialize(budget.clone(), &mut count)?;
+    in_field(tree.__save(writer, writer.entries.handle(at.field(0))), "0")?;
+    let list = writer.entries.handle(at.field(1));
+    writer.put_len::<Boxed>(writer.entry::<SequenceEntry>(list).lengths, count.0)?;
+    let is_whole = count.0 == 0 || serialize(budget, &mut Store { writer, kinds, list })? == tree;
+    if is_whole { Ok(()) } else { Err(unsteady()) }
+}
+
+fn load(
+    load_element: fn(&mut Reader<'_>, Handle) -> Result<Box<dyn Any>>,
+    reader: &mut Reader<'_>,
+    at: Handle,
+) -> Result<(Value, Vec<Boxed>)> {
+    let tree = in_field(Value::__load(reader, reader.entries.handle(at.field(0))), "0")?;
+    let SequenceEntry { lengths, element } = reader.entry(reader.entries.handle(at.field(1)));
+    let len = reader.take_len::<Boxed>(lengths)?;
+    let mut elements = reader.vec_for(len);
+    for index in 0..len {
+        elements.push(Some(load_element(reader, element).map_err(|error| error.in_element(index).in_field("1"))?));
+    }
+    Ok((tree, elements))
+}
+
+struct Store<'a, 'w> {
+    writer: &'a mut Writer<'w>,
+    kinds: Kinds,
+    list: Handle,
+}
+
+impl Receiver for Store<'_, '_> {
+    fn receive(&mut self, Element { value, name }: Element<'_>) -> Result<()> {
+        if !(self.kinds.lists)(value) {
+            let message =
+                format_args!("this `{name}` is a `serde_element`; add it to the field's `SerdeAround<(A, B)>`");
+            return Err(Error::new(ErrorKind::Unsavable, message));
+        }
+        let SequenceEntry { element, .. } = self.writer.entry(self.list);
+        (self.kinds.save)(value, self.writer, element)?;
+        self.writer.advance(1)
+    }
+
+    fn receive_alike(&mut self, len: usize, _: usize, entry: Entry<'_>) -> Result<()> {
+        let Self { kinds, list, .. } = *self;
+        let save = |index, writer: &mut Writer<'_>| entry(index, &mut Store { writer, kinds, list });
+        match len {
+            1 => entry(0, self),
+            _ => {
+                self.writer.save_sorted(len, self.writer.entry::<SequenceEntry>(list).lengths, [&save, &|_, _| Ok(())])
+            }
+        }
+    }
+}
