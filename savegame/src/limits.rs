@@ -7,6 +7,9 @@ const MIB: u64 = 1 << 20;
 /// The most that unpacking a block takes, for each byte of its values. A dictionary of empty strings comes closest.
 const SCRATCH_PER_BYTE: u64 = 10;
 
+/// The memory that a part of a schema takes once it is expanded.
+pub(crate) const BYTES_PER_SCHEMA_PART: u64 = 64;
+
 /// How large and how deep a save may be.
 ///
 /// Limits are checked before allocating, and when saving too: what saves under some limits loads
@@ -101,9 +104,8 @@ impl Limits {
         check("schema", bytes, self.schema, "max_schema")
     }
 
-    /// Counts the parts of a schema at the memory that each takes once it is expanded.
     pub(crate) fn check_schema_parts(&self, parts: usize) -> Result<()> {
-        self.check_schema((parts as u64).saturating_mul(64))
+        self.check_schema((parts as u64).saturating_mul(BYTES_PER_SCHEMA_PART))
     }
 
     /// The largest file that can hold a save within these limits.

@@ -107,7 +107,8 @@ fn a_cycle_of_shared_objects() {
     #[derive(Save, Load)]
     struct Inside(#[target] RefCell<Weak<Inside>>);
     let loaded = follow(
-        "make one link of it a `Weak` inside a `RefCell`, `Mutex` or `RwLock`, with no adapter or helper around it",
+        "make one link of it a `Weak`, an `Option` or a collection inside a `RefCell`, `Mutex` or `RwLock`, with no \
+         adapter or helper around it",
         to_bytes(&Rc::new_cyclic(|own| Outside(own.clone()))),
         load::<Rc<Inside>>(&Rc::new_cyclic(|own| Inside(own.clone().into()))),
     );

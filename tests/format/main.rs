@@ -6,6 +6,7 @@ mod frames;
 mod golden;
 mod reader;
 mod shapes;
+mod sharing;
 
 /// Bytes written in hex. A word in quotes is ASCII, and `|` is only for the eye.
 fn hex(text: &str) -> Vec<u8> {

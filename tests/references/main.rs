@@ -2,6 +2,7 @@
 
 mod arena;
 mod cells;
+mod cycles;
 mod key_order;
 mod keys;
 mod remap;

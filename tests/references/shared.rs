@@ -103,12 +103,6 @@ fn a_dead_weak_stays_dead_and_an_unsaved_one_is_reported() {
 
 #[test]
 fn what_cannot_be_rebuilt_fails_when_saving() {
-    let ring = Rc::new(Tree::default());
-    child_of(&ring, "link").children.borrow_mut().push(Rc::clone(&ring));
-    let error = savegame::to_bytes(&ring).unwrap_err();
-    assert_eq!((error.kind(), error.path()), (ErrorKind::Unsavable, "<shared Tree>[1]"));
-    ring.children.take();
-
     #[derive(Save)]
     struct Frozen(#[target] Weak<Frozen>);
     assert_mentions(&savegame::to_bytes(&Rc::new_cyclic(|me| Frozen(me.clone()))).unwrap_err(), &["`RefCell`"]);

@@ -1,4 +1,4 @@
-//! Looking at rows before their turn, which only a load with changed content, cyclic `Weak`s or entities needs.
+//! Looking at rows before their turn, which only a load with changed content, shared objects or entities needs.
 
 use super::Reader;
 use crate::error::Result;
@@ -26,6 +26,10 @@ impl Reader<'_> {
         if rows.len() == count { Ok(rows) } else { Err(crate::Error::damaged("a column has too few rows")) }
     }
 
+    pub(super) fn has_row_ahead<const N: usize>(&mut self, column: u32, row: [u8; N]) -> Result<bool> {
+        self.cursor().receive_all().map(|()| self.unread(column).any(|unread| unread == row))
+    }
+
     /// How often each number below `len` is in these columns of `u32`s.
     pub(crate) fn count_ahead(&mut self, columns: &[u32], len: usize) -> Result<Vec<u64>> {
         self.cursor().receive_all()?;
@@ -39,7 +43,7 @@ impl Reader<'_> {
     }
 
     /// Runs `read`, and then puts back the rows and the budget that it took. No batch may be open yet.
-    pub(super) fn and_rewind(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn and_rewind<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.cursor().receive_all()?;
         let (open, early, budget) = (self.open.to_vec(), self.early.queues.clone(), self.budget.clone());
         self.batches.reset(self.plan.table.len(), 0);

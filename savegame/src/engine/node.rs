@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use super::Writer;
 use crate::error::Result;
-use crate::schema::{ArenaColumns, Element, GraphColumns, Kind, Layout, PlaceId, Shape, abridge};
+use crate::schema::{ArenaColumns, Awaited, Element, GraphColumns, Kind, Layout, PlaceId, Shape, abridge};
 
 /// What a node is to its parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub(crate) enum Role {
     /// next of the arena's free list.
     Vacant(u32),
     /// A shared object, whose number is the node's index.
-    Object { table: u32, is_awaited: bool },
+    Object { table: u32, awaited: Awaited },
 }
 
 /// A value's rows in its place's own columns. An enum and its variant are one node.
@@ -71,10 +71,10 @@ impl Node {
                 let listed = matches!(self.role, Role::Vacant(1..)).then_some((arena.free_list, self.rows[0]));
                 [Some((arena.generations, generation.into())), listed, None]
             }
-            Role::Object { table, is_awaited } => [
+            Role::Object { table, awaited } => [
                 Some((GraphColumns::TABLES, table.into())),
                 Some((GraphColumns::IDS, self.index.into())),
-                Some((GraphColumns::IS_AWAITED, is_awaited.into())),
+                Some((GraphColumns::AWAITED, awaited as u64)),
             ],
         };
         rows.into_iter().flatten()

@@ -1,13 +1,15 @@
-//! Putting a recursive type's rows in the order in which today's fields read them.
+//! Putting interleaved rows in the order in which today's fields read them.
 //!
-//! This runs only when such a type has had its fields reordered or dropped. Doing it once, without
-//! types, keeps the derived code to one straight path.
+//! This runs only when a recursive or a shared type has had its fields reordered or dropped, and for stand-ins.
+//! Doing it once, without types, keeps the derived code to one straight path.
+
+use std::collections::BTreeMap;
 
 use super::streams::loaded_width;
 use super::{Node, Reader, Traversal};
 use crate::column::{Chunk, Span};
 use crate::error::{Error, Result};
-use crate::schema::{Element, LoadPlan};
+use crate::schema::{Element, LoadPlan, PlaceId};
 
 /// One row that is being held back, in a linked list so that fields can be reordered for free.
 struct Held {
@@ -27,6 +29,8 @@ struct Frame {
     reordered: Option<Vec<Run>>,
 }
 
+const DROPPED: Frame = Frame { binding: None, reordered: None };
+
 struct Rearranger<'r, 'a> {
     reader: &'r mut Reader<'a>,
     plan: &'a LoadPlan,
@@ -41,24 +45,44 @@ struct Rearranger<'r, 'a> {
 impl Reader<'_> {
     /// Reads every row, and puts back those that the plan reads, in its order.
     pub(crate) fn rearrange(&mut self) -> Result<()> {
+        let layout = &self.plan.layout;
+        let out = self.copy_rows(&|place| layout.reach(place).is_empty(), &BTreeMap::new())?;
+        self.finish()?;
+        self.open.iter_mut().zip(out).for_each(|(stream, chunk)| stream.install(chunk));
+        Ok(())
+    }
+
+    /// The rows that the plan reads, in its order. The values at the `emptied` positions of the traversal
+    /// get the row that is given, and lose their children.
+    pub(super) fn copy_rows(
+        &mut self,
+        is_skipped: &dyn Fn(PlaceId) -> bool,
+        emptied: &BTreeMap<u64, u64>,
+    ) -> Result<Vec<Chunk>> {
         let (plan, layout) = (self.plan, &self.plan.layout);
-        let has_no_rows = |place| layout.reach(place).is_empty();
-        let mut values = Traversal::new(layout, 0, self.budget.limits, self.raw_total, has_no_rows);
+        let mut values = Traversal::new(layout, 0, self.budget.limits, self.raw_total, is_skipped);
         // The load checks the depth of the values that it keeps.
         values.most_derived = u32::MAX;
         let out = vec![Chunk::default(); layout.columns.len()];
         let mut this =
             Rearranger { reader: self, plan, out, held: Vec::new(), run: None, stack: Vec::new(), reordering: 0 };
+        let mut position = 0;
         while !values.is_done() {
-            match values.step(&mut this.reader.cursor())? {
-                Some(node) => this.enter(&node, &values)?,
-                None => this.leave()?,
-            }
+            let Some(node) = values.step(&mut this.reader.cursor())? else {
+                this.leave()?;
+                continue;
+            };
+            let binding = this.enter_parent(&node, &values)?.filter(|_| !is_skipped(node.place));
+            let frame = match (binding, emptied.get(&position)) {
+                (Some(binding), None) => this.enter(binding, &node, &values)?,
+                (Some(_), Some(&row)) => this.keep(layout.own_columns(node.place).start, row, "").map(|()| DROPPED)?,
+                (None, _) => DROPPED,
+            };
+            this.reader.budget.grow(&mut this.stack, 1)?;
+            this.stack.push(frame);
+            position += 1;
         }
-        let out = this.out;
-        self.finish()?;
-        self.open.iter_mut().zip(out).for_each(|(stream, chunk)| stream.install(chunk));
-        Ok(())
+        Ok(this.out)
     }
 }
 
@@ -69,37 +93,35 @@ impl Rearranger<'_, '_> {
         Some(child)
     }
 
-    fn enter(&mut self, node: &Node, values: &Traversal<'_>) -> Result<()> {
+    /// Keeps the rows that a value's parent has for it, and returns the value's binding.
+    fn enter_parent(&mut self, node: &Node, values: &Traversal<'_>) -> Result<Option<u32>> {
+        let Some(parent) = self.stack.last_mut() else { return Ok(Some(0)) };
+        parent.reordered.iter_mut().for_each(|runs| runs.push(self.run.take()));
+        let parent = parent.binding;
+        for (column, row) in node.rows_in(&self.plan.layout, values.parent()).filter(|_| parent.is_some()) {
+            self.keep(column, row, "")?;
+        }
+        Ok(self.child(parent, values.position()))
+    }
+
+    fn enter(&mut self, mut binding: u32, node: &Node, values: &Traversal<'_>) -> Result<Frame> {
         let (layout, bindings) = (&self.plan.layout, &self.plan.bindings);
-        let mut binding = Some(0);
-        if let Some(parent) = self.stack.last_mut() {
-            parent.reordered.iter_mut().for_each(|runs| runs.push(self.run.take()));
-            let parent = parent.binding;
-            for (column, row) in node.rows_in(layout, values.parent()).filter(|_| parent.is_some()) {
-                self.keep(column, row, "")?;
-            }
-            binding = self.child(parent, values.position());
+        while let Some(older) = bindings[binding as usize].forward {
+            binding = older;
         }
-        while let Some(older) = binding.and_then(|binding| bindings[binding as usize].forward) {
-            binding = Some(older);
-        }
-        for (column, row) in node.columns(layout).zip(node.rows).filter(|_| binding.is_some()) {
+        for (column, row) in node.columns(layout).zip(node.rows) {
             self.keep(column, row, values.text())?;
         }
         let body = node.body(layout);
-        if body != node.place {
-            binding = self.child(binding, node.rows[0] as u32);
-        }
+        let binding = if body == node.place { Some(binding) } else { self.child(Some(binding), node.rows[0] as u32) };
         let is_reordered = layout.shape(body).kind.has_fields()
             && values.has_children_left()
-            && layout.place(body).cycle.is_some()
+            && layout.place(body).group.is_some()
             && binding.is_some_and(|binding| !bindings[binding as usize].reads.is_sorted());
         let runs = is_reordered.then(|| layout.children(body).len() + 1);
         self.reordering += runs.unwrap_or(0);
         self.reader.budget.check_room((self.reordering * size_of::<Run>()) as u64)?;
-        self.reader.budget.grow(&mut self.stack, 1)?;
-        self.stack.push(Frame { binding, reordered: runs.map(Vec::with_capacity) });
-        Ok(())
+        Ok(Frame { binding, reordered: runs.map(Vec::with_capacity) })
     }
 
     fn leave(&mut self) -> Result<()> {

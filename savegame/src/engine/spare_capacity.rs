@@ -59,8 +59,8 @@ impl<C> Widening<'_, C> {
             Kind::Array(len) => rows.saturating_mul(len as usize),
             _ => 0,
         };
-        // A recursive type lives on the heap, and following it here would never end.
-        let is_finite = |&&child: &&PlaceId| layout.place(child).cycle.is_none();
+        // Following every path through a group might never end.
+        let is_finite = |&&child: &&PlaceId| layout.place(child).group.is_none();
         layout.children(place).iter().filter(is_finite).for_each(|&child| self.place(child, rows));
     }
 }

@@ -2,12 +2,13 @@
 //!
 //! Inspection, rearranging and unclaimed sections all read through this, and so check the same things.
 
+use super::Writer;
 use super::node::{Node, Role};
 use super::reader::{character, check_target, flag};
 use super::streams::Cursor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::schema::{ArenaColumns, GraphColumns, Kind, Layout, Leaf, PlaceId};
+use crate::schema::{ArenaColumns, Awaited, GraphColumns, Kind, Layout, Leaf, PlaceId};
 
 /// A value that takes no bytes still takes time. A save may have this many values for each of its
 /// bytes, and as many besides as a load's memory limit allows of `()`.
@@ -213,11 +214,11 @@ impl<'a> Traversal<'a> {
     fn read_object(&self, object: &mut Node, rows: &mut Cursor<'_>) -> Result<u32> {
         let table = rows.number(GraphColumns::TABLES)? as u32;
         object.index = rows.number(GraphColumns::IDS)? as u32;
-        let is_awaited = rows.number(GraphColumns::IS_AWAITED)?;
-        if table as usize >= self.layout.tables().len() || is_awaited > 1 {
+        let awaited = Awaited::from_row(rows.number(GraphColumns::AWAITED)?)?;
+        if table as usize >= self.layout.tables().len() {
             return Err(Error::damaged("the directory of shared objects is malformed"));
         }
-        object.role = Role::Object { table, is_awaited: is_awaited == 1 };
+        object.role = Role::Object { table, awaited };
         Ok(table)
     }
 
@@ -287,11 +288,28 @@ impl<'a> Traversal<'a> {
     }
 }
 
+impl Writer<'_> {
+    /// Writes the values that a writer has gathered for another layout of the same shapes.
+    pub(crate) fn put_values(&mut self, layout: &Layout, rows: &mut Cursor<'_>) -> Result<()> {
+        let (own, limits) = (&self.plan.layout, self.budget.limits.max_depth(u32::MAX));
+        let mut values = Traversal::new(layout, 0, limits, u64::MAX, |place| layout.reach(place).is_empty());
+        // For each open value, the writer's place that has its children.
+        let mut bodies: Vec<PlaceId> = Vec::new();
+        while let Some(mut node) = values.next(rows)? {
+            bodies.truncate(values.level() - 1);
+            node.place = bodies.last().map_or(0, |&body| own.children(body)[values.position() as usize]);
+            self.put_node(bodies.last().copied().unwrap_or(0), &node, values.text())?;
+            bodies.push(node.body(own));
+        }
+        Ok(())
+    }
+}
+
 fn least_of(places: &[PlaceId], costs: &[Cost]) -> u64 {
     places.iter().fold(0, |sum, &place| sum.saturating_add(costs[place as usize].least))
 }
 
-/// A child that is numbered before its parent closes a cycle, and counts as one value.
+/// A child that is numbered before its parent closes a cycle or is shared, and counts as one value.
 fn costs(layout: &Layout, is_skipped: impl Fn(PlaceId) -> bool) -> Vec<Cost> {
     let mut costs = vec![Cost { alone: 1, least: 1, is_skipped: false }; layout.places.len()];
     for place in (0..costs.len() as PlaceId).rev() {

@@ -45,7 +45,7 @@ enum Job<'a> {
     Remap { target: TypeId, replace: &'a dyn Fn(u64) -> Option<u64> },
     /// Removing the arena elements that are staged.
     Sweep(&'a mut Sweep),
-    /// Replacing each placeholder, by its address, with a `Weak` to this strong pointer.
+    /// Pointing whatever has a placeholder's or a stand-in's address at this strong pointer's object.
     Restore(&'a HashMap<usize, &'a dyn Any>),
     /// Dropping the entries whose keys have a `Weak` to one of these addresses.
     DropKeys(&'a HashSet<usize>),
@@ -144,7 +144,7 @@ impl<'a> Walker<'a> {
         if let Job::Sweep(sweep) = &mut self.job { sweep } else { unreachable!("the walk is a sweep") }
     }
 
-    /// The object that a `Weak` with this address is a placeholder for.
+    /// The object that this address is a placeholder or a stand-in for.
     pub(crate) fn awaited(&self, address: usize) -> Option<&'a dyn Any> {
         if let Job::Restore(targets) = self.job { targets.get(&address).copied() } else { None }
     }

@@ -9,7 +9,7 @@ use crate::column::{Chunk, raw_size};
 use crate::context::SaveContext;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits, batch_allowance};
-use crate::schema::{Element, Entries, Entry, Handle, Layout, SavePlan};
+use crate::schema::{Awaited, Element, Entries, Entry, Handle, Layout, SavePlan};
 
 /// A block is cut once it holds this many bytes of values.
 const BLOCK_BYTES: u64 = 1 << 20;
@@ -110,9 +110,14 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn finish(mut self) -> Result<()> {
         self.flush_batches();
-        if !self.plan.tables.is_empty() && self.put_objects()? {
-            // The load will copy its rows for a dry run.
-            self.budget.spend_on_copy(self.raw_total + raw_size(self.chunks))?;
+        if !self.plan.tables.is_empty() {
+            // The load will copy its rows for a dry run, and again to make stand-ins.
+            let copies = match self.put_objects()? {
+                Awaited::No => 0,
+                Awaited::Weakly => 1,
+                Awaited::Strongly => 4,
+            };
+            self.budget.spend_on_copy(copies * (self.raw_total + raw_size(self.chunks)))?;
         }
         self.cut_block(true)
     }

@@ -1,12 +1,12 @@
 //! A state copied out of the game, to be written later.
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, slice};
 
-use crate::column::Chunk;
-use crate::engine::BlockSink;
+use crate::column::{Chunk, Span};
+use crate::engine::{BlockSink, BlockSource, Inbox};
 use crate::error::Result;
-use crate::schema::SavePlan;
+use crate::schema::{Element, SavePlan};
 
 /// A value's columns, gathered and not yet packed, so that the rest of a save can run on another
 /// thread. Capturing into it again reuses its buffers.
@@ -50,6 +50,15 @@ impl Capture {
     pub(crate) fn raw_size(&self) -> u64 {
         self.blocks().iter().map(|(_, size)| size).sum()
     }
+
+    pub(crate) fn filled_plan(&self) -> &Arc<SavePlan> {
+        self.plan.as_ref().expect("the capture has been filled")
+    }
+
+    /// Its blocks for reading, with no header, checksums or unpacking.
+    pub(crate) fn source(&self) -> impl BlockSource {
+        Captured { blocks: self.blocks().iter(), elements: &self.filled_plan().layout.columns }
+    }
 }
 
 impl BlockSink for Capture {
@@ -74,5 +83,38 @@ impl BlockSink for Capture {
 impl fmt::Debug for Capture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Capture").field("bytes", &self.raw_size()).finish_non_exhaustive()
+    }
+}
+
+struct Captured<'a> {
+    blocks: slice::Iter<'a, (Vec<Chunk>, u64)>,
+    elements: &'a [Element],
+}
+
+impl BlockSource for Captured<'_> {
+    fn deliver(&mut self, inbox: &mut Inbox<'_>) -> Result<bool> {
+        let Some((chunks, _)) = self.blocks.next() else { return Ok(false) };
+        for (column, chunk) in chunks.iter().enumerate().filter(|(_, chunk)| !chunk.values.is_empty()) {
+            inbox.receive(column, |spent| {
+                match self.elements[column] {
+                    Element::Text => copy_strings(chunk, spent),
+                    _ => spent.values.clone_from(&chunk.values),
+                }
+                Ok(())
+            })?;
+        }
+        Ok(true)
+    }
+}
+
+/// A writer keeps lengths, and a reader wants spans.
+fn copy_strings(gathered: &Chunk, out: &mut Chunk) {
+    out.text.clone_from(&gathered.text);
+    out.values.resize(gathered.values.len() * 2, 0);
+    let mut start = 0;
+    for (span, &len) in out.values.as_chunks_mut().0.iter_mut().zip(gathered.values.as_chunks().0) {
+        let len = u32::from_le_bytes(len);
+        *span = Span { start, len }.to_bytes();
+        start += len;
     }
 }

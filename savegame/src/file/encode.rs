@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::compression::Compression;
-use super::frame::{FrameEncoder, FrameKind};
-use super::header::Header;
+use super::frame::{FrameEncoder, FrameKind, rechain};
+use super::header::{FIRST_FORMAT, Header, SECOND_FORMAT, set_format};
 use super::output::Output;
 use super::progress::Tracker;
 use super::workers::{Workers, thread_count};
@@ -12,7 +12,7 @@ use crate::column::{Chunk, Hints, Packer};
 use crate::engine::BlockSink;
 use crate::error::Result;
 use crate::limits::Limits;
-use crate::schema::{Element, SavePlan};
+use crate::schema::{Awaited, Element, GraphColumns, SavePlan};
 
 /// A save with no more blocks than this starts no thread.
 const BLOCKS_WITHOUT_THREADS: usize = 2;
@@ -95,7 +95,9 @@ impl Encoder {
     ) -> Result<FileSink<'a>> {
         self.tracker.start(total);
         let frame = &mut self.own.frame;
-        let mut chain = self.header.encode(limits, &mut frame.content, &mut self.start)?;
+        let format = if plan.layout.schema.has_shared_shapes() { SECOND_FORMAT } else { FIRST_FORMAT };
+        let mut chain = self.header.encode(format, limits, &mut frame.content, &mut self.start)?;
+        let mut output = Destination { output, held: plan.layout.has_objects_that_own_others().then(Vec::new) };
         output.write(&self.start)?;
         frame.content.clone_from(&plan.schema_bytes);
         let compression =
@@ -113,7 +115,28 @@ impl Encoder {
             self.preamble_len += bytes.len();
             output.write(bytes)
         })?;
-        Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, workers: None })
+        Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, has_cycle: false, workers: None })
+    }
+}
+
+/// Where a file goes. One that may turn out to hold a strong cycle is held back, since its header has to say so.
+struct Destination<'a> {
+    output: &'a mut dyn Output,
+    held: Option<Vec<u8>>,
+}
+
+impl Destination<'_> {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        if let Some(held) = &mut self.held { held.write(bytes) } else { self.output.write(bytes) }
+    }
+
+    fn finish(&mut self, header_len: usize, has_cycle: bool) -> Result<()> {
+        let Some(mut file) = self.held.take() else { return Ok(()) };
+        if has_cycle {
+            let (header, frames) = file.split_at_mut(header_len);
+            rechain(frames, set_format(header, SECOND_FORMAT))?;
+        }
+        self.output.write(&file)
     }
 }
 
@@ -121,20 +144,30 @@ impl Encoder {
 pub(crate) struct FileSink<'a> {
     encoder: &'a mut Encoder,
     plan: &'a Arc<SavePlan>,
-    output: &'a mut dyn Output,
+    output: Destination<'a>,
     chain: u64,
     blocks: usize,
+    has_cycle: bool,
     workers: Option<Workers<Job>>,
 }
 
 impl FileSink<'_> {
     /// Encodes a block on this thread, while any workers finish the ones before it.
     pub(super) fn write_block(&mut self, chunks: &[Chunk], raw_size: u64, last: bool) -> Result<()> {
+        self.look_for_cycle(chunks);
         let encoder = &mut *self.encoder;
         encoder.own.encode(encoder.settings, &self.plan.layout.columns, chunks, raw_size, last)?;
         while self.write_oldest_job()? {}
         self.encoder.own.frame.write(&mut self.chain, |bytes| self.output.write(bytes))?;
+        if last {
+            self.output.finish(self.encoder.start.len(), self.has_cycle)?;
+        }
         self.encoder.tracker.advance(raw_size, last)
+    }
+
+    fn look_for_cycle(&mut self, chunks: &[Chunk]) {
+        let flags = || &chunks[GraphColumns::AWAITED as usize].values;
+        self.has_cycle |= self.output.held.is_some() && flags().contains(&(Awaited::Strongly as u8));
     }
 
     fn write_oldest_job(&mut self) -> Result<bool> {
@@ -177,6 +210,7 @@ impl BlockSink for FileSink<'_> {
         if workers.in_flight() == workers.count() {
             self.write_oldest_job()?;
         }
+        self.look_for_cycle(chunks);
         let fresh = || Job { encoder: BlockEncoder::default(), chunks: Vec::new(), raw_size, result: Ok(()) };
         let mut job = self.encoder.spare.pop().unwrap_or_else(fresh);
         job.raw_size = raw_size;

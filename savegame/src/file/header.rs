@@ -17,7 +17,10 @@ use crate::wire::{Input, put_sized, put_varint};
 
 /// As PNG's does, it shows a transfer that rewrote line ends or dropped the eighth bit.
 const SIGNATURE: [u8; 8] = *b"\x89SAV\r\n\x1a\n";
-const FORMAT_VERSION: u8 = 1;
+
+/// The format versions. A save has the second only if it shares columns, or holds a strong cycle.
+pub(super) const FIRST_FORMAT: u8 = 1;
+pub(super) const SECOND_FORMAT: u8 = 2;
 
 // A reader skips an unknown section with an even tag, and refuses one with an odd tag.
 pub(crate) const GAME: u64 = 2;
@@ -97,7 +100,7 @@ impl Header {
     }
 
     /// Overwrites `out` with the start of a file, and returns its checksum.
-    pub(super) fn encode(&self, limits: &Limits, scratch: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<u64> {
+    pub(super) fn encode(&self, format: u8, limits: &Limits, scratch: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<u64> {
         scratch.clear();
         if let Some((name, version)) = &self.game {
             out.clear();
@@ -111,7 +114,7 @@ impl Header {
         if let Some(metadata) = &self.metadata {
             put_section(scratch, METADATA, metadata);
         }
-        enclose(scratch, limits, out)
+        enclose(format, scratch, limits, out)
     }
 
     /// Reads no more of the file than its header.
@@ -160,19 +163,28 @@ impl Header {
 }
 
 /// Overwrites `out` with a header of these sections, and returns its checksum.
-pub(crate) fn enclose(sections: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Result<u64> {
+pub(crate) fn enclose(format: u8, sections: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Result<u64> {
     limits.check_header(sections.len() as u64)?;
     out.clear();
     out.extend(SIGNATURE);
-    out.push(FORMAT_VERSION);
+    out.push(format);
     put_sized(out, sections);
     let checksum = XxHash3_64::oneshot(out);
     out.extend(checksum.to_le_bytes());
     Ok(checksum)
 }
 
+/// Changes the format version of a whole header, and returns its new checksum.
+pub(super) fn set_format(header: &mut [u8], format: u8) -> u64 {
+    let (content, stored) = header.split_last_chunk_mut().expect("a header ends in its checksum");
+    content[SIGNATURE.len()] = format;
+    *stored = XxHash3_64::oneshot(content).to_le_bytes();
+    u64::from_le_bytes(*stored)
+}
+
 /// A header that borrows from the file, so that loading need not allocate.
 pub(crate) struct HeaderView<'a> {
+    pub(crate) format: u8,
     pub(super) game: Option<(&'a str, Version)>,
     pub(super) content: Option<&'a [u8]>,
     metadata: Option<&'a [u8]>,
@@ -194,12 +206,12 @@ impl<'a> HeaderView<'a> {
             return Err(Error::damaged("the header's checksum is wrong"));
         }
         match format {
-            FORMAT_VERSION => {}
+            FIRST_FORMAT | SECOND_FORMAT => {}
             0 => return Err(Error::damaged("there is no format version 0")),
             _ => return Err(too_new(format_args!("format version {format}"))),
         }
-        let mut header =
-            Self { game: None, content: None, metadata: None, size: file.len() - input.0.len(), sections, checksum };
+        let size = file.len() - input.0.len();
+        let mut header = Self { format, game: None, content: None, metadata: None, size, sections, checksum };
         while !sections.is_empty() {
             let (tag, mut section) = (sections.varint()?, Input(sections.sized()?));
             match tag {

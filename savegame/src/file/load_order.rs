@@ -41,6 +41,7 @@ impl<T: Load> Root for Option<T> {
 }
 
 pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<&Translation>) -> Result<()> {
+    reader.prepare_stand_ins()?;
     if reader.plan.out_of_order {
         reader.rearrange()?;
     }

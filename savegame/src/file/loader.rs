@@ -264,14 +264,15 @@ impl Loader {
         Ok(report)
     }
 
-    /// Loads a capture's blocks from `source`, with no renumbering. Hooks run, and content migrations do not.
-    pub(crate) fn load_capture(
-        &mut self,
-        capture: &Capture,
-        source: &mut dyn BlockSource,
-        root: &mut dyn Root,
-    ) -> Result<()> {
-        let schema = &capture.plan.as_ref().expect("the capture has been filled").schema_bytes;
+    /// Loads a capture, with no renumbering. Hooks run, and content migrations do not.
+    pub(crate) fn load_capture<T: Load>(&mut self, capture: &Capture) -> Result<T> {
+        let mut value = None::<T>;
+        self.read_capture(capture, &mut value).map_err(Error::blame_io_on_game)?;
+        Ok(value.expect("a load that succeeds leaves a value"))
+    }
+
+    fn read_capture(&mut self, capture: &Capture, root: &mut dyn Root) -> Result<()> {
+        let (schema, source) = (&capture.filled_plan().schema_bytes, &mut capture.source());
         let root_type = (root.identity().0, root.expected());
         let plan = self.plans.for_loading(root_type, schema, &self.claims, self.lenient, self.limits)?;
         // Only unclaimed sections read their ids by name.

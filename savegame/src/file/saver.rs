@@ -281,11 +281,10 @@ impl Saver {
     ///
     /// As for [`to_bytes`](crate::to_bytes).
     pub fn digest<T: Save + ?Sized>(&mut self, value: &T) -> Result<u128> {
-        let (plan, mut sink) = (self.gatherer.plan(&value)?, Digester::default());
-        sink.begin(&plan);
+        let plan = self.gatherer.plan(&value)?;
         self.gatherer.id_bounds.clear();
-        self.gatherer.gather(&plan, &value, &mut sink).map_err(Error::blame_io_on_game)?;
-        Ok(sink.finish())
+        Digester::of(&plan, self.gatherer.limits, &mut |sink| self.gatherer.gather(&plan, &value, sink))
+            .map_err(Error::blame_io_on_game)
     }
 
     /// Does the part of a save that needs the value.

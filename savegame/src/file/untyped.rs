@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::decode::{BlockDecoder, Blocks, Checked};
-use super::digest::Digester;
 use super::header::Header;
 use crate::content::StoredContent;
 use crate::context::{SaveContext, UserValues};
@@ -45,14 +44,6 @@ impl Outline {
 
     pub(crate) fn id_name(&self, place: PlaceId, id: u32) -> Option<&str> {
         self.content.as_ref()?.kinds.get(&*self.layout().shape(place).name)?.name(id as usize)
-    }
-
-    /// The digest of the values that `write` gives.
-    pub(crate) fn digest(&self, write: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<u128> {
-        let mut sink = Digester::default();
-        sink.begin(&self.plan);
-        self.gather(&mut sink, write)?;
-        Ok(sink.finish())
     }
 
     pub(crate) fn gather(

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use crate::engine::graph::Sameness;
 use crate::engine::{OnStack, Reader, Walker, Writer};
 use crate::error::{Error, Result};
-use crate::schema::Saved;
+use crate::schema::{Name, Saved};
 
 /// A map, or a set as a map to `()`, as saving sees it.
 pub trait Entries {
@@ -34,6 +34,10 @@ pub trait Table: Entries + Sized {
 }
 
 type Entry<M> = (<M as Entries>::Key, <M as Entries>::Value);
+
+pub(crate) fn saved<M: Entries>(shape: fn() -> Saved) -> Saved {
+    if M::UNORDERED { Saved::Named(Name::Hashed, shape) } else { shape() }
+}
 
 /// Keys have the shape `key_type`.
 pub(crate) fn save<'w, M: Entries>(
@@ -135,7 +139,7 @@ macro_rules! map_codec {
             type Batching = Adapted<Self, (KK, VK), By>;
 
             fn saved() -> Saved {
-                Saved::Map(KA::saved, VA::saved)
+                $crate::impls::maps::saved::<$Map<K, V $(, $S)?>>(|| Saved::Map(KA::saved, VA::saved))
             }
 
             fn save(map: &$Map<K, V $(, $S)?>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
@@ -198,7 +202,7 @@ macro_rules! set_codec {
             type Batching = Adapted<Self, [K; 1], By>;
 
             fn saved() -> Saved {
-                Saved::Seq(A::saved)
+                $crate::impls::maps::saved::<$Set<T $(, $S)?>>(|| Saved::Seq(A::saved))
             }
 
             fn save(set: &$Set<T $(, $S)?>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {

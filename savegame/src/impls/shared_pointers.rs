@@ -162,6 +162,10 @@ macro_rules! load {
             }
 
             fn __walk(&mut self, walker: &mut Walker<'_>) {
+                if let Some(pointer) = walker.awaited(Self::as_ptr(self).addr()) {
+                    *self = cloned(pointer);
+                    walker.changed += 1;
+                }
                 let has_refs = <$Loader as LoadPointee<$Object>>::REFS.any();
                 match Self::get_mut(self).filter(|_| has_refs && walker.may_descend()) {
                     Some(object) => walker.descend(|walker| <$Loader as LoadPointee<$Object>>::walk(object, walker)),
@@ -170,6 +174,7 @@ macro_rules! load {
             }
 
             fn __walk_shared(&self, walker: &mut Walker<'_>) {
+                walker.missed += usize::from(walker.awaited(Self::as_ptr(self).addr()).is_some());
                 if <$Loader as LoadPointee<$Object>>::REFS.any() {
                     let pin = || Box::new(Self::downgrade(self)) as Box<dyn Any>;
                     walker.visit_shared(Self::as_ptr(self).addr(), &pin, &|| Box::new(Self::clone(self)));

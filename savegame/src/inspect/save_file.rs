@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Value, Walk, select};
 use crate::error::Result;
+use crate::file::digest::Digester;
 use crate::file::{Header, Loader, Untyped};
 use crate::limits::Limits;
 
@@ -90,13 +91,15 @@ impl SaveFile {
     }
 
     pub(crate) fn digest_with(&self, mut follow: impl FnMut(&Walk<'_>)) -> Result<u128> {
-        let mut walk = self.walk();
-        self.0.outline.digest(|writer| {
-            while let Some(node) = walk.next_node()? {
-                writer.put_node(walk.parent(), &node, walk.text())?;
-                follow(&walk);
-            }
-            Ok(())
+        let (outline, mut walk) = (&self.0.outline, self.walk());
+        Digester::of(&outline.plan, *outline.limits(), &mut |sink| {
+            outline.gather(sink, |writer| {
+                while let Some(node) = walk.next_node()? {
+                    writer.put_node(walk.parent(), &node, walk.text())?;
+                    follow(&walk);
+                }
+                Ok(())
+            })
         })
     }
 }

@@ -44,7 +44,7 @@ pub(crate) struct LoadPlan {
     /// If any section is unclaimed: for each column, whether keeping those sections needs it.
     pub(crate) unclaimed: Option<Vec<bool>>,
     pub(crate) bindings: Vec<Binding>,
-    /// Whether today's types read a recursive type's rows in another order than they are stored in.
+    /// Whether today's types read interleaved rows in another order than they are stored in.
     pub(crate) out_of_order: bool,
     pub(crate) differences: Vec<(PlaceId, Difference)>,
 }
@@ -107,21 +107,21 @@ fn unclaimed_columns(layout: &Layout, positions: &[usize]) -> Option<Vec<bool>> 
     Some(columns)
 }
 
-/// Columns are independent unless a type contains itself. Then its rows are interleaved with its
-/// descendants', and make sense only if the same fields are visited in the same order.
+/// Columns are independent unless a type contains itself or is shared. Then the rows of several paths
+/// are interleaved, and make sense only if the same fields are visited in the same order.
 fn is_out_of_order(layout: &Layout, binding: &Binding) -> bool {
-    let cycle = layout.place(binding.place).cycle;
-    if cycle.is_none() || binding.forward.is_some() || !layout.shape(binding.place).kind.has_fields() {
+    let group = layout.place(binding.place).group;
+    if group.is_none() || binding.forward.is_some() || !layout.shape(binding.place).kind.has_fields() {
         return false;
     }
-    let is_recursive = |child: PlaceId| layout.place(child).cycle == cycle;
+    let is_grouped = |child: PlaceId| layout.place(child).group == group;
     let children = layout.children(binding.place);
-    let stored = children.iter().filter(|&&child| is_recursive(child)).count();
-    let read = binding.reads.iter().filter(|read| is_recursive(children[read.0 as usize])).count();
+    let stored = children.iter().filter(|&&child| is_grouped(child)).count();
+    let read = binding.reads.iter().filter(|read| is_grouped(children[read.0 as usize])).count();
     read != stored || !binding.reads.is_sorted()
 }
 
-/// Two types that take turns with one recursive shape's rows may each skip different fields.
+/// Two types that take turns with one place's rows may each skip different fields.
 fn shares_a_place(layout: &Layout, bindings: &[Binding]) -> bool {
     let mut taken = vec![false; layout.places.len()];
     let mut readers = bindings.iter().filter(|binding| binding.forward.is_none());
@@ -167,7 +167,7 @@ impl Binder<'_> {
     fn request_sections(&mut self, claims: &Claims, sections: &SectionMatch) -> Result<usize> {
         let (layout, place) = (self.layout, self.layout.value());
         let stored = layout.shape(place);
-        if stored.kind != Kind::Struct || stored.version != 1 || layout.place(place).cycle.is_some() {
+        if stored.kind != Kind::Struct || stored.version != 1 || layout.place(place).group.is_some() {
             return Err(mismatch::explain(Mismatch::Retyped, layout, place, &Expected::Sections, Owner::Root, None));
         }
         let binding = self.add_binding(place, stored.fields.len());

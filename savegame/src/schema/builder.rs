@@ -33,6 +33,7 @@ impl Schema {
             let tables = source.tables.iter().map(|&table| source.schema.tables()[table as usize]);
             builder.copied_tables = builder.schema.graft(source, &tables.chain(stored).collect::<Vec<_>>());
             copies = builder.copied_tables.split_off(source.tables.len());
+            builder.schema.copied = builder.schema.composites.len();
         }
         let mut copies = copies.into_iter();
         builder.schema.root = builder.add_parent(root, fields, |this, field| match field {
@@ -86,6 +87,11 @@ impl Builder {
                 shape
             }
             Saved::Named(Name::Fault(fault), _) => self.refuse(fault),
+            Saved::Named(Name::Hashed, inner) => {
+                let map = self.add(inner());
+                self.schema.hashed.push(map);
+                map
+            }
             Saved::Named(_, inner) | Saved::Rebuilt { inner, .. } => self.add(inner()),
             Saved::Id(kind, _) => self.push(Shape { name: Cow::Borrowed(kind), ..Shape::new(Kind::Id) }),
             Saved::Strong(table, object) => self.add_pointer(Kind::Strong, table, object),

@@ -51,6 +51,8 @@ pub enum Name {
     Adapter(fn() -> &'static str),
     /// The adapter is the serde bridge.
     Bridge,
+    /// A map or a set whose entries are sorted when it is saved.
+    Hashed,
     Limit(Limit),
     /// What each type that a field stores through serde would load by itself, if it is `Load`.
     Bridged(&'static [Option<fn() -> Expected>]),

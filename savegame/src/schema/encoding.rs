@@ -21,6 +21,9 @@ const STRONG: u8 = 10;
 const WEAK: u8 = 11;
 const GRAPH: u8 = 12;
 
+/// Added to the kind of a shape that is shared.
+const SHARED: u8 = 64;
+
 impl Shape {
     /// Everything but the children's numbers and the name of a struct or an enum, which is all
     /// that a digest covers of a shape.
@@ -72,7 +75,9 @@ impl Schema {
         let mut out = Vec::with_capacity(self.composites.len() * 32);
         put_varint(&mut out, self.root.into());
         for shape in &self.composites {
+            let kind = out.len();
             shape.put_structure(&mut out);
+            out[kind] |= if shape.is_shared { SHARED } else { 0 };
             shape.children.iter().for_each(|&child| put_varint(&mut out, child.into()));
             if shape.kind.is_derived() {
                 put_sized(&mut out, shape.name.as_bytes());
@@ -83,7 +88,7 @@ impl Schema {
 
     pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<Self> {
         let mut decoder = Decoder { input: Input(bytes), limits, parts: 0 };
-        let mut schema = Self { root: decoder.input.number()?, composites: Vec::new() };
+        let mut schema = Self::new(decoder.input.number()?, Vec::new());
         while !decoder.input.is_empty() {
             schema.composites.push(decoder.shape()?);
         }
@@ -147,7 +152,7 @@ impl Schema {
     fn validate_sharing(&self, shape: &Shape) -> Result<()> {
         let is_sound = match shape.kind {
             Kind::Strong(table) | Kind::Weak(table) => (table as usize) < self.tables().len(),
-            Kind::Graph => shape.children.len() >= 2,
+            Kind::Graph => shape.children.len() >= 2 && !shape.is_shared,
             Kind::Leaf(_)
             | Kind::Option
             | Kind::Seq
@@ -179,7 +184,8 @@ struct Decoder<'a> {
 impl Decoder<'_> {
     fn shape(&mut self) -> Result<Shape> {
         self.admit(SHAPE_PARTS)?;
-        let mut shape = Shape::new(self.kind()?);
+        let tag = self.input.byte()?;
+        let mut shape = Shape { is_shared: tag & SHARED != 0, ..Shape::new(self.kind(tag)?) };
         match shape.kind {
             Kind::Struct | Kind::Enum => shape.version = self.input.number()?,
             Kind::Variant | Kind::Id => shape.name = self.name()?,
@@ -209,8 +215,8 @@ impl Decoder<'_> {
         Ok(shape)
     }
 
-    fn kind(&mut self) -> Result<Kind> {
-        Ok(match self.input.byte()? {
+    fn kind(&mut self, tag: u8) -> Result<Kind> {
+        Ok(match tag & !SHARED {
             OPTION => Kind::Option,
             SEQ => Kind::Seq,
             MAP => Kind::Map,
@@ -224,9 +230,9 @@ impl Decoder<'_> {
             STRONG => Kind::Strong(self.input.number()?),
             WEAK => Kind::Weak(self.input.number()?),
             GRAPH => Kind::Graph,
-            other => {
+            _ => {
                 let message = format_args!(
-                    "the schema has a kind of shape ({other}) that this build does not know; update the game"
+                    "the schema has a kind of shape ({tag}) that this build does not know; update the game"
                 );
                 return Err(Error::new(ErrorKind::TooNew, message));
             }

@@ -170,13 +170,13 @@ impl Entries<'_> {
 #[derive(Default)]
 pub(crate) struct EntryTable {
     words: Vec<u32>,
-    /// For each handle, whether its shape contains itself.
-    is_recursive: Vec<bool>,
+    /// For each handle, whether its rows alternate between paths.
+    is_interleaved: Vec<bool>,
 }
 
 impl EntryTable {
     pub(super) fn new(columns: usize) -> Self {
-        Self { words: vec![ABSENT.0; columns], is_recursive: vec![false; columns] }
+        Self { words: vec![ABSENT.0; columns], is_interleaved: vec![false; columns] }
     }
 
     #[inline]
@@ -188,8 +188,8 @@ impl EntryTable {
         self.words.len()
     }
 
-    pub(crate) fn is_recursive(&self, at: Handle) -> bool {
-        self.is_recursive[at.index()]
+    pub(crate) fn is_interleaved(&self, at: Handle) -> bool {
+        self.is_interleaved[at.index()]
     }
 
     /// Makes room for a place's entry, with this many fields or variants. Each starts as `ABSENT`.
@@ -215,7 +215,7 @@ impl EntryTable {
     fn reserve_words(&mut self, layout: &Layout, place: PlaceId, len: usize) -> Handle {
         let at = Handle(self.words.len() as u32);
         self.words.resize(at.index() + len, ABSENT.0);
-        self.is_recursive.resize(self.words.len(), layout.place(place).cycle.is_some());
+        self.is_interleaved.resize(self.words.len(), layout.place(place).is_interleaved);
         at
     }
 

@@ -13,7 +13,7 @@ pub(crate) struct Graft<'a> {
 
 impl Schema {
     /// The composite shapes that these contain or point at, themselves included.
-    fn shapes_under(&self, roots: impl Iterator<Item = ShapeId>) -> BTreeSet<ShapeId> {
+    pub(super) fn shapes_under(&self, roots: impl Iterator<Item = ShapeId>) -> BTreeSet<ShapeId> {
         let (mut found, mut stack) = (BTreeSet::new(), Vec::from_iter(roots));
         while let Some(id) = stack.pop() {
             if id >= FIRST_COMPOSITE && found.insert(id) {

@@ -1,14 +1,15 @@
 //! Expanding a schema into columns.
 //!
 //! Each path from the root gets columns of its own, so that a position and a velocity of one type
-//! are packed apart. Shapes that contain each other get one set for each path that enters them.
+//! are packed apart. A group of shapes gets one set for each path that enters it. Shapes that contain
+//! each other are a group, and so are those that are marked as shared.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::cycles::Cycles;
 use super::shape::{Kind, Leaf, Schema, Shape, ShapeId, abridge, is_bridge};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits::Limits;
 
 /// What a column holds. Widths are in bytes.
@@ -83,8 +84,22 @@ impl GraphColumns {
     pub(crate) const COUNT: u32 = 0;
     pub(crate) const TABLES: u32 = 1;
     pub(crate) const IDS: u32 = 2;
-    /// Whether a `Weak` to the object comes before it.
-    pub(crate) const IS_AWAITED: u32 = 3;
+    pub(crate) const AWAITED: u32 = 3;
+}
+
+/// Which pointers to a shared object are inside itself or an earlier one. The discriminants are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Awaited {
+    No,
+    Weakly,
+    Strongly,
+}
+
+impl Awaited {
+    pub(crate) fn from_row(row: u64) -> Result<Self> {
+        let known = [Self::No, Self::Weakly, Self::Strongly].into_iter().find(|&known| known as u64 == row);
+        known.ok_or_else(|| Error::damaged("the directory of shared objects is malformed"))
+    }
 }
 
 pub(crate) type PlaceId = u32;
@@ -94,8 +109,10 @@ pub(crate) struct Place {
     pub(crate) shape: ShapeId,
     /// Its own columns, followed by those of the children that were first met under it.
     pub(crate) columns: Range<u32>,
-    /// For a shape that contains itself, the place where this path entered its cycle.
-    pub(crate) cycle: Option<PlaceId>,
+    /// If it is interleaved, or leads to a place that is, where this path entered their group.
+    pub(crate) group: Option<PlaceId>,
+    /// Whether its rows alternate between paths: its shape contains itself, or it has several parents.
+    pub(super) is_interleaved: bool,
     parent: PlaceId,
     position: u32,
     first_link: u32,
@@ -117,44 +134,73 @@ struct Visit {
 
 impl Layout {
     pub(crate) fn new(schema: Schema, limits: &Limits) -> Result<Self> {
-        let cycles = Cycles::find(&schema);
-        let mut layout = Self { schema, places: Vec::new(), columns: Vec::new(), links: Vec::new() };
-        let mut in_cycle: BTreeMap<(PlaceId, ShapeId), PlaceId> = BTreeMap::new();
+        let mut layout = Self::unexpanded(schema);
+        layout.expand(limits).map(|()| layout)
+    }
+
+    pub(super) fn unexpanded(schema: Schema) -> Self {
+        Self { schema, places: Vec::new(), columns: Vec::new(), links: Vec::new() }
+    }
+
+    pub(super) fn expand(&mut self, limits: &Limits) -> Result<()> {
+        (self.places, self.columns, self.links) = Default::default();
+        let cycles = Cycles::find(&self.schema);
+        let group_of = |schema: &Schema, shape| if schema[shape].is_shared { Some(u32::MAX) } else { cycles.of(shape) };
+        let mut in_group: BTreeMap<(PlaceId, ShapeId), PlaceId> = BTreeMap::new();
         let mut stack: Vec<Visit> = Vec::new();
-        let mut next = Some((layout.schema.root, None));
+        let mut next = Some((self.schema.root, None));
         loop {
-            if let Some((shape, cycle)) = next.take() {
-                let place = layout.places.len() as PlaceId;
-                let cycle = cycles.of(shape).map(|_| Option::unwrap_or(cycle, place));
-                in_cycle.extend(cycle.map(|entry| ((entry, shape), place)));
-                let visit = layout.add_place(shape, cycle, stack.last());
+            if let Some((shape, group)) = next.take() {
+                let place = self.places.len() as PlaceId;
+                let group = group_of(&self.schema, shape).map(|_| Option::unwrap_or(group, place));
+                in_group.extend(group.map(|group| ((group, shape), place)));
+                let visit = self.add_place(shape, group, cycles.of(shape).is_some(), stack.last());
                 stack.push(visit);
-                check_size(&layout, &stack, limits)?;
+                check_size(self, &stack, limits)?;
             }
-            let Some(visit) = stack.last_mut() else { return Ok(layout) };
-            let parent = &layout.places[visit.place as usize];
-            let Some(&child) = layout.schema[parent.shape].children.get(visit.next_child) else {
-                layout.places[visit.place as usize].columns.end = layout.columns.len() as u32;
+            let Some(visit) = stack.last_mut() else { break };
+            let Place { shape, group, first_link, .. } = self.places[visit.place as usize];
+            let Some(&child) = self.schema[shape].children.get(visit.next_child) else {
+                self.places[visit.place as usize].columns.end = self.columns.len() as u32;
                 stack.pop();
                 continue;
             };
-            let cycle = parent.cycle.filter(|_| cycles.of(child) == cycles.of(parent.shape));
-            let known = cycle.and_then(|entry| in_cycle.get(&(entry, child)).copied());
-            layout.links[parent.first_link as usize + visit.next_child] =
-                known.unwrap_or(layout.places.len() as PlaceId);
+            let group = group.filter(|_| group_of(&self.schema, child) == group_of(&self.schema, shape));
+            let known = group.and_then(|group| in_group.get(&(group, child)).copied());
+            known.into_iter().for_each(|known| self.places[known as usize].is_interleaved = true);
+            self.links[first_link as usize + visit.next_child] = known.unwrap_or(self.places.len() as PlaceId);
             visit.next_child += 1;
-            next = known.is_none().then_some((child, cycle));
+            next = known.is_none().then_some((child, group));
+        }
+        self.ungroup_independent_places();
+        Ok(())
+    }
+
+    /// A shared shape that only one path reaches is as any other.
+    fn ungroup_independent_places(&mut self) {
+        for place in (0..self.places.len() as PlaceId).rev() {
+            let Place { group, is_interleaved, .. } = *self.place(place);
+            if !is_interleaved && self.children(place).iter().all(|&child| self.place(child).group != group) {
+                self.places[place as usize].group = None;
+            }
         }
     }
 
-    fn add_place(&mut self, id: ShapeId, cycle: Option<PlaceId>, parent: Option<&Visit>) -> Visit {
+    fn add_place(
+        &mut self,
+        id: ShapeId,
+        group: Option<PlaceId>,
+        is_interleaved: bool,
+        parent: Option<&Visit>,
+    ) -> Visit {
         let shape = &self.schema[id];
         let place = self.places.len() as PlaceId;
         let first_column = self.columns.len() as u32;
         self.places.push(Place {
             shape: id,
             columns: first_column..first_column,
-            cycle,
+            group,
+            is_interleaved,
             parent: parent.map_or(0, |visit| visit.place),
             position: parent.map_or(0, |visit| visit.next_child as u32 - 1),
             first_link: self.links.len() as u32,
@@ -193,6 +239,11 @@ impl Layout {
         if self.shape(0).kind == Kind::Graph { &self.children(0)[1..] } else { &[] }
     }
 
+    pub(crate) fn has_objects_that_own_others(&self) -> bool {
+        let is_strong = |place| matches!(self.shape(place).kind, Kind::Strong(_));
+        self.tables().first().is_some_and(|&first| (first..self.places.len() as PlaceId).any(is_strong))
+    }
+
     /// The place that a column is one of the own columns of.
     pub(crate) fn owner(&self, column: u32) -> PlaceId {
         self.places.partition_point(|place| place.columns.start <= column) as PlaceId - 1
@@ -204,9 +255,19 @@ impl Layout {
         places.filter(|(_, shape)| shape.kind == Kind::Id).map(|(column, shape)| (column, &*shape.name))
     }
 
+    /// The first own row of a value in this place that holds nothing, if it can be so empty.
+    pub(crate) fn empty_row(&self, place: PlaceId) -> Option<u64> {
+        match self.shape(place).kind {
+            Kind::Option | Kind::Seq | Kind::Map | Kind::Arena => Some(0),
+            Kind::Enum => (0..).zip(self.children(place)).find(|&(_, &it)| self.children(it).is_empty()).map(|it| it.0),
+            Kind::Leaf(_) | Kind::Id | Kind::Strong(_) | Kind::Weak(_) => None,
+            Kind::Array(_) | Kind::Tuple | Kind::Struct | Kind::Variant | Kind::Graph => None,
+        }
+    }
+
     /// Every column that a value in this place can write to.
     pub(crate) fn reach(&self, place: PlaceId) -> Range<u32> {
-        self.place(self.place(place).cycle.unwrap_or(place)).columns.clone()
+        self.place(self.place(place).group.unwrap_or(place)).columns.clone()
     }
 
     /// The path to a place, such as `players[].inventory[].count`.

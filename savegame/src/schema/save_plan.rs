@@ -22,10 +22,10 @@ pub(crate) struct SavePlan {
 
 impl SavePlan {
     pub(crate) fn new(schema: Schema, limits: &Limits) -> Result<Self> {
-        let schema_bytes = schema.encode();
-        limits.check_schema(schema_bytes.len() as u64)?;
         limits.check_schema_parts(schema.parts())?;
-        let layout = Layout::new(schema, limits)?;
+        let layout = Layout::for_saving(schema, limits)?;
+        let schema_bytes = layout.schema.encode();
+        limits.check_schema(schema_bytes.len() as u64)?;
 
         let (mut table, places) = (EntryTable::new(layout.columns.len()), 0..layout.places.len() as PlaceId);
         let handles: Vec<_> =

@@ -105,11 +105,21 @@ pub struct Shape {
     pub(crate) fields: Vec<Name>,
     /// The version of each `migrate` step of a struct or a variant, ascending.
     pub(crate) steps: Vec<u32>,
+    /// Whether the paths that reach it through other shared shapes all use one place.
+    pub(crate) is_shared: bool,
 }
 
 impl Shape {
     pub(crate) const fn new(kind: Kind) -> Self {
-        Self { kind, children: Vec::new(), name: Cow::Borrowed(""), version: 1, fields: Vec::new(), steps: Vec::new() }
+        Self {
+            kind,
+            children: Vec::new(),
+            name: Cow::Borrowed(""),
+            version: 1,
+            fields: Vec::new(),
+            steps: Vec::new(),
+            is_shared: false,
+        }
     }
 }
 
@@ -127,9 +137,17 @@ static LEAVES: [Shape; Leaf::ALL.len()] = {
 pub struct Schema {
     pub(crate) root: ShapeId,
     pub(crate) composites: Vec<Shape>,
+    /// While saving, how many of those come from a stored schema, and so have to keep their columns.
+    pub(super) copied: usize,
+    /// While saving, the maps and sets that are sorted by their keys' rows.
+    pub(super) hashed: Vec<ShapeId>,
 }
 
 impl Schema {
+    pub(crate) fn new(root: ShapeId, composites: Vec<Shape>) -> Self {
+        Self { root, composites, ..Self::default() }
+    }
+
     pub(crate) fn get(&self, id: ShapeId) -> Option<&Shape> {
         match id.checked_sub(FIRST_COMPOSITE) {
             Some(index) => self.composites.get(index as usize),

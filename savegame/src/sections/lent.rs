@@ -111,7 +111,7 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
         for loan in self.loans.iter().filter(|loan| !loan.is_sealed) {
             let codec = registered.find(loan.name).ok().map(|index| &registered.entries[index].codec);
             let Some(codec) = codec.filter(|codec| codec.identity != loan.identity) else { continue };
-            let layout = Layout::new(Schema::of(loan.saved)?, limits)?;
+            let layout = Layout::for_saving(Schema::of(loan.saved)?, limits)?;
             if LoadPlan::new(layout, codec.expected, &Claims::default(), false).is_err() {
                 let problem = format!("it is registered as a `{}`; give `with` one of those", codec.type_name);
                 return Err(Error::new(ErrorKind::Unsavable, problem).in_field(loan.name));

@@ -195,11 +195,11 @@ impl Copier<'_, '_> {
         // A section or an object is kept or left out as a whole.
         let (mut is_kept, mut is_in_object) = (false, false);
         while let Some(mut node) = values.next(&mut rows.cursor())? {
-            if let Role::Object { table, is_awaited } = node.role {
+            if let Role::Object { table, awaited } = node.role {
                 let kept = self.ownership.kept.get(&node.index).zip(self.tables.binary_search(&table).ok());
                 (is_kept, is_in_object) = (kept.is_some(), true);
                 if let Some((&id, table)) = kept {
-                    (node.index, node.role) = (id, Role::Object { table: table as u32, is_awaited });
+                    (node.index, node.role) = (id, Role::Object { table: table as u32, awaited });
                 }
             } else if !is_in_object && values.level() == section_level {
                 is_kept = is_unclaimed[node.index as usize];

@@ -18,7 +18,7 @@ pub struct Save {
 impl Save {
     pub fn read(bytes: &[u8]) -> Self {
         let file = File::parse(bytes);
-        assert!(file.format == 1 && file.to_bytes() == bytes, "a checksum is wrong");
+        assert!(file.format <= 2 && file.to_bytes() == bytes, "a checksum is wrong");
         let (places, types) = schema::places(&content(&file.frames[0]));
         let mut columns: Vec<Column> = types.into_iter().map(Column::new).collect();
         for block in &file.frames[1..] {

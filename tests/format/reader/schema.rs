@@ -20,6 +20,7 @@ pub const ID: u8 = 9;
 pub const STRONG: u8 = 10;
 pub const WEAK: u8 = 11;
 pub const GRAPH: u8 = 12;
+const SHARED: u8 = 64;
 /// Plus a leaf's number.
 pub const LEAF: u8 = 128;
 
@@ -33,6 +34,7 @@ pub struct Shape {
     /// The kind and the parameters.
     pub digested: Vec<u8>,
     children: Vec<usize>,
+    is_shared: bool,
 }
 
 impl Shape {
@@ -59,7 +61,8 @@ impl Shape {
     }
 
     fn read(input: &mut Bytes) -> Self {
-        let mut shape = Self::new(input.byte());
+        let kind = input.byte();
+        let mut shape = Self { is_shared: kind & SHARED != 0, ..Self::new(kind & !SHARED) };
         match shape.kind {
             ARRAY | STRONG | WEAK | STRUCT | ENUM => shape.number = shape.number(input),
             VARIANT | ID => shape.name = shape.name(input),
@@ -133,7 +136,9 @@ impl Walk {
         for child in shape.children {
             let child = match entry.get(&child) {
                 Some(&known) => known,
-                None if self.reaches(child, number) => self.visit(child, entry),
+                None if shape.is_shared && self.shapes[child].is_shared || self.reaches(child, number) => {
+                    self.visit(child, entry)
+                }
                 None => self.visit(child, &mut HashMap::new()),
             };
             self.places[place].children.push(child);

@@ -98,7 +98,7 @@ impl<'a> Filler<'a> {
         if at == ABSENT || !layout.is_inline() {
             return Ok(());
         }
-        if self.table.is_recursive(at) {
+        if self.table.is_interleaved(at) {
             return Err(Halt::ForGood);
         }
         let entries = self.table.entries();

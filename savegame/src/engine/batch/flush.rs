@@ -67,10 +67,10 @@ impl Writer<'_> {
     }
 }
 
-/// Whether nothing inline is a recursive type, whose rows alternate with its descendants'.
+/// Whether nothing inline is a recursive or a shared shape, whose rows alternate between paths.
 fn fits(table: &EntryTable, layout: &BatchLayout, at: Handle) -> bool {
     let entries = table.entries();
-    if layout.is_inline() && table.is_recursive(at) {
+    if layout.is_inline() && table.is_interleaved(at) {
         return false;
     }
     match layout.form {

@@ -3,6 +3,7 @@
 //! A `Weak` whose target is not built yet gets a placeholder: a dead `Weak` with an address of its
 //! own, which is recognised and replaced afterwards wherever a migration has moved it. Making one
 //! takes a value of the target's type, so the first such object is built once more, in a dry run.
+//! With a strong cycle the dry run builds every object, and those copies stay as stand-ins.
 
 use std::any::Any;
 use std::collections::{HashMap, HashSet};
@@ -10,10 +11,11 @@ use std::mem::take;
 
 use super::dead_keys::{DeadWeak, OpenKey, key_compares};
 use super::{Bookkeeping, WeakBookkeeping};
+use crate::column::Chunk;
 use crate::engine::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::entries::PointerEntry;
-use crate::schema::{GraphColumns, Handle, Table};
+use crate::schema::{Awaited, GraphColumns, Handle, Table};
 
 /// A strong pointer, without its type.
 pub(crate) trait LoadedObject: Any {
@@ -48,8 +50,9 @@ pub(crate) enum Target<'a> {
 struct Entry {
     table: usize,
     id: u32,
-    is_awaited: bool,
+    awaited: Awaited,
     object: Option<Box<dyn LoadedObject>>,
+    stand_in: Option<Box<dyn LoadedObject>>,
     placeholder: Option<Placeholder>,
     has_removed_content: bool,
     dead: Option<DeadWeak>,
@@ -66,6 +69,7 @@ pub(crate) struct BuiltObjects {
     building: Option<u32>,
     weaks: Vec<LoadedWeak>,
     pub(super) key: Option<OpenKey>,
+    pub(super) stand_in_rows: Option<Vec<Chunk>>,
 }
 
 struct LoadedWeak {
@@ -100,6 +104,13 @@ impl BuiltObjects {
 impl Drop for BuiltObjects {
     fn drop(&mut self) {
         self.release();
+        self.entries.iter_mut().rev().for_each(|entry| entry.stand_in = None);
+    }
+}
+
+impl Entry {
+    fn is_awaited(&self) -> bool {
+        self.awaited != Awaited::No
     }
 }
 
@@ -123,7 +134,7 @@ impl<'a> Reader<'a> {
             let (holder, map) = (self.objects.building, self.objects.key.and_then(|key| key.lengths));
             self.objects.weaks.push(LoadedWeak { holder, target: position as u32, column, map });
         }
-        if let Entry { object: None, placeholder: None, .. } = self.objects.entries[position] {
+        if let Entry { object: None, stand_in: None, placeholder: None, .. } = self.objects.entries[position] {
             self.note_dead_weak(column, false);
         } else if is_strong {
             self.note_inside(self.objects.entries[position].dead);
@@ -134,7 +145,11 @@ impl<'a> Reader<'a> {
                 self.context.removed_ids += u32::from(is_strong && *has_removed_content);
                 Ok(Target::Object(&**object))
             }
-            entry if is_strong || !entry.is_awaited => Err(misplaced()),
+            Entry { stand_in: Some(stand_in), awaited: Awaited::Strongly, has_removed_content, .. } if is_strong => {
+                self.context.removed_ids += u32::from(*has_removed_content);
+                Ok(Target::Object(&**stand_in))
+            }
+            entry if is_strong || !entry.is_awaited() => Err(misplaced()),
             Entry { placeholder: Some((_, weak)), .. } => Ok(Target::Placeholder(&**weak)),
             _ => Ok(Target::Dead),
         }
@@ -147,13 +162,21 @@ impl<'a> Reader<'a> {
         }
         self.read_directory()?;
         let entries = &self.objects.entries;
-        let is_any_awaited = entries.iter().any(|entry| entry.is_awaited && self.loader(entry.table).is_some());
+        let is_any_awaited = entries.iter().any(|entry| entry.is_awaited() && self.loader(entry.table).is_some());
         if is_any_awaited {
             self.budget.spend_on_copy(self.raw_total)?;
             // Only a migration that depends on a hook fails without hooks and then succeeds.
             self.dry_run(false).or_else(|_| self.dry_run(true))?;
         }
-        (0..self.objects.entries.len()).try_for_each(|position| self.build(position, &mut []))?;
+        let mut unremovable = 0;
+        for position in 0..self.objects.entries.len() {
+            let was_whole = !self.objects.entries[position].has_removed_content;
+            self.build(position, &mut [])?;
+            // The pointers that took its stand-in have stayed.
+            let Entry { awaited, has_removed_content, .. } = self.objects.entries[position];
+            unremovable += u32::from(awaited == Awaited::Strongly && was_whole && has_removed_content);
+        }
+        self.context.removed_ids += unremovable;
         if is_any_awaited { self.replace_placeholders() } else { Ok(()) }
     }
 
@@ -194,11 +217,13 @@ impl<'a> Reader<'a> {
             if table >= self.plan.tables.len() || id == 0 || positions.insert(id, position).is_some() {
                 return Err(Error::damaged("a shared object has no table, or no id of its own"));
             }
-            let is_awaited = self.take_flag(GraphColumns::IS_AWAITED)?;
+            let awaited = Awaited::from_row(self.take::<1>(GraphColumns::AWAITED)?[0].into())?;
             let size = self.loader(table).map_or(0, |(loader, _)| loader.size as u64);
-            self.budget.spend(size.saturating_mul(1 + u64::from(is_awaited)))?;
-            let (object, placeholder, dead, died_at) = (None, None, None, None);
-            let entry = Entry { table, id, is_awaited, object, placeholder, has_removed_content: false, dead, died_at };
+            let copies = 1 + u64::from(awaited != Awaited::No) + u64::from(self.objects.stand_in_rows.is_some());
+            self.budget.spend(size.saturating_mul(copies))?;
+            let (object, stand_in, placeholder, dead, died_at) = Default::default();
+            let entry =
+                Entry { table, id, awaited, object, stand_in, placeholder, has_removed_content: false, dead, died_at };
             self.objects.entries.push(entry);
         }
         self.objects.positions = Some(positions);
@@ -218,15 +243,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Builds objects until every awaited one has a placeholder, then undoes all else.
+    /// Builds objects until every awaited one has a placeholder or a stand-in, then undoes all else.
     fn dry_run(&mut self, with_hooks: bool) -> Result<()> {
         let mut awaited = vec![Vec::new(); self.plan.tables.len()];
         for (position, entry) in self.objects.entries.iter().enumerate() {
-            awaited[entry.table].extend((entry.is_awaited && self.loader(entry.table).is_some()).then_some(position));
+            awaited[entry.table].extend((entry.is_awaited() && self.loader(entry.table).is_some()).then_some(position));
         }
         let mut tables_left = awaited.iter().filter(|positions| !positions.is_empty()).count();
         self.context.runs_hooks = with_hooks;
+        let (stand_in_rows, memory) = (self.objects.stand_in_rows.take(), self.budget.memory);
         let result = self.and_rewind(|reader| {
+            stand_in_rows.iter().for_each(|rows| reader.install_stand_in_rows(rows));
             for position in 0..reader.objects.entries.len() {
                 let waiting = take(&mut awaited[reader.objects.entries[position].table]);
                 let mut placeholders: Vec<_> = waiting.iter().map(|_| None).collect();
@@ -235,30 +262,53 @@ impl<'a> Reader<'a> {
                 for (position, placeholder) in waiting.into_iter().zip(placeholders) {
                     reader.objects.entries[position].placeholder = placeholder;
                 }
-                if tables_left == 0 {
+                if tables_left == 0 && stand_in_rows.is_none() {
                     break;
                 }
             }
-            Ok(())
+            Ok(memory - reader.budget.memory)
         });
+        match result {
+            Ok(spent) if stand_in_rows.is_some() => {
+                self.objects.entries.iter_mut().for_each(|entry| entry.stand_in = entry.object.take());
+                self.budget.spend(spent)?;
+            }
+            _ => self.objects.stand_in_rows = stand_in_rows,
+        }
         self.context.start_over();
         self.objects.release();
         self.objects.weaks.clear();
-        result
+        result.map(drop)
     }
 
     fn replace_placeholders(&mut self) -> Result<()> {
-        let entries = &self.objects.entries;
-        let pairs = entries.iter().filter_map(|entry| Some((entry.placeholder.as_ref()?.0, entry.object.as_deref()?)));
-        let targets = pairs.map(|(address, object)| (address, object as &dyn Any)).collect();
+        let (layout, entries) = (&self.plan.layout, &mut self.objects.entries);
+        let failure = |entry: &Entry, message: &str| {
+            let path = layout.step(0, 1 + entry.table, &format!("[{}]", entry.id));
+            Err(Error::new(ErrorKind::Mismatch, message).under(path))
+        };
+        let pairs = entries.iter().flat_map(|entry| {
+            let placeholder = entry.placeholder.as_ref().map(|&(address, _)| address);
+            let addresses = placeholder.into_iter().chain(entry.stand_in.as_ref().map(|stand_in| stand_in.address()));
+            addresses.filter_map(|address| Some((address, entry.object.as_deref()? as &dyn Any)))
+        });
+        let targets = pairs.collect();
         let mut walker = Walker::restoring(&targets);
-        for entry in entries {
+        for entry in &*entries {
             entry.object.iter().for_each(|object| object.walk(&mut walker));
             if walker.missed > 0 {
-                let message = "a `Weak` in this shared object points at itself or at a later one, and so has to \
+                let message = "a pointer in this shared object leads to itself or to a later one, and so has to \
                                stay inside a `RefCell`, `Mutex` or `RwLock`, as it was when it was saved";
-                let path = self.plan.layout.step(0, 1 + entry.table, &format!("[{}]", entry.id));
-                return Err(Error::new(ErrorKind::Mismatch, message).under(path));
+                return failure(entry, message);
+            }
+        }
+        drop(walker);
+        for entry in entries.iter_mut().rev() {
+            let is_kept = entry.stand_in.take().is_some_and(|stand_in| !stand_in.is_orphan());
+            if is_kept && entry.awaited == Awaited::Strongly {
+                let message = "this shared object is on a cycle, and a hook has kept a pointer to it from before it \
+                               was built; get that pointer from the world, in deferred work";
+                return failure(entry, message);
             }
         }
         Ok(())

@@ -1,5 +1,5 @@
-//! Objects that several owners share. Each is stored once, after everything that it owns, so that
-//! neither saving nor loading recurses along a chain of them.
+//! Objects that several owners share. Each is stored once, after everything that it owns outside a
+//! cycle, so that neither saving nor loading recurses along a chain of them.
 
 mod coerced;
 mod dead_keys;
@@ -7,6 +7,7 @@ mod loading;
 mod object;
 mod order;
 mod saving;
+mod stand_ins;
 mod trial;
 mod twins;
 

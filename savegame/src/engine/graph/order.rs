@@ -1,5 +1,18 @@
 //! An order in which objects can be built.
 
+use crate::schema::Layout;
+
+/// For each place, whether a shared object can have it with nothing around it that could be empty.
+pub(super) fn always_there(layout: &Layout) -> Vec<bool> {
+    let (mut found, mut waiting) = (vec![false; layout.places.len()], layout.tables().to_vec());
+    while let Some(place) = waiting.pop() {
+        if !std::mem::replace(&mut found[place as usize], true) && layout.empty_row(place).is_none() {
+            waiting.extend(layout.children(place));
+        }
+    }
+    found
+}
+
 /// Lists `nodes` so that each comes after all that it `needs`, or returns a node on a cycle.
 pub(super) fn needs_first<Needs: Iterator<Item = usize>>(
     count: usize,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::object::{Access, Address, SavedObject};
-use super::order::needs_first;
+use super::order::{always_there, needs_first};
 use super::trial::Trial;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::column::Chunk;
@@ -14,7 +14,7 @@ use crate::context::Numbering;
 use crate::engine::{Refs, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::entries::PointerEntry;
-use crate::schema::{GraphColumns, Handle};
+use crate::schema::{Awaited, GraphColumns, Handle, components};
 
 pub(super) struct Node {
     pub(super) address: Address,
@@ -40,8 +40,10 @@ pub(super) struct Numbered {
 
 pub(super) struct Edge {
     pub(super) to: usize,
-    /// Whether the target has to be built first.
-    is_needed: bool,
+    /// The pointer's own column.
+    column: u32,
+    is_strong: bool,
+    is_in_cell: bool,
 }
 
 /// One object's rows in one column.
@@ -75,7 +77,13 @@ impl FoundObjects {
     }
 
     /// Counts a pointer, and returns its object's index.
-    fn meet(&mut self, address: Address, is_strong: bool, pin: &dyn Fn() -> Box<dyn SavedObject>) -> usize {
+    fn meet(
+        &mut self,
+        address: Address,
+        column: u32,
+        is_strong: bool,
+        pin: &dyn Fn() -> Box<dyn SavedObject>,
+    ) -> usize {
         let known = *self.indices.get_or_insert_default().entry(address).or_insert(self.nodes.len());
         if known == self.nodes.len() {
             let (pointer, numbered) = (pin(), Numbered { at: self.edges.len(), from_group: None });
@@ -96,7 +104,7 @@ impl FoundObjects {
         if is_strong && !replace(&mut self.nodes[index].is_owned, true) {
             self.owned.push(index);
         }
-        self.edges.push(Edge { to: index, is_needed: is_strong || self.access != Access::InCell });
+        self.edges.push(Edge { to: index, column, is_strong, is_in_cell: self.access == Access::InCell });
         index
     }
 }
@@ -155,7 +163,7 @@ impl Writer<'_> {
         let id = match self.objects.trial.depth {
             Some(depth) => self.try_pointer((table, address), is_strong, depth, pin)?,
             None => {
-                let index = self.objects.meet((table, address), is_strong, pin);
+                let index = self.objects.meet((table, address), ids, is_strong, pin);
                 self.budget.spend_on::<WeakBookkeeping>(usize::from(!is_strong))?;
                 self.objects.id(index)?
             }
@@ -173,27 +181,35 @@ impl Writer<'_> {
         error.under(self.plan.layout.step(0, position, &format!("[{}]", index + 1)))
     }
 
-    /// Stores every object that the value owns. Returns whether any `Weak` comes before its target.
-    pub(in crate::engine) fn put_objects(&mut self) -> Result<bool> {
+    /// Stores every object that the value owns. Returns the most that any is awaited.
+    pub(in crate::engine) fn put_objects(&mut self) -> Result<Awaited> {
+        let memory = self.budget.memory;
         let (gathered, pieces) = self.gather_objects()?;
         self.check_coerced()?;
         let order = self.order_objects()?;
         let FoundObjects { reserved, nodes, edges, .. } = take(&mut self.objects);
-        let (mut is_built, mut is_awaited) = (vec![false; nodes.len()], vec![false; nodes.len()]);
+        let (mut is_built, mut awaited) = (vec![false; nodes.len()], vec![Awaited::No; nodes.len()]);
         for &index in &order {
-            for edge in &edges[nodes[index].edges.clone()] {
-                is_awaited[edge.to] |= !is_built[edge.to] && nodes[edge.to].is_owned;
+            for edge in
+                edges[nodes[index].edges.clone()].iter().filter(|edge| !is_built[edge.to] && nodes[edge.to].is_owned)
+            {
+                awaited[edge.to] =
+                    awaited[edge.to].max(if edge.is_strong { Awaited::Strongly } else { Awaited::Weakly });
             }
             is_built[index] = true;
         }
+        let most = awaited.iter().copied().max().unwrap_or(Awaited::No);
+        let stand_ins = u64::from(most == Awaited::Strongly);
+        self.budget.spend(stand_ins * (memory - self.budget.memory))?;
 
         self.put_len::<Bookkeeping>(GraphColumns::COUNT, reserved + order.len())?;
         for index in order {
             let node = &nodes[index];
-            self.budget.spend((node.size as u64).saturating_mul(1 + u64::from(is_awaited[index])))?;
+            self.budget
+                .spend((node.size as u64).saturating_mul(1 + u64::from(awaited[index] != Awaited::No) + stand_ins))?;
             self.put(GraphColumns::TABLES, node.address.0.to_le_bytes());
             self.put(GraphColumns::IDS, ((reserved + index + 1) as u32).to_le_bytes());
-            self.put(GraphColumns::IS_AWAITED, [is_awaited[index].into()]);
+            self.put(GraphColumns::AWAITED, [awaited[index] as u8]);
             let mut bytes = 0;
             for Piece { column, values, text } in &pieces[node.pieces.clone()] {
                 self.chunks[*column].values.extend_from_slice(&gathered[*column].values[values.clone()]);
@@ -202,7 +218,7 @@ impl Writer<'_> {
             }
             self.advance_over(bytes)?;
         }
-        Ok(is_awaited.contains(&true))
+        Ok(most)
     }
 
     /// Saves each object once, in the order met, and takes the rows back out to be reordered.
@@ -244,11 +260,25 @@ impl Writer<'_> {
         let FoundObjects { nodes, edges, owned, .. } = &self.objects;
         let needs = |index: usize| {
             let edges = edges[nodes[index].edges.clone()].iter();
-            edges.filter(|edge| edge.is_needed && nodes[edge.to].is_owned).map(|edge| edge.to)
+            edges.filter(|edge| (edge.is_strong || !edge.is_in_cell) && nodes[edge.to].is_owned)
         };
-        needs_first(nodes.len(), owned.iter().copied(), needs).map_err(|index| {
+        let targets = |index| needs(index).map(|edge| edge.to);
+        let order = needs_first(nodes.len(), owned.iter().copied(), targets).or_else(|_| {
+            let (cycles, layout) = (&components(nodes.len(), targets), &self.plan.layout);
+            let is_always_there = &always_there(layout);
+            let can_wait = move |from: usize, edge: &Edge| {
+                edge.is_in_cell
+                    && cycles[from] == cycles[edge.to]
+                    && cycles[from].is_some()
+                    && !is_always_there[layout.owner(edge.column) as usize]
+            };
+            let targets = |index| needs(index).filter(move |edge| !can_wait(index, edge)).map(|edge| edge.to);
+            needs_first(nodes.len(), owned.iter().copied(), targets)
+        });
+        order.map_err(|index| {
             let message = "this shared object is on a cycle that a load could not rebuild; make one link of it a \
-                           `Weak` inside a `RefCell`, `Mutex` or `RwLock`, with no adapter or helper around it";
+                           `Weak`, an `Option` or a collection inside a `RefCell`, `Mutex` or `RwLock`, with no \
+                           adapter or helper around it";
             self.in_table(Error::new(ErrorKind::Unsavable, message), index)
         })
     }

@@ -38,8 +38,8 @@ pub(in crate::engine) struct Trial {
     comparison: Option<(Sameness, u32)>,
     /// How many dead `Weak`s have been compared.
     dead: u64,
-    /// The object that is being tried.
-    holder: Option<Address>,
+    /// The objects that are being tried, outermost first.
+    open: Vec<Address>,
     /// Each tried object's sort key at each depth. Its pointer keeps another object from taking the address.
     known: BTreeMap<Address, (AtEachDepth, Box<dyn SavedObject>)>,
     /// For each object, those whose sort keys hold only until it gets its id.
@@ -111,7 +111,7 @@ impl Writer<'_> {
             self.objects.trial.objects.push(tried);
             return Ok(UNNUMBERED);
         }
-        if let Some(holder) = self.objects.trial.holder {
+        if let Some(&holder) = self.objects.trial.open.last() {
             self.objects.trial.holders.entry(object).or_default().push(holder);
         }
         if let Some(index) = self.objects.index_on_trial(object) {
@@ -135,15 +135,22 @@ impl Writer<'_> {
     /// The sort keys of the objects that this one leads to, and then its rows.
     fn try_object(&mut self, object: Address, depth: u8, pointer: &dyn SavedObject) -> Result<Rope> {
         let (marks, trial) = (self.marks(self.table_columns(object.0)), &mut self.objects.trial);
-        let (first, outer) = (trial.objects.len(), (trial.depth.replace(depth + 1), trial.holder.replace(object)));
+        let (first, outer, is_cycle) =
+            (trial.objects.len(), trial.depth.replace(depth + 1), trial.open.contains(&object));
+        trial.open.push(object);
         // An object is stored by itself, so the key's depth does not count towards its own.
         let depth_left = replace(&mut self.budget.depth, self.budget.limits.depth);
-        self.with_stack_for::<(), _>(|writer| pointer.save(writer, writer.plan.tables[object.0 as usize]))?;
+        let saved = self.with_stack_for::<(), _>(|writer| pointer.save(writer, writer.plan.tables[object.0 as usize]));
         self.budget.depth = depth_left;
         let mut rows = Vec::new();
         self.take_back(&marks, &mut rows);
         let trial = &mut self.objects.trial;
-        (trial.depth, trial.holder) = outer;
+        trial.depth = outer;
+        trial.open.pop();
+        // On a cycle, a trial comes to a lock that it holds itself. Any other fault will fail the save.
+        if !is_cycle {
+            saved?;
+        }
         trial.append(&rows);
         Ok(trial.join_from(first).expect("it has its own rows"))
     }

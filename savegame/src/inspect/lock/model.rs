@@ -46,7 +46,7 @@ impl Label {
         match name {
             Name::Type(name) => Some(Self::Type(short(name()))),
             Name::Adapter(name) => Some(Self::Adapter(short(name()))),
-            Name::Bridge | Name::Limit(_) | Name::Bridged(_) | Name::Advice(_) | Name::Fault(_) => None,
+            Name::Bridge | Name::Hashed | Name::Limit(_) | Name::Bridged(_) | Name::Advice(_) | Name::Fault(_) => None,
         }
     }
 }

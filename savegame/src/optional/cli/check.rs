@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::file::Outline;
 use crate::inspect::{Item, SaveFile, Value};
 use crate::limits::Budget;
-use crate::schema::{Kind, abridge};
+use crate::schema::{Awaited, Kind, abridge};
 
 /// What a hash table takes for each entry, with its spare room.
 const BYTES_PER_ENTRY: u64 = 48;
@@ -18,7 +18,7 @@ const BYTES_PER_ENTRY: u64 = 48;
 struct Object {
     table: u32,
     position: usize,
-    is_awaited: bool,
+    awaited: Awaited,
 }
 
 /// Reads every value, and refuses a repeated key, an id without a name, or a misplaced pointer.
@@ -65,9 +65,9 @@ fn directory(save: &SaveFile, budget: &mut Budget, bar: &mut Bar) -> Result<Hash
         && let Some(node) = walk.next_node()?
     {
         bar.follow(&walk);
-        if let Role::Object { table, is_awaited } = node.role {
+        if let Role::Object { table, awaited } = node.role {
             budget.spend(BYTES_PER_ENTRY)?;
-            let object = Object { table, position: objects.len(), is_awaited };
+            let object = Object { table, position: objects.len(), awaited };
             if node.index == 0 || objects.insert(node.index, object).is_some() {
                 return Err(Error::invalid("a shared object needs a number of its own").under(walk.path()));
             }
@@ -89,8 +89,11 @@ fn check_value(node: &Node, outline: &Outline, objects: &HashMap<u32, Object>, i
                 None if is_strong => format!("there is no shared object #{number}"),
                 Some(object) if object.table != table => format!("#{number} is in table {}, not {table}", object.table),
                 Some(object) if inside.is_none_or(|position| object.position < position) => return Ok(()),
-                Some(_) if is_strong => format!("#{number} has to be listed before any object that owns it"),
-                Some(Object { is_awaited: false, .. }) => {
+                Some(Object { awaited: Awaited::Strongly, .. }) => return Ok(()),
+                Some(_) if is_strong => {
+                    format!(r#"#{number} has to be listed before any object that owns it, or have `"cycle": true`"#)
+                }
+                Some(Object { awaited: Awaited::No, .. }) => {
                     format!(r#"#{number} is not listed before this object, so it needs `"awaited": true`"#)
                 }
                 _ => return Ok(()),

@@ -30,7 +30,6 @@
 //! requests.
 
 mod builder;
-mod captures;
 mod codec;
 mod context;
 mod game;

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::captures;
 use crate::engine::{Load, Save};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::digest::Digester;
@@ -124,7 +123,7 @@ impl<T: Save + Load> Snapshots<T> {
     ///
     /// `NotFound` if the ring does not have the frame. Make the ring longer. A load hook's error is passed on.
     pub fn restore(&mut self, frame: u64) -> Result<T> {
-        captures::restore(&find(&self.ring, frame)?.capture, &mut self.loader)
+        self.loader.load_capture(&find(&self.ring, frame)?.capture)
     }
 
     /// The checksum of a frame, if the ring has it.
@@ -172,8 +171,8 @@ impl<T: Save + Load> Snapshots<T> {
 
     fn fill_spare(&mut self, frame: u64, state: &T) -> Result<()> {
         self.saver.capture(state, &mut self.spare.capture)?;
-        (self.spare.frame, self.spare.checksum) =
-            (Some(frame), captures::digest(&self.spare.capture, &mut self.digester));
+        self.spare.checksum = self.digester.of_capture(&self.spare.capture, self.saver.current_limits())?;
+        self.spare.frame = Some(frame);
         Ok(())
     }
 

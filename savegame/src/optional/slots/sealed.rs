@@ -59,7 +59,7 @@ impl Sealed {
         new.for_each(|(tag, section)| _ = sections.insert(tag, section));
         let (mut content, mut start) = (Vec::new(), Vec::new());
         sections.into_iter().for_each(|(tag, section)| put_section(&mut content, tag, section));
-        let checksum = enclose(&content, &self.limits, &mut start)?;
+        let checksum = enclose(stored.format, &content, &self.limits, &mut start)?;
         let old_start = self.bytes.len() - self.body_size;
         rechain(&mut self.bytes[old_start..], checksum)?;
         self.bytes.splice(..old_start, start);

@@ -8,6 +8,7 @@ mod leaves;
 mod pointers;
 pub mod prelude;
 mod roots;
+mod second_format;
 mod user_types;
 
 pub use game::{Event, Game, Happening};

@@ -22,6 +22,10 @@ impl<'a> Building<'a> {
         let table = || objects.iter().map(|_| None).collect();
         Self { objects, strong: table(), weak: table() }
     }
+
+    pub(super) fn object(&self, pointer: &Value) -> &'a Value {
+        &self.objects[pointer.object().expect("it is a pointer")]
+    }
 }
 
 fn known<P: Clone + 'static>(table: &[Option<Box<dyn Any>>], object: usize) -> Option<P> {
@@ -57,7 +61,7 @@ impl Showing {
         Value::Variant(id, self.all(fields))
     }
 
-    fn object(&mut self, address: usize, show: &dyn Fn(&mut Self) -> Value) -> usize {
+    pub(super) fn object(&mut self, address: usize, show: &dyn Fn(&mut Self) -> Value) -> usize {
         let (Some(positions), next) = (&mut self.positions, self.objects.len()) else { return 0 };
         let position = *positions.entry(address).or_insert(next);
         if position == next {

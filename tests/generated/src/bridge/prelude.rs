@@ -26,6 +26,7 @@ pub use smallvec::SmallVec;
 pub use uuid::Uuid;
 
 pub use super::game::{attempt, call, copy, hook, into_vec, note, try_call};
+pub use super::second_format::{Crowded, Ring};
 pub use super::user_types::*;
 pub use super::{Building, Happening, Mirror, Showing};
 pub use crate::model::Value;

@@ -130,6 +130,7 @@ impl Reader<'_> {
                 Value::Address(self.value(pointer, &fields(shown, ["0"])?[0])?.into())
             }
             (Shape::Cell(inner), _) => self.value(inner, shown)?,
+            (Shape::Looped(inner), Item::Struct(_)) => self.value(inner, &fields(shown, ["next", "value"])?[1])?,
             (Shape::Tagged(inner), Item::Tuple) => match &shown.children[..] {
                 [tag, value] if tag.item() == Item::Unsigned(Tagged::TAG.into()) => self.value(inner, value)?,
                 _ => return Err(unexpected()),

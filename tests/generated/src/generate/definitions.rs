@@ -1,7 +1,7 @@
 //! A family's first release.
 
-use super::Generator;
 use super::types::named;
+use super::{Dialect, Generator};
 use crate::model::catalog::{self, Need};
 use crate::model::{Def, Field, Helper, Kind, Release, Role, Source, Ty, Variant};
 
@@ -57,6 +57,12 @@ impl Generator {
                 }
             },
         };
+        if self.chance(15) {
+            root = root.inside("Crowded<$0>");
+        }
+        if self.dialect == Dialect::Today && !self.narrows && self.entity.is_none() && self.chance(12) {
+            root = root.inside("Ring<$0>");
+        }
         match self.entity {
             Some("Entity") => root = root.inside("(Roster<Entity>, $0)"),
             Some(_) => root = root.inside("(Roster<Node, Nodes>, $0)"),

@@ -246,6 +246,10 @@ pub static SPECIAL: &[Builtin] = &[
     generic("HashMap<ByAddress<$0>, u32, Salted>", ANY, EMPTY | HEAP | HIDES, |args| by_address(args, false)),
     generic("IndexMap<ByAddress<$0>, u32, Salted>", ANY, EMPTY | HEAP | HIDES, |args| by_address(args, true)),
     generic("Padded<$0>", ANY, 0, |args| tuple(&[Shape::Padding, args[0].clone(), Shape::Padding])),
+    generic("Crowded<$0>", ANY, 0, |args| {
+        tuple(&[Shape::Array(Shape::Bool.into(), 0), args[0].clone(), args[0].clone()])
+    }),
+    generic("Ring<$0>", ANY, HEAP, |args| Shape::Strong(Shape::Looped(first(args)).into())),
     generic("(Roster<Entity>, $0)", ANY, 0, |args| tuple(&[Shape::Roster, args[0].clone()])),
     generic("(Roster<Node, Nodes>, $0)", ANY, 0, |args| tuple(&[Shape::Roster, args[0].clone()])),
 ];

@@ -113,7 +113,7 @@ impl<'a> Sampler<'a> {
             Shape::Weak(pointee) => Value::Weak(self.spend().then(|| self.object(pointee, self.is_in_cell))),
             Shape::Address(pointer) => Value::Address(self.value(pointer).into()),
             Shape::Cell(inner) => self.with_cell(true, inner),
-            Shape::Tagged(inner) | Shape::Bridged(inner) => self.value(inner),
+            Shape::Tagged(inner) | Shape::Looped(inner) | Shape::Bridged(inner) => self.value(inner),
             Shape::Derived(def) => self.derived(&self.defs[*def]),
         }
     }

@@ -42,6 +42,8 @@ pub enum Shape {
     Cell(Box<Shape>),
     /// Stored as the second of a pair.
     Tagged(Box<Shape>),
+    /// Stored beside a strong pointer to its own object.
+    Looped(Box<Shape>),
     /// Stored through serde.
     Bridged(Box<Shape>),
     /// One of the family's types.
@@ -103,7 +105,7 @@ impl Shape {
     /// Without the layers that make no difference to a value.
     pub fn bare(&self) -> &Self {
         match self {
-            Self::Cell(inner) | Self::Tagged(inner) | Self::Bridged(inner) => inner.bare(),
+            Self::Cell(inner) | Self::Tagged(inner) | Self::Looped(inner) | Self::Bridged(inner) => inner.bare(),
             _ => self,
         }
     }
@@ -114,7 +116,8 @@ impl Shape {
             Self::Tuple(parts) => parts.iter().collect(),
             Self::Struct(fields) => fields.iter().map(|(_, shape)| shape).collect(),
             Self::Enum(variants) => variants.iter().flat_map(|(_, parts)| parts).collect(),
-            Self::Option(part) | Self::Array(part, _) | Self::Arena(part) | Self::Address(part) => vec![part],
+            Self::Option(part) | Self::Array(part, _) | Self::Arena(part) => vec![part],
+            Self::Address(part) | Self::Looped(part) => vec![part],
             Self::Collection(collection) => vec![&collection.element],
             _ => Vec::new(),
         }

@@ -19,6 +19,7 @@ use crate::file::header::{CONTENT, GAME, HeaderView, METADATA};
 use crate::file::{Header, Outline};
 use crate::inspect::{Item, SaveFile};
 use crate::limits::Limits;
+use crate::schema::Awaited;
 use crate::slots::label::{Label, SLOT};
 use crate::slots::sealed::Sealed;
 use crate::wire::Input;
@@ -70,9 +71,13 @@ fn write_body(save: &SaveFile, out: &mut dyn Write, indent: usize, bar: &mut Bar
 fn write_objects(dumper: &mut Dumper<'_, '_>, indent: usize) -> Result<()> {
     let mut is_first = true;
     dumper.out.write_all(b"[")?;
-    while let Some(Node { index, role: Role::Object { table, is_awaited }, .. }) = dumper.walk.child(1)? {
+    while let Some(Node { index, role: Role::Object { table, awaited }, .. }) = dumper.walk.child(1)? {
         separate(dumper.out, std::mem::take(&mut is_first), Some(indent + 1))?;
-        let awaited = if is_awaited { r#" "awaited": true,"# } else { "" };
+        let awaited = match awaited {
+            Awaited::No => "",
+            Awaited::Weakly => r#" "awaited": true,"#,
+            Awaited::Strongly => r#" "cycle": true,"#,
+        };
         write!(dumper.out, r##"{{"id": "#{index}", "table": {table},{awaited} "value": "##)?;
         dumper.value(indent + 1)?;
         dumper.out.write_all(b"}")?;
@@ -169,7 +174,12 @@ fn read_object<'a>(mut object: Object<'a>, outline: &Outline) -> Result<(Node, J
         let place = outline.layout().tables().get(table as usize);
         Ok((table, *place.ok_or_else(|| json.error(format_args!("the schema has no table {table}")))?))
     })?;
-    let role = Role::Object { table, is_awaited: object.read_any("awaited", Json::boolean)?.unwrap_or(false) };
+    let awaited = match (object.read_any("awaited", Json::boolean)?, object.read_any("cycle", Json::boolean)?) {
+        (_, Some(true)) => Awaited::Strongly,
+        (Some(true), _) => Awaited::Weakly,
+        _ => Awaited::No,
+    };
+    let role = Role::Object { table, awaited };
     let value = object.read("value", Ok)?;
     object.finish().map(|()| (Node { place, index, role, rows: [0; 2] }, value))
 }

@@ -70,6 +70,9 @@ pub(in crate::optional::cli) fn schema(schema: &Schema) -> Value {
         if !shape.steps.is_empty() {
             described["steps"] = shape.steps.clone().into();
         }
+        if shape.is_shared {
+            described["shared"] = true.into();
+        }
         described
     };
     json!({ "root": reference(schema.root), "types": schema.composites.iter().map(describe).collect::<Value>() })
@@ -82,7 +85,7 @@ fn is_named(kind: Kind) -> bool {
 pub(super) fn read_schema(json: Json<'_>, limits: &Limits) -> Result<Schema> {
     let mut object = json.object()?;
     let composites = object.read("types", |types| types.each(|shape| read_shape(shape.object()?)))?;
-    let schema = Schema { root: object.read("root", read_reference)?, composites };
+    let schema = Schema::new(object.read("root", read_reference)?, composites);
     object.finish()?;
     // Decoding holds it to the rules of a stored schema.
     Schema::decode(&schema.encode(), limits).map_err(|error| match error.kind() {
@@ -124,6 +127,7 @@ fn read_shape(mut object: Object<'_>) -> Result<Shape> {
         | Kind::Id
         | Kind::Graph) => kind,
     });
+    shape.is_shared = object.read_any("shared", Json::boolean)?.unwrap_or(false);
     if is_named(shape.kind) {
         shape.name = object.read("name", read_name)?;
     }
