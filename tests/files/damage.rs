@@ -182,7 +182,7 @@ fn what_a_later_library_might_write_is_too_new_and_not_damaged() {
     unknown_frame.last_block().tag = 0x7f;
     let unknown_shape = File::new(vec![32, 0x70], Block::new());
     for file in
-        [File { format: 2, ..File::of(&7u8) }, File::of(&7u8).with_section(99, b""), unknown_frame, unknown_shape]
+        [File { format: 3, ..File::of(&7u8) }, File::of(&7u8).with_section(99, b""), unknown_frame, unknown_shape]
     {
         assert_mentions(&refused::<u8>(&file, ErrorKind::TooNew), &["update the game"]);
     }
