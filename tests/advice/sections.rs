@@ -1,7 +1,7 @@
 //! Sections and their names, kinds of content, and lent values.
 
 use savegame::content::{Content, ContentKind, Id};
-use savegame::{As, Load, Loader, Result, Save, Saver, Sections, Serde, adapter};
+use savegame::{As, Lending, Load, Loader, Result, Save, Saver, Sections, Serde, adapter};
 
 use crate::follow;
 
@@ -81,4 +81,7 @@ fn a_value_that_was_not_lent() {
     let bytes = savegame::to_bytes(&Troll(0)).unwrap();
     let fixed = Loader::new().lend(&3u8).from_bytes::<Troll>(&bytes);
     follow("pass one to `Loader::lend`", Loader::new().from_bytes::<Troll>(&bytes), fixed);
+
+    let part = Saver::new().lend(&1u8).to_bytes(&(Lending::to(&Troll(0)).lend(&2u8),));
+    follow("lend to the whole value", part, savegame::to_bytes(&Lending::to(&(Troll(0),)).lend(&2u8)));
 }

@@ -16,6 +16,10 @@ impl<'a> Loan<'a> {
     pub(crate) fn of<T: Any>(value: &'a T) -> Self {
         Self { value, type_name: type_name::<T>() }
     }
+
+    pub(crate) fn is(&self, other: &Loan<'_>) -> bool {
+        self.value.type_id() == other.value.type_id() && std::ptr::addr_eq(self.value, other.value)
+    }
 }
 
 /// The last of its type.

@@ -10,7 +10,7 @@ use std::path::Path;
 use super::{Capture, Loader, Saver};
 use crate::context::{LoadReport, Loan};
 use crate::engine::{Load, Refs, RuntimeRoot, Save, Unbatched, Writer};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Handle, Saved};
 
 /// Borrowed values for adapters and hooks, which get them from `cx.lent`. They need not be `Send`.
@@ -68,6 +68,13 @@ impl<T: Save + ?Sized> Save for Lending<'_, &T> {
     }
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
+        // Only a root's loans are gathered, and an adapter must not get another value in place of one of these.
+        if !self.loans.iter().all(|loan| writer.context.loans.iter().any(|gathered| gathered.is(loan))) {
+            return Err(Error::new(
+                ErrorKind::Unsavable,
+                "a `Lending` has to be the root of a save; lend to the whole value",
+            ));
+        }
         T::__save(self.to, writer, at)
     }
 

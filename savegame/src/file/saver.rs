@@ -127,7 +127,7 @@ impl Saver {
     /// Sets whether columns are packed, as they are by default.
     ///
     /// With packing and compression both off, a reused saver allocates nothing in
-    /// [`to_slice`](Self::to_slice), except to sort hash maps and sets.
+    /// [`to_slice`](Self::to_slice), except to sort hash maps and sets, and to list [lent](Self::lend) values.
     #[must_use]
     pub fn packing(mut self, packing: bool) -> Self {
         self.encoder.settings.packing = packing;
