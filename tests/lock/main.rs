@@ -13,6 +13,7 @@ mod legacy;
 mod released;
 mod releases;
 mod sections;
+mod trait_objects;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -26,6 +26,7 @@ pages! {
     regions => "docs/regions.md",
     objects => "docs/objects.md",
     serde_bridge => "docs/serde.md",
+    trait_objects => "docs/trait-objects.md",
     types => "docs/types.md",
     rollback => "docs/rollback.md",
     slots => "docs/slots.md",

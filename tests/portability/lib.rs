@@ -1,5 +1,6 @@
 //! A world that would show any difference between platforms, and a report on a save of it.
 
+pub mod effects;
 pub mod visits;
 
 use std::collections::{HashMap, HashSet};
@@ -15,6 +16,7 @@ pub struct World {
     heights: Vec<f32>,
     #[target]
     shared: Vec<Rc<u128>>,
+    effects: Vec<Box<dyn effects::Effect>>,
 }
 
 #[derive(Save, Load, PartialEq)]
@@ -41,6 +43,7 @@ pub fn world() -> World {
         visited: (0..5000).map(|n| (scatter(n) as isize - 2048, -(n as isize))).collect(),
         heights: (0..400_000).map(|n| scatter(n / 8) as f32 / 3.0).collect(),
         shared: (0..9).map(|n| Rc::clone(&shared[n % 2])).collect(),
+        effects: effects::one_of_each(),
     }
 }
 

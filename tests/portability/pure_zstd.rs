@@ -141,3 +141,37 @@ fn a_mutated_frame_is_refused_or_read_in_bounded_memory() {
     // Neither reader notices every invalid frame, which is what the file's checksums are for.
     assert!(alike > 100 * unlike.max(1), "{alike} frames were read as the C library reads them, and {unlike} were not");
 }
+
+/// This crate is not the trait's, so it stands in for a mod.
+#[test]
+fn a_trait_has_implementors_in_several_crates() {
+    use savegame_portability::effects::{Delayed, Effect, one_of_each};
+
+    #[derive(savegame::Save, savegame::Load)]
+    struct Chill;
+
+    #[savegame::dynamic("chill")]
+    impl Effect for Chill {
+        fn describe(&self) -> String {
+            "chills".to_owned()
+        }
+    }
+
+    // Each type has dynamic traits of both crates.
+    #[savegame::dynamic]
+    trait Curable {}
+
+    #[savegame::dynamic("chill")]
+    impl Curable for Chill {}
+
+    #[savegame::dynamic("delayed")]
+    impl Curable for Delayed {}
+
+    savegame::to_bytes::<dyn Curable>(&Delayed(Box::new(Chill))).unwrap();
+
+    let mut effects = one_of_each();
+    effects.push(Box::new(Delayed(Box::new(Chill))));
+    let loaded: Vec<Box<dyn Effect>> = savegame::from_bytes(&savegame::to_bytes(&effects).unwrap()).unwrap();
+    let described = Vec::from_iter(loaded.iter().map(|effect| effect.describe()));
+    assert_eq!(described, ["later burns for 2", "burns for 5", "later chills"]);
+}

@@ -164,6 +164,50 @@ fn a_ring_of_weaks_passes_through_trait_objects() {
 }
 
 #[test]
+fn a_strong_cycle_passes_through_trait_objects() {
+    #[savegame::dynamic]
+    trait Fighter {
+        fn foe(&mut self) -> &mut Option<Shared>;
+    }
+
+    type Shared = Rc<RefCell<dyn Fighter>>;
+
+    #[derive(Save, Load, Default)]
+    struct Knight(#[target] Option<Shared>);
+
+    #[savegame::dynamic("knight")]
+    impl Fighter for Knight {
+        fn foe(&mut self) -> &mut Option<Shared> {
+            &mut self.0
+        }
+    }
+
+    let first: Shared = Rc::<RefCell<Knight>>::default();
+    *first.borrow_mut().foe() = Some(Rc::new(RefCell::new(Knight(Some(first.clone())))));
+    for first in [reload::<Shared>(&first), first] {
+        let second = first.borrow_mut().foe().take().unwrap();
+        assert!(!Rc::ptr_eq(&first, &second) && Rc::ptr_eq(second.borrow_mut().foe().as_ref().unwrap(), &first));
+    }
+}
+
+#[test]
+fn what_saves_under_a_memory_limit_loads_under_it() {
+    #[derive(Save, Load, Debug)]
+    struct Map([u64; 8000], std::marker::PhantomData<*const ()>);
+
+    #[savegame::dynamic("map")]
+    impl Effect for Map {}
+
+    let mut effects: Vec<Rc<RefCell<dyn Effect>>> =
+        vec![Rc::new(RefCell::new(Map([0; 8000], std::marker::PhantomData)))];
+    effects.extend((0..100).map(|_| unbonded()).inspect(|bond| bond.borrow_mut().set_partner(bond)));
+    let limits = (1..).map(|mebibytes| Limits::default().max_memory(mebibytes << 20));
+    let mut saves = limits.filter_map(|limits| Some((limits, Saver::new().limits(limits).to_bytes(&effects).ok()?)));
+    let (limits, bytes) = saves.next().unwrap();
+    Loader::new().limits(limits).from_bytes::<Vec<Rc<RefCell<dyn Effect>>>>(&bytes).unwrap();
+}
+
+#[test]
 fn an_object_that_is_also_held_as_another_type_is_refused() {
     let burn = Rc::new(Burn { heat: 1 });
     let (object, sendable): (Rc<dyn Effect>, Rc<dyn Effect + Send>) = (burn.clone(), burn.clone());

@@ -1,7 +1,7 @@
 //! The impls that join a trait and its implementors to the runtime.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{ItemImpl, ItemTrait, Path, parse_quote};
@@ -12,6 +12,20 @@ use super::arguments::Arguments;
 fn auto_traits() -> [TokenStream; 4] {
     let (send, sync) = (quote!(+ __dynamic::Send), quote!(+ __dynamic::Sync));
     [quote!(), quote!(#send), quote!(#sync), quote!(#send #sync)]
+}
+
+/// The compiler names this method to an `impl` without the attribute, so the name is the advice.
+///
+/// A supertrait could have a message of its own. But an `impl` could name that only through a projection, and those
+/// overlap once a type has dynamic traits of two crates.
+fn required_method() -> TokenStream {
+    quote!(__write_savegame_dynamic_with_a_name_on_this_impl)
+}
+
+/// The hidden methods through which a trait object reaches its value.
+fn signatures(runtime: &Path) -> [TokenStream; 2] {
+    let (required, value) = (required_method(), quote!(dyn #runtime::__private::dynamic::Value));
+    [quote!(fn #required(&self) -> &#value), quote!(fn __savegame_value_mut(&mut self) -> &mut #value)]
 }
 
 fn scope(runtime: &Path, items: &TokenStream) -> TokenStream {
@@ -25,11 +39,11 @@ fn scope(runtime: &Path, items: &TokenStream) -> TokenStream {
 }
 
 pub fn on_trait(item: &ItemTrait, runtime: &Path) -> TokenStream {
-    let (ident, visibility) = (&item.ident, &item.vis);
-    let (marker, name) = (format_ident!("__Dynamic{}", ident.unraw()), format!("dyn {}", ident.unraw()));
+    let (ident, name, required) = (&item.ident, format!("dyn {}", item.ident.unraw()), required_method());
     let mut item = item.clone();
-    item.colon_token.get_or_insert_default();
-    item.supertraits.push(parse_quote!(#runtime::__private::dynamic::Registered<#marker>));
+    let [shared, exclusive] = signatures(runtime);
+    item.items.push(parse_quote!(#[doc(hidden)] #shared;));
+    item.items.push(parse_quote!(#[doc(hidden)] #exclusive { #runtime::__private::unreachable() }));
     let pointers = [quote!(Box), quote!(Rc), quote!(Arc), quote!(RcWeak), quote!(ArcWeak)];
     let coerced =
         quote!(match __pointer { #(__dynamic::Pointer::#pointers(__one) => __dynamic::Pointer::#pointers(__one),)* });
@@ -39,7 +53,6 @@ pub fn on_trait(item: &ItemTrait, runtime: &Path) -> TokenStream {
         quote! {
             #[automatically_derived]
             impl __dynamic::Dynamic for dyn #ident #auto {
-                type Marker = #marker;
                 const NAME: &'static __dynamic::str = #name;
 
                 fn implementors() -> &'static __dynamic::OnceLock<__dynamic::Implementors<Self>> {
@@ -48,11 +61,11 @@ pub fn on_trait(item: &ItemTrait, runtime: &Path) -> TokenStream {
                 }
 
                 fn value(&self) -> &dyn __dynamic::Value {
-                    __dynamic::Registered::<#marker>::__value(self)
+                    #ident::#required(self)
                 }
 
                 fn value_mut(&mut self) -> &mut dyn __dynamic::Value {
-                    __dynamic::Registered::<#marker>::__value_mut(self)
+                    #ident::__savegame_value_mut(self)
                 }
             }
 
@@ -83,31 +96,23 @@ pub fn on_trait(item: &ItemTrait, runtime: &Path) -> TokenStream {
                 }
 
                 fn __save(&self, __writer: &mut __savegame::Writer<'_>, __at: __savegame::Handle) -> __savegame::Result<()> {
-                    __dynamic::save::<dyn #ident #auto + 'static>(__dynamic::Registered::<#marker>::__value(self), __writer, __at)
+                    __dynamic::save::<dyn #ident #auto + 'static>(#ident::#required(self), __writer, __at)
                 }
             }
         }
     });
     let impls = scope(runtime, &quote!(#(#impls)*));
-    quote! {
-        #item
-
-        #[doc(hidden)]
-        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::marker::Copy)]
-        #visibility enum #marker {}
-
-        #impls
-    }
+    quote!(#item #impls)
 }
 
 pub fn on_impl(item: &ItemImpl, path: &Path, Arguments { name, old_names, runtime }: &Arguments) -> TokenStream {
     let (ty, autos) = (&item.self_ty, auto_traits());
     let description = quote_spanned!(ty.span()=> <#ty as __dynamic::Value>::description);
-    let registered = registered(item, path, &quote_spanned!(ty.span()=> __value));
+    let object = quote_spanned!(path.span()=> dyn #path);
     let items = quote! {
         use __dynamic::Unfit as _;
 
-        #registered
+        __dynamic::require::<#object>();
 
         __dynamic::submit! {
             __dynamic::Implementor {
@@ -118,33 +123,18 @@ pub fn on_impl(item: &ItemImpl, path: &Path, Arguments { name, old_names, runtim
             }
         }
     };
-    let items = scope(runtime, &items);
+    let (item, items) = (with_methods(item, runtime, &quote!(self)), scope(runtime, &items));
     quote!(#item #items)
 }
 
 /// Beside an error, this keeps the `impl` from also being blamed for lacking the attribute.
-pub fn stub(item: &ItemImpl, path: &Path, runtime: &Path) -> TokenStream {
-    let items = scope(runtime, &registered(item, path, &quote!(__savegame::unreachable())));
-    quote!(#item #items)
+pub fn stub(item: &ItemImpl, runtime: &Path) -> TokenStream {
+    with_methods(item, runtime, &quote!(#runtime::__private::unreachable()))
 }
 
-/// `value` is an expression, which can use `__value`.
-fn registered(item: &ItemImpl, path: &Path, value: &TokenStream) -> TokenStream {
-    let (ty, (generics, _, where_clause)) = (&item.self_ty, item.generics.split_for_impl());
-    let (object, binding) = (quote_spanned!(path.span()=> dyn #path), quote_spanned!(ty.span()=> __value));
-    quote! {
-        #[automatically_derived]
-        #[diagnostic::do_not_recommend]
-        impl #generics __dynamic::Registered<<#object as __dynamic::Dynamic>::Marker> for #ty #where_clause {
-            fn __value(&self) -> &dyn __dynamic::Value {
-                let #binding = self;
-                #value
-            }
-
-            fn __value_mut(&mut self) -> &mut dyn __dynamic::Value {
-                let #binding = self;
-                #value
-            }
-        }
-    }
+/// The `impl`, with hidden methods that return `value`.
+fn with_methods(item: &ItemImpl, runtime: &Path, value: &TokenStream) -> TokenStream {
+    let mut item = item.clone();
+    item.items.extend(signatures(runtime).map(|signature| parse_quote!(#signature { #value })));
+    quote!(#item)
 }

@@ -17,7 +17,7 @@ pub fn attribute(arguments: TokenStream, item: Item) -> TokenStream {
         Item::Trait(item) if check_trait(item, &arguments, &errors) => expand::on_trait(item, &arguments.runtime),
         Item::Impl(item) if let Some((path, _)) = &item.trait_ => match check_impl(item, &arguments, &errors) {
             true => expand::on_impl(item, path, &arguments),
-            false => expand::stub(item, path, &arguments.runtime),
+            false => expand::stub(item, &arguments.runtime),
         },
         Item::Trait(_) => quote!(#item),
         _ => {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Look something up | [Attributes](attributes), [types] |
 //! | Save another crate's type | [Adapters](adapters), [the serde bridge](self::serde) |
+//! | Save a `Box<dyn Trait>` | [Trait objects](trait_objects) |
 //! | Catch a break before it ships | [The lock file](lock_file) |
 //! | Rebuild what is not saved | [Hooks and the order of a load](load_order) |
 //! | Support item ids and mods | [Content](content), [sections] |
@@ -22,6 +23,7 @@ pages! {
     getting_started => "getting-started.md",
     evolution => "evolution.md",
     references => "references.md",
+    trait_objects => "trait-objects.md",
     attributes => "attributes.md",
     types => "types.md",
     adapters => "adapters.md",

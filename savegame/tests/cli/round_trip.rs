@@ -27,6 +27,30 @@ fn the_file_comes_back_byte_for_byte() {
     assert_eq!(desk.read("packed.sav"), desk.read("world.sav"));
 }
 
+#[cfg(feature = "dynamic")]
+#[test]
+fn a_trait_object_is_dumped_and_edited_under_its_implementors_name() {
+    #[savegame::dynamic]
+    trait Effect: std::fmt::Debug {}
+
+    #[savegame::dynamic("base:burn")]
+    impl Effect for u8 {}
+
+    #[savegame::dynamic("note")]
+    impl Effect for String {}
+
+    let desk = Desk::new();
+    desk.save("effects.sav", &[Box::new(7u8) as Box<dyn Effect>]);
+    let mut dump = desk.json("dump effects.sav");
+    assert_eq!(dump["value"], json!([{ "base:burn": [7] }]));
+    dump["value"][0] = json!({ "note": ["cured"] });
+    desk.write("effects.json", dump.to_string());
+    desk.ok("pack effects.json -o packed.sav");
+    let effects: [Box<dyn Effect>; 1] = savegame::load(desk.path("packed.sav")).unwrap();
+    assert_eq!(format!("{effects:?}"), "[\"cured\"]");
+    assert_has(&desk.run("diff effects.sav packed.sav").out, &["[0]", "base:burn", "note"]);
+}
+
 #[test]
 fn the_golden_dump_is_written_and_read() {
     let (desk, golden) = (Desk::with_world(), include_str!("world.json"));

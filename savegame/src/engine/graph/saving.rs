@@ -203,10 +203,13 @@ impl Writer<'_> {
         self.budget.spend(stand_ins * (memory - self.budget.memory))?;
 
         self.put_len::<Bookkeeping>(GraphColumns::COUNT, reserved + order.len())?;
+        // A table's first object makes all its placeholders, and trait objects differ in size.
+        let mut placeholder_sizes = vec![None; self.plan.tables.len()];
         for index in order {
             let node = &nodes[index];
-            self.budget
-                .spend((node.size as u64).saturating_mul(1 + u64::from(awaited[index] != Awaited::No) + stand_ins))?;
+            let placeholder = *placeholder_sizes[node.address.0 as usize].get_or_insert(node.size);
+            self.budget.spend((node.size as u64).saturating_mul(1 + stand_ins))?;
+            self.budget.spend(if awaited[index] == Awaited::No { 0 } else { placeholder as u64 })?;
             self.put(GraphColumns::TABLES, node.address.0.to_le_bytes());
             self.put(GraphColumns::IDS, ((reserved + index + 1) as u32).to_le_bytes());
             self.put(GraphColumns::AWAITED, [awaited[index] as u8]);

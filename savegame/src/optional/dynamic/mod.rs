@@ -28,8 +28,6 @@ use crate::schema::Handle;
 )]
 #[allow(missing_docs)]
 pub trait Dynamic: 'static {
-    /// Stands for the trait among its own supertraits, where `Self` could not.
-    type Marker;
     /// What the enum is called.
     const NAME: &'static str;
 
@@ -38,19 +36,8 @@ pub trait Dynamic: 'static {
     fn value_mut(&mut self) -> &mut dyn Value;
 }
 
-/// The supertrait that the attribute gives a trait, so that no `impl` can go without a name.
-#[diagnostic::on_unimplemented(
-    message = "this `impl` does not give `{Self}` a name to be saved under",
-    label = "the trait has `#[savegame::dynamic]`, so each `impl` needs it too",
-    note = "write `#[savegame::dynamic(\"name\")]` on the `impl`, and derive `Save` and `Load` for `{Self}`"
-)]
-#[allow(missing_docs)]
-pub trait Registered<Marker> {
-    #[doc(hidden)]
-    fn __value(&self) -> &dyn Value;
-    #[doc(hidden)]
-    fn __value_mut(&mut self) -> &mut dyn Value;
-}
+/// Gives a trait without the attribute an error that says so.
+pub const fn require<D: Dynamic + ?Sized>() {}
 
 /// An implementor, without its type.
 #[diagnostic::on_unimplemented(

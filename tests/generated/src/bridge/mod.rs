@@ -9,6 +9,8 @@ mod pointers;
 pub mod prelude;
 mod roots;
 mod second_format;
+#[cfg(feature = "unreleased")]
+mod trait_objects;
 mod user_types;
 
 pub use game::{Event, Game, Happening};

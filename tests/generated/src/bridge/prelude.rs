@@ -27,6 +27,8 @@ pub use uuid::Uuid;
 
 pub use super::game::{attempt, call, copy, hook, into_vec, note, try_call};
 pub use super::second_format::{Crowded, Ring};
+#[cfg(feature = "unreleased")]
+pub use super::trait_objects::Charm;
 pub use super::user_types::*;
 pub use super::{Building, Happening, Mirror, Showing};
 pub use crate::model::Value;

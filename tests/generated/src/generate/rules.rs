@@ -11,6 +11,7 @@ pub fn allow(release: &Release, dialect: Dialect) -> bool {
     let allows_term = |ty: &Ty| {
         is_well_formed(ty, &keys)
             && !(matches!(ty.shape, Shape::Tagged(_)) && release.terms(ty).iter().any(|term| term.is_pointer()))
+            && (dialect == Dialect::Today || ty.builtin().is_none_or(|builtin| !builtin.spelling.contains("dyn ")))
             && !(dialect == Dialect::Stored && was_written_wrongly(ty, release))
     };
     let allows_def = |index: usize| {

@@ -163,6 +163,8 @@ pub static LEAVES: &[Builtin] = &[
     leaf("Targeter<Item>", PLAIN | REFERENCE, |_| Shape::Target).times(4),
     leaf("Entity", KEY | COPY | REFERENCE, |_| Shape::Entity).times(6),
     leaf("Node", KEY | COPY | REFERENCE, |_| Shape::Entity).with("Foreign<Nodes>").times(6),
+    leaf("Box<dyn Charm>", 0, charm).times(4),
+    leaf("Box<Mutex<dyn Charm + Send>>", 0, charm).times(2),
     leaf("Fog", 0, |_| Shape::Bridged(fog().into())).with("Serde").times(2),
 ];
 
@@ -301,6 +303,12 @@ fn vector(len: usize, number: Shape) -> Shape {
 
 fn matrix() -> Shape {
     fields(&["x_axis", "y_axis"], &vector(2, Shape::F32))
+}
+
+fn charm(_: &[Shape]) -> Shape {
+    let ward = Shape::Struct(vec![("item", Shape::Id), ("bearer", Shape::Target)]);
+    let implementors = [("ward", ward), ("blank", tuple(&[])), ("luck", signed(16)), ("spell", list(&[text(&[])]))];
+    Shape::Enum(implementors.map(|(name, shape)| (name, vec![shape])).into())
 }
 
 fn fog() -> Shape {

@@ -1,0 +1,6 @@
+trait Effect {}
+
+#[savegame::dynamic("heal")]
+impl Effect for u8 {}
+
+fn main() {}
