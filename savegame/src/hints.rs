@@ -1,5 +1,4 @@
-//! Telling the kernel and the processor which memory is needed next. This is the only module with
-//! `unsafe` code, and neither hint can change a byte.
+//! Telling the kernel and the processor which memory is needed next. Neither hint can change a byte.
 
 use std::mem::MaybeUninit;
 

@@ -115,6 +115,30 @@ fn a_cycle_of_shared_objects() {
     assert!(Rc::ptr_eq(&loaded, &loaded.0.borrow().upgrade().unwrap()));
 }
 
+#[test]
+fn a_hook_that_keeps_a_stand_in() {
+    type Shared<T> = Rc<RefCell<T>>;
+    #[derive(Save)]
+    struct Old(#[target] Option<Shared<Old>>);
+    #[derive(Load)]
+    #[save(on_load = Self::greet)]
+    struct Greeter<const KEEPS: bool>(#[target] Option<Shared<Self>>, #[save(skip)] bool);
+    impl<const KEEPS: bool> Greeter<KEEPS> {
+        fn greet(&mut self, cx: &mut LoadContext) -> Result<()> {
+            let kept = self.0.clone().filter(|_| KEEPS);
+            cx.defer::<Shared<Self>>(savegame::Stage::Final, move |world, _| {
+                let friend = kept.or_else(|| world.borrow().0.clone());
+                friend.iter().for_each(|friend| friend.borrow_mut().1 = true);
+                Ok(())
+            })
+        }
+    }
+    let old = Rc::new(RefCell::new(Old(None)));
+    old.borrow_mut().0 = Some(old.clone());
+    let (kept, fetched) = (load::<Shared<Greeter<true>>>(&old), load::<Shared<Greeter<false>>>(&old));
+    assert!(follow("get that pointer from the world, in deferred work", kept, fetched).borrow().1);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_path_that_is_not_unicode() {

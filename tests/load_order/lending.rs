@@ -72,6 +72,29 @@ fn a_loan_ends_with_its_call_and_leaves_both_send() -> Result<()> {
 }
 
 #[test]
+fn a_save_context_can_go_to_another_thread_and_its_loans_cannot() -> Result<()> {
+    struct WhereLent;
+    impl Adapter<[bool; 2]> for WhereLent {
+        type Saved<'a> = [bool; 2];
+        type Loaded = [bool; 2];
+
+        fn save(_: &[bool; 2], cx: &mut SaveContext) -> Result<[bool; 2]> {
+            let is_lent = |cx: &mut SaveContext| cx.lent::<Rc<u8>>().is_ok();
+            Ok([is_lent(cx), std::thread::scope(|scope| scope.spawn(move || is_lent(cx)).join().unwrap())])
+        }
+
+        fn load(seen: [bool; 2], _: &mut LoadContext) -> Result<[bool; 2]> {
+            Ok(seen)
+        }
+    }
+    #[derive(Save, Load)]
+    struct Seen(#[save(with = WhereLent)] [bool; 2]);
+    let bytes = Saver::new().lend(&Rc::new(1u8)).to_bytes(&Seen([false; 2]))?;
+    assert_eq!(savegame::from_bytes::<Seen>(&bytes)?.0, [true, false]);
+    Ok(())
+}
+
+#[test]
 fn the_last_of_each_type_counts_wherever_it_was_lent() -> Result<()> {
     let [then, now] = then_and_now();
     let elf = Saver::new().lend(&then).to_bytes(&Race(0))?;

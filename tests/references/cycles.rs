@@ -10,8 +10,8 @@ use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use savegame::inspect::SaveFile;
-use savegame::{Capture, ErrorKind, Limits, Load, LoadContext, Loader, Result, Save, Saver, Sections, Stage};
-use savegame_test_support::{assert_mentions, refusal, reload};
+use savegame::{Capture, ErrorKind, Limits, Load, LoadContext, Loader, Result, Save, Saver, Sections};
+use savegame_test_support::reload;
 
 type Shared<T = Unit> = Rc<RefCell<T>>;
 
@@ -198,27 +198,6 @@ fn locks_may_be_each_others_keys() {
     towns.iter().for_each(|town| town.lock().unwrap().0 = roads());
     let loaded: HashSet<Road> = reload(&roads());
     assert!(loaded.len() == 3 && loaded.iter().all(|road| road.0.lock().unwrap().0 == loaded));
-}
-
-#[test]
-fn a_hook_cannot_keep_a_stand_in() {
-    #[derive(Save)]
-    struct Old(#[target] Option<Shared<Old>>);
-    #[derive(Load)]
-    #[save(on_load = Self::greet)]
-    struct New(#[target] Option<Shared<New>>);
-    impl New {
-        fn greet(&mut self, cx: &mut LoadContext) -> Result<()> {
-            let friend = self.0.clone();
-            cx.defer::<Shared<New>>(Stage::Final, move |_, _| {
-                drop(friend);
-                Ok(())
-            })
-        }
-    }
-    let old = Rc::new(RefCell::new(Old(None)));
-    old.borrow_mut().0 = Some(old.clone());
-    assert_mentions(&refusal::<Shared<New>>(&old), &["cycle", "get that pointer from the world"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The values that one save or load has borrowed from the game.
 
 use std::any::{Any, type_name};
+use std::thread::{self, ThreadId};
 
 use super::{LoadContext, SaveContext};
 use crate::error::{Error, Result};
@@ -19,6 +20,25 @@ impl<'a> Loan<'a> {
 
     pub(crate) fn is(&self, other: &Loan<'_>) -> bool {
         self.value.type_id() == other.value.type_id() && std::ptr::addr_eq(self.value, other.value)
+    }
+}
+
+/// Loans that only the lender's thread can see, which lets a `SaveContext` be `Send`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LocalLoans<'a>(Option<(ThreadId, &'a [Loan<'a>])>);
+
+// SAFETY: only `get` reads the reference, and only on the thread that made this. Ids are never reused, and there is
+// nothing to drop.
+#[allow(unsafe_code)]
+unsafe impl Send for LocalLoans<'_> {}
+
+impl<'a> LocalLoans<'a> {
+    pub(crate) fn new(loans: &'a [Loan<'a>]) -> Self {
+        Self((!loans.is_empty()).then(|| (thread::current().id(), loans)))
+    }
+
+    pub(crate) fn get(&self) -> &'a [Loan<'a>] {
+        self.0.filter(|(lender, _)| *lender == thread::current().id()).map_or(&[], |(_, loans)| loans)
     }
 }
 
@@ -41,9 +61,9 @@ impl<'a> SaveContext<'a> {
     ///
     /// # Errors
     ///
-    /// If none was.
+    /// If none was, or if this is another thread than the one that lent it.
     pub fn lent<T: Any>(&self) -> Result<&'a T> {
-        find(self.loans, "Saver")
+        find(self.loans.get(), "Saver")
     }
 }
 

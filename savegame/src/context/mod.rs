@@ -17,6 +17,7 @@ pub(crate) use deferred::as_world;
 pub(crate) use foreign::{NO_ENTITY, NewIds, Numbering, UNSAVED, entity_columns};
 pub(crate) use ids::{IdMaps, REMOVED, unnamed_id};
 pub use lent::Loan;
+pub(crate) use lent::LocalLoans;
 pub use report::{Affected, Dangling, LoadReport, Migrated, Outcome};
 pub use version::Version;
 
@@ -52,7 +53,7 @@ impl UserValues {
 /// What an [`Adapter`](crate::Adapter) can reach while saving.
 pub struct SaveContext<'a> {
     pub(crate) user: &'a mut UserValues,
-    pub(crate) loans: &'a [Loan<'a>],
+    pub(crate) loans: LocalLoans<'a>,
 }
 
 impl SaveContext<'_> {

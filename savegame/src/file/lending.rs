@@ -69,7 +69,7 @@ impl<T: Save + ?Sized> Save for Lending<'_, &T> {
 
     fn __save(&self, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
         // Only a root's loans are gathered, and an adapter must not get another value in place of one of these.
-        if !self.loans.iter().all(|loan| writer.context.loans.iter().any(|gathered| gathered.is(loan))) {
+        if !self.loans.iter().all(|loan| writer.context.loans.get().iter().any(|gathered| gathered.is(loan))) {
             return Err(Error::new(
                 ErrorKind::Unsavable,
                 "a `Lending` has to be the root of a save; lend to the whole value",

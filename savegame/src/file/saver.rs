@@ -12,7 +12,7 @@ use super::names::SavedNames;
 use super::output::{Buffered, Fixed, Output};
 use super::{Capture, Compression, Progress};
 use crate::content::Content;
-use crate::context::{LoadReport, Loan, SaveContext, UserValues, Version};
+use crate::context::{LoadReport, Loan, LocalLoans, SaveContext, UserValues, Version};
 use crate::engine::{BlockSink, Columns, RuntimeRoot, Save, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
@@ -74,7 +74,7 @@ impl Gatherer {
 
     fn gather(&mut self, plan: &SavePlan, root: &dyn Root, sink: &mut dyn BlockSink) -> Result<()> {
         let loans = root.loans();
-        let context = SaveContext { user: &mut self.user, loans: &loans };
+        let context = SaveContext { user: &mut self.user, loans: LocalLoans::new(&loans) };
         let mut writer = Writer::new(plan, &mut self.columns, self.limits, &self.id_bounds, sink, context);
         root.save(&mut writer, plan.root)?;
         writer.finish()

@@ -52,8 +52,14 @@ impl Outline {
         write: impl FnOnce(&mut Writer<'_>) -> Result<()>,
     ) -> Result<()> {
         let (mut columns, mut user) = (Columns::default(), UserValues::default());
-        let mut writer =
-            Writer::new(&self.plan, &mut columns, self.limits, &[], sink, SaveContext { user: &mut user, loans: &[] });
+        let mut writer = Writer::new(
+            &self.plan,
+            &mut columns,
+            self.limits,
+            &[],
+            sink,
+            SaveContext { user: &mut user, loans: Default::default() },
+        );
         write(&mut writer)?;
         writer.finish()
     }
