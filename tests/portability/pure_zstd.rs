@@ -1,4 +1,5 @@
-//! The zstd reader that builds without the C library use, against frames that the C library wrote.
+//! The zstd reader that builds without the C library use, against frames that the C library wrote. As a second crate,
+//! this also adds implementors to a dynamic trait.
 
 #![cfg(not(feature = "zstd"))]
 

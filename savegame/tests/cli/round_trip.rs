@@ -42,8 +42,8 @@ fn a_trait_object_is_dumped_and_edited_under_its_implementors_name() {
     let desk = Desk::new();
     desk.save("effects.sav", &[Box::new(7u8) as Box<dyn Effect>]);
     let mut dump = desk.json("dump effects.sav");
-    assert_eq!(dump["value"], json!([{ "base:burn": [7] }]));
-    dump["value"][0] = json!({ "note": ["cured"] });
+    assert_eq!(dump["value"], json!([{ "base:burn": 7 }]));
+    dump["value"][0] = json!({ "note": "cured" });
     desk.write("effects.json", dump.to_string());
     desk.ok("pack effects.json -o packed.sav");
     let effects: [Box<dyn Effect>; 1] = savegame::load(desk.path("packed.sav")).unwrap();
