@@ -22,6 +22,8 @@ pub fn container(model: &Container, errors: &Errors) {
         for field in &record.fields {
             skipped_field_is_not_stored(field, errors);
             steps_are_in_order(field, errors);
+            merge_takes_two_values(field, errors);
+            moved_field_has_a_holder(record, field, errors);
             field.untils.iter().for_each(|until| conversion_has_a_source(until, errors));
         }
         // The remaining rules would only repeat, in other words, what is already reported.
@@ -77,12 +79,12 @@ fn alias_has_no_history(model: &Container, errors: &Errors) {
         (Some(span), None, Body::Struct(record)) if record.saved().count() != 1 => {
             errors.at(span, "a `transparent` struct stores exactly one field; mark any others `#[save(skip)]`");
         }
-        (Some(_), None, Body::Struct(record)) => expressions_are_well_formed(record, errors),
+        (Some(_), None, Body::Struct(record)) => {
+            record.fields.iter().for_each(|field| merge_takes_two_values(field, errors));
+            expressions_are_well_formed(record, errors);
+        }
         (None, _, _) => {
-            for span in fields()
-                .flat_map(|field| [field.skip.as_ref().map(|skip| skip.0), field.adapter.as_ref().map(Spanned::span)])
-                .flatten()
-            {
+            for span in fields().flat_map(|field| field.skip.iter().map(|skip| skip.0).chain(storage_options(field))) {
                 errors.at(span, "the type's adapter stores the whole value, so this has no effect; remove it");
             }
         }
@@ -139,8 +141,58 @@ fn skipped_field_is_not_stored(field: &Field, errors: &Errors) {
     for step in field.since.iter().map(|(step, _)| step).chain(field.untils.iter().map(|until| &until.step)) {
         errors.at(step.span, format_args!("a skipped field has no history; if it was once stored, write `#[removed(N, {name})]` on its type instead"));
     }
-    for span in field.optional.into_iter().chain(field.adapter.as_ref().map(Spanned::span)) {
+    for span in field.optional.into_iter().chain(storage_options(field)) {
         errors.at(span, "this says how the field is stored, and `skip` says that it is not; keep one");
+    }
+}
+
+fn storage_options(field: &Field) -> impl Iterator<Item = Span> {
+    field.adapter.iter().map(Spanned::span).chain(field.merge.as_ref().map(Spanned::span))
+}
+
+fn merge_takes_two_values(field: &Field, errors: &Errors) {
+    if let Some(Expr::Closure(closure)) = &field.merge
+        && closure.inputs.len() != 2
+    {
+        errors.on(closure, "a `merge` closure is `|total, more| ...`, and changes `total` in place");
+    }
+}
+
+/// A child's field is stored by the child, which this type has to load.
+fn moved_field_has_a_holder(record: &Record, field: &Field, errors: &Errors) {
+    let (Some(holder), Some(step)) = (field.moved_from.first(), field.removed) else { return };
+    let (name, before) = (&holder.text, step.number - 1);
+    if field.ty.is_none() {
+        errors.at(field.name.span, "say which type the child's field has, as in `map.generated: bool`");
+    }
+    for span in field.untils.iter().map(|until| until.step.span).chain(storage_options(field)).chain(field.target) {
+        errors.at(span, "the child stores this field; write this in the child's own `#[removed]`");
+    }
+    let problem = match record.holder_of(field).map(|index| &record.fields[index]) {
+        None => format!("there is no stored field `{name}` in version {before}; start with the name that it had then"),
+        Some(found) if found.ty.is_none() => {
+            format!("`{name}` is removed without a type, so it is never read; write `{name}: Type` in `#[removed]`")
+        }
+        Some(_) => String::new(),
+    };
+    if !problem.is_empty() {
+        errors.at(holder.span, problem);
+    }
+    let is_rival = |other: &Field| {
+        !std::ptr::eq(other, field)
+            && other.is_stored()
+            && other.periods().iter().any(|period| {
+                period.name.text == field.name.text
+                    && overlap(&period.versions, &(field.first_version()..step.number)).is_some()
+            })
+    };
+    if record.fields.iter().any(is_rival) {
+        let (own, path) =
+            (&field.name.text, field.moved_from.iter().map(|name| &*name.text).collect::<Vec<_>>().join("."));
+        errors.at(field.name.span, format_args!(
+            "another field is named `{own}` before version {0}; if it is new, write `#[since({0})]` on it, or else write `{path} as old_{own}`",
+            step.number
+        ));
     }
 }
 
@@ -309,12 +361,12 @@ fn history_ends_at_removal(variant: &Variant, removal: &Removal, errors: &Errors
 
 /// The replacement is the variant as it was at that step, with every field that it had then.
 fn replacement_is_complete(model: &Container, variant: &Variant, removal: &Removal, errors: &Errors) {
-    let (Name { text: name, span }, step) = (&removal.target, removal.step.number);
+    let (Some(Name { text: name, span }), step) = (&removal.target, removal.step.number) else { return };
     let Some(target) = model.target_of(removal) else {
         return errors
             .at(*span, format_args!("there is no variant `{name}` in version {step}; name one that there is"));
     };
-    if target.record.incomplete || variant.record.incomplete {
+    if target.record.incomplete || variant.record.incomplete || model.dropped_in(target).is_some() {
         return;
     }
     let report = |span: Span, problem: String| errors.at(span, problem);

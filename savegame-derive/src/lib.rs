@@ -74,6 +74,8 @@ pub fn derive_save(input: TokenStream) -> TokenStream {
 /// | field, type | `#[until(N, ty = Old)]`, optionally `convert = f` | Stored as `Old`; converted by `TryFrom`, element by element, or by `f` |
 /// | field | `#[until(N, with = Adapter)]` | Stored through that adapter |
 /// | struct, variant | `#[removed(N, a, b: Type)]` | Has these fields; expressions can use the typed ones |
+/// | struct, variant | `#[removed(N, child.a: Type)]` | Expressions can use the field that `child` has removed |
+/// | enum | `#[removed(N, Ghost => _)]` | Has this variant, which goes with the `Option`, entry or element around it |
 /// | enum | `#[removed(N, Say(text: String) => Talk { text, ttl: 0 })]` | Has this variant, which becomes that one |
 /// | struct, variant | `#[migrate(N, expr)]` | Runs `expr` |
 /// | type | `#[save(oldest = N)]` | Refused as too old |
@@ -87,6 +89,7 @@ pub fn derive_save(input: TokenStream) -> TokenStream {
 /// | field | `#[target]` | Holds references, such as `Targeter`s |
 /// | field | `#[save(skip)]`, `#[save(skip = expr)]` | Not stored: takes `Default`, or `expr` |
 /// | field | `#[save(optional)]` | May be absent from any file |
+/// | field | `#[save(merge = f)]` | On a map, `f(&mut total, more)` joins the values of keys that have become equal |
 /// | field, type | `#[save(with = Adapter)]` | Stored through an adapter |
 /// | field | `#[save(serde)]` | Stored through serde's traits (feature `serde`) |
 /// | type | `#[save(transparent)]` | Stored as its one field |

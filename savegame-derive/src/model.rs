@@ -88,7 +88,8 @@ pub struct Removal {
     pub step: Step,
     /// Whether stored fields that are not listed are dropped.
     pub open: bool,
-    pub target: Name,
+    /// `None` if a stored value is dropped.
+    pub target: Option<Name>,
     pub values: Vec<(Name, Expr)>,
 }
 
@@ -98,12 +99,15 @@ pub struct Field {
     pub name: Name,
     /// The position of a removed variant's tuple field that was given a name.
     pub position: Option<String>,
+    /// For a field that moved here from a child, the names that lead to it. It is stored there.
+    pub moved_from: Vec<Name>,
     /// `None` for a removed field that is skipped.
     pub ty: Option<Type>,
     pub adapter: Option<Type>,
     pub target: Option<Span>,
     pub skip: Option<(Span, Option<Expr>)>,
     pub optional: Option<Span>,
+    pub merge: Option<Expr>,
     pub since: Option<(Step, Option<Expr>)>,
     /// Ascending.
     pub untils: Vec<Until>,
@@ -141,6 +145,10 @@ impl Field {
 
     pub fn is_live(&self) -> bool {
         self.member.is_some()
+    }
+
+    pub fn has_moved(&self) -> bool {
+        !self.moved_from.is_empty()
     }
 
     pub fn has_history(&self) -> bool {
@@ -202,6 +210,12 @@ impl Record {
                 .period_at(version)
                 .is_some_and(|period| period.name.text == name.text || field.position.as_ref() == Some(&name.text))
         })
+    }
+
+    /// The index of the field that a moved one comes out of.
+    pub fn holder_of(&self, moved: &Field) -> Option<usize> {
+        let holder = self.field_named(moved.moved_from.first()?, moved.removed?.number - 1);
+        holder.filter(|&index| !self.fields[index].has_moved())
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Step> {
@@ -267,14 +281,18 @@ impl Container {
 
     /// The variant that a removed one becomes: by its name at that step, or else by today's.
     pub fn target_of(&self, removal: &Removal) -> Option<&Variant> {
-        let names = self.variant_names();
+        let (names, target) = (self.variant_names(), removal.target.as_ref()?);
         let later = || {
-            names
-                .iter()
-                .filter(|(_, name, versions)| name.text == removal.target.text && versions.end > removal.step.number)
+            names.iter().filter(|(_, name, versions)| name.text == target.text && versions.end > removal.step.number)
         };
         let found = later().find(|(_, _, versions)| versions.contains(&removal.step.number)).or_else(|| later().next());
         found.map(|&(index, _, _)| &self.variants()[index])
+    }
+
+    /// The version in which this variant, or the one that it became, was removed with nothing in its place.
+    pub fn dropped_in(&self, variant: &Variant) -> Option<u32> {
+        let removal = variant.removal.as_ref()?;
+        if removal.target.is_none() { Some(removal.step.number) } else { self.dropped_in(self.target_of(removal)?) }
     }
 }
 

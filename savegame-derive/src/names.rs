@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprCall, ExprPath, Lit, Macro, PatIdent};
+use syn::{BinOp, Expr, ExprCall, ExprPath, Lit, Macro, PatIdent};
 
 use crate::model::{Field, Period, Record};
 
@@ -86,6 +86,57 @@ impl Visit<'_> for Variables {
 
     fn visit_macro(&mut self, call: &Macro) {
         self.scan(call.tokens.clone());
+    }
+}
+
+/// Whether an expression certainly leaves a variable in place, as far as its spelling tells.
+pub fn only_borrows(expr: &Expr, variable: &Ident) -> bool {
+    let mut moves = Moves { variable, is_possible: Variables::of(expr).mentioned.contains(variable) };
+    moves.visit_expr(expr);
+    !moves.is_possible
+}
+
+struct Moves<'a> {
+    variable: &'a Ident,
+    is_possible: bool,
+}
+
+impl Moves<'_> {
+    /// Visits what is borrowed or assigned to.
+    fn visit_place(&mut self, place: &Expr) {
+        match place {
+            Expr::Path(_) => {}
+            Expr::Field(field) => self.visit_place(&field.base),
+            Expr::Paren(inner) => self.visit_place(&inner.expr),
+            other => self.visit_expr(other),
+        }
+    }
+}
+
+impl Visit<'_> for Moves<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        const BORROWING: [&str; 5] = ["clone", "is_empty", "iter", "iter_mut", "len"];
+        let assigns = |op: &BinOp| {
+            let op = quote::quote!(#op).to_string();
+            op.len() > 1 && op.ends_with('=')
+        };
+        let (place, others): (&Expr, Vec<&Expr>) = match expr {
+            Expr::Reference(borrow) => (&borrow.expr, Vec::new()),
+            Expr::Assign(assign) => (&assign.left, vec![&assign.right]),
+            // A comparison borrows too.
+            Expr::Binary(binary) if assigns(&binary.op) => (&binary.left, vec![&binary.right]),
+            Expr::Index(index) => (&index.expr, vec![&index.index]),
+            Expr::MethodCall(call) if BORROWING.iter().any(|name| call.method == name) => {
+                (&call.receiver, call.args.iter().collect())
+            }
+            Expr::Path(path) => return self.is_possible |= path.path.is_ident(self.variable),
+            Expr::Closure(closure) if closure.capture.is_some() => {
+                return self.is_possible |= Variables::of(expr).read.contains(self.variable);
+            }
+            _ => return visit::visit_expr(self, expr),
+        };
+        self.visit_place(place);
+        others.into_iter().for_each(|other| self.visit_expr(other));
     }
 }
 

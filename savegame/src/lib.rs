@@ -101,7 +101,7 @@ pub mod inspect;
 
 mod optional;
 
-pub use context::{Dangling, LoadContext, LoadReport, Migrated, SaveContext, Stage, Version};
+pub use context::{Dangling, LoadContext, LoadReport, Migrated, Occurrences, SaveContext, Stage, Version};
 pub use engine::{Load, Save};
 pub use error::{Error, ErrorKind, Result};
 pub use file::{
@@ -175,6 +175,8 @@ pub mod __private {
     pub use crate::impls::derived::*;
     pub use crate::impls::derived_batching::{Derived, DerivedLoad, DerivedSave};
     pub use crate::impls::helpers::*;
+    pub use crate::impls::merging::*;
+    pub use crate::impls::moving::{MaybeClone, NotClone};
     pub use crate::impls::own_history::{NotLoaded, OwnHistory};
     pub use crate::impls::read_from::{NextField, ReadFrom};
     pub use crate::impls::serde_bridge::{DeserializeOwned, Serde, Serialize};
@@ -190,5 +192,6 @@ pub mod __private {
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,
         SavedBody, SavedRecord, SavedType, VariantName,
     };
+    pub use crate::schema::{Handover, MovedField, RemovedField, identify};
     pub use crate::sections::Chosen;
 }

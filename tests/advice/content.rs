@@ -1,6 +1,6 @@
 //! Content, mods and rename files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use savegame::content::{Content, ContentBuilder, ContentKind, Id, Missing, Prune};
 use savegame::{Load, Loader, Result, Save, Saver};
@@ -93,6 +93,19 @@ fn keys_that_content_makes_equal() {
         load::<Stock>(bytes, merging),
     );
     assert_eq!(merged, [(first(), 3)].into());
+
+    #[derive(Load)]
+    #[save(transparent)]
+    struct Summed(#[save(merge = |total, more| *total += more)] Stock);
+    let renaming = || game(&["a"], |game| game.add_renames::<Item>("base", "2", &[("b", "a")]));
+    let summed = follow(
+        "write `#[save(merge = |total, more| ...)]` on the map's field to join the values",
+        load::<Stock>(bytes, renaming()),
+        load::<Summed>(bytes, renaming()),
+    );
+    assert_eq!(summed.0, merged);
+    let seen = save(&plain(&["a", "b"]).ids::<Item>().collect::<BTreeSet<_>>());
+    assert_eq!(load::<BTreeSet<Id<Item>>>(&seen, renaming()).unwrap(), [first()].into());
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod entities;
 mod files;
 mod follow;
 mod history;
+mod moves;
 mod sections;
 mod serde_around;
 mod subsystems;

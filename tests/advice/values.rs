@@ -66,7 +66,30 @@ fn keys_that_a_change_of_type_makes_equal() {
     #[derive(Load)]
     struct Deduplicated(#[until(2, ty = Vec<u8>, convert = BTreeSet::from_iter)] BTreeSet<u8>);
     let stock = &Field(BTreeMap::from([(OldOre::Iron, 1u8), (OldOre::Steel, 2)]));
-    follow("to merge their entries, write `convert = |old| ...`", load::<OneByOne>(stock), load::<Merged>(stock));
+    type OldStock = BTreeMap<OldOre, u8>;
+    #[derive(Load)]
+    struct Aliased(
+        #[until(2, ty = OldStock)]
+        #[save(merge = |total, more| *total += more)]
+        BTreeMap<Ore, u8>,
+    );
+    #[derive(Load)]
+    struct Summed(
+        #[until(2, ty = BTreeMap<OldOre, u8>)]
+        #[save(merge = |total, more| *total += more)]
+        BTreeMap<Ore, u8>,
+    );
+    let summed = follow(
+        "write `#[save(merge = |total, more| ...)]` on the map's field to join the values",
+        load::<OneByOne>(stock),
+        load::<Summed>(stock),
+    );
+    assert_eq!(summed.0[&Ore::Iron], 3);
+    follow(
+        "if the old map is behind an alias or inside another container, write `convert = |old| ...`",
+        load::<Aliased>(stock),
+        load::<Merged>(stock),
+    );
     let merged = follow(
         "if a type changed, keep a copy of the old one, and merge them in `#[until(N, ty = OldCollection, convert = |old| ...)]` on the field",
         load::<Field<BTreeMap<Ore, u8>>>(stock),

@@ -106,7 +106,7 @@ fn an_element_that_does_not_fit_names_its_path() {
 }
 
 #[test]
-fn keys_that_collide_are_an_error() {
+fn keys_that_collide_fail_a_map_and_become_one_in_a_set() {
     #[derive(Save, Load, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     struct Tens(u8);
     impl From<u8> for Tens {
@@ -115,11 +115,9 @@ fn keys_that_collide_are_an_error() {
         }
     }
     let in_a_map = upgraded!([(11, 1), (12, 2)].into(), BTreeMap<u8, u8> => BTreeMap<Tens, u8>).unwrap_err();
-    let in_a_set = upgraded!([11, 12].into(), HashSet<u8> => HashSet<Tens>).unwrap_err();
-    for error in [in_a_map, in_a_set] {
-        assert_eq!((error.kind(), error.path()), (ErrorKind::InvalidValue, "value"));
-        assert_mentions(&error, &["the same key"]);
-    }
+    assert_eq!((in_a_map.kind(), in_a_map.path()), (ErrorKind::InvalidValue, "value"));
+    assert_mentions(&in_a_map, &["the same key"]);
+    assert_eq!(upgraded!([11, 12].into(), HashSet<u8> => HashSet<Tens>).unwrap(), [Tens(1)].into());
 }
 
 #[test]

@@ -350,3 +350,75 @@ fn the_elements_of_a_bridged_container_are_locked() {
         assert_eq!(world!(savegame::SerdeInOrder; hp: u8)(&game), None);
     });
 }
+
+#[test]
+fn a_dropped_variant_needs_a_holder_on_every_path() {
+    #[derive(Save, Load, PartialEq, Eq, PartialOrd, Ord)]
+    enum Pet {
+        Cat,
+        Ghost,
+    }
+    mod new {
+        #[derive(savegame::Save, savegame::Load, PartialEq, Eq, PartialOrd, Ord)]
+        #[removed(2, Ghost => _)]
+        pub enum Pet {
+            Cat,
+        }
+    }
+    #[derive(Save, Load)]
+    struct Pruned<T>(#[save(with = savegame::content::Prune)] Vec<T>);
+    fn agree<Old: Save + Load, New: Save + Load>(hardest: Old, loads: bool) {
+        let loaded = savegame::from_bytes::<New>(&savegame::to_bytes(&hardest).unwrap());
+        let is_refused = verdict::<Old, New>().map(|verdict| verdict.contains("`Pet::Ghost` is to be dropped"));
+        assert_eq!((loaded.is_ok(), is_refused), (loads, (!loads).then_some(true)));
+    }
+    in_mode("", || {
+        let held = || Field { value: vec![Pet::Ghost] };
+        agree::<_, Field<Vec<new::Pet>>>(held(), false);
+        agree::<_, Option<Field<Vec<new::Pet>>>>(Some(held()), true);
+        agree::<_, (Option<Field<Vec<new::Pet>>>, Field<Vec<new::Pet>>)>((Some(held()), held()), false);
+        agree::<_, Pruned<new::Pet>>(Pruned(vec![Pet::Ghost]), true);
+        agree::<_, BTreeSet<new::Pet>>(BTreeSet::from([Pet::Ghost]), true);
+        agree::<_, BTreeMap<u8, new::Pet>>(BTreeMap::from([(0u8, Pet::Ghost)]), true);
+        agree::<_, savegame::Arena<new::Pet>>(savegame::Arena::from_iter([Pet::Ghost]), true);
+        agree::<_, Rc<new::Pet>>(Rc::new(Pet::Ghost), false);
+        let shared = Rc::new(Pet::Ghost);
+        agree::<_, (std::rc::Weak<new::Pet>, Option<Rc<new::Pet>>)>((Rc::downgrade(&shared), Some(shared)), true);
+    });
+}
+
+#[test]
+fn a_field_moves_only_out_of_a_child_that_hands_it_over_in_that_release() {
+    macro_rules! release {
+        ($name:ident, [$($child:tt)*] { $($field:tt)* }, [$($parent:tt)*]) => {
+            mod $name {
+                #[derive(savegame::Save, savegame::Load, Default)]
+                $($child)*
+                pub struct Map { $($field)* }
+                #[derive(savegame::Save, savegame::Load, Default)]
+                $($parent)*
+                pub struct Game { map: Map }
+            }
+        };
+    }
+    release!(first, [] { depth: u8 }, []);
+    release!(moved, [#[removed(2, depth: u8)]] {}, [#[removed(2, map.depth: u8)]]);
+    release!(untyped, [#[removed(2, depth)]] {}, [#[removed(2, map.depth: u8)]]);
+    release!(removed, [#[removed(2, depth: u8)]] {}, []);
+    in_mode("record", || {
+        let after = |second: fn(&Game), third: fn(&Game)| {
+            let game = Game::new();
+            assert_locked::<first::Game>(game.path());
+            second(&game);
+            complaint(|| (0..2).for_each(|_| third(&game)))
+        };
+        let moved = |game: &Game| assert_locked::<moved::Game>(game.path());
+        assert_eq!(after(moved, moved), None);
+        let complaint = after(moved, |game| assert_locked::<untyped::Game>(game.path())).unwrap();
+        assert!(complaint.contains("`Map` does not remove that field with its type"), "{complaint}");
+        assert!(savegame::from_bytes::<untyped::Game>(&savegame::to_bytes(&first::Game::default()).unwrap()).is_err());
+        let complaint = after(|game| assert_locked::<removed::Game>(game.path()), moved).unwrap();
+        assert!(complaint.contains("after the child removed it"), "{complaint}");
+        assert!(savegame::from_bytes::<moved::Game>(&savegame::to_bytes(&removed::Game::default()).unwrap()).is_err());
+    });
+}

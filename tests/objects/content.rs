@@ -49,3 +49,30 @@ fn an_object_of_removed_content_is_destroyed_and_spills_its_contents() {
     let (things, _) = loader.from_bytes::<Things>(&saver.to_bytes(&things).unwrap()).unwrap();
     assert_eq!((things.tracked(), things.templates().count()), (2, 0));
 }
+
+#[test]
+fn so_is_an_object_of_a_dropped_variant() {
+    #[derive(savegame::Save)]
+    enum Old {
+        Crate,
+        Coin(u8),
+    }
+    #[derive(savegame::Load, Debug, PartialEq)]
+    #[removed(2, Crate => _)]
+    enum New {
+        Coin(u8),
+    }
+
+    let mut things = Objects::<Old, Spot>::new();
+    things.load(Region::new(0)).unwrap();
+    for number in 0..3 {
+        let (outer, inner) = (things.spawn(Old::Crate), things.spawn(Old::Coin(number)));
+        let outer = things.place(outer, Tile(number.into())).unwrap();
+        things.place_inside(inner, outer).unwrap();
+        things.safe_ref(outer).unwrap();
+    }
+    let things: Objects<New, Spot> = savegame_test_support::reload(&things);
+    for number in 0..3 {
+        assert!(things.at(&Tile(number.into())).map(|(_, coin)| coin).eq([&New::Coin(number)]));
+    }
+}

@@ -140,6 +140,7 @@ impl Finder<'_> {
             _ if quote!(#ty).to_string() == quote!(#adapter).to_string() => self.visit_type(ty),
             // A `remote` type that holds itself.
             _ if self.is_remote && *self.ident == name => {}
+            ("Prune", _) if container.starts_with("Vec") => self.visit_type(ty),
             ("As", _) => adapters.into_iter().for_each(|proxy| self.visit_type(proxy)),
             ("Serde" | "SerdeInOrder", Direction::Save) => self.require(ty, &quote!(__savegame::Serialize)),
             ("Serde" | "SerdeInOrder", Direction::Load) => self.require(ty, &quote!(__savegame::DeserializeOwned)),

@@ -10,8 +10,9 @@ use syn::ext::IdentExt;
 use super::bounds;
 use super::fragments::own_type;
 use super::helpers::{self, Stretch};
+use super::moving;
 use super::stored::Stored;
-use crate::model::{Body, Container, Record, Until};
+use crate::model::{Body, Container, Field, Record, Until};
 
 fn steps(record: &Record) -> TokenStream {
     let numbers = record.migrations.iter().map(|(step, _)| step.number);
@@ -79,8 +80,9 @@ pub(super) fn expected(model: &Container) -> TokenStream {
                 let (index, name, start, end) = (index as u32, &name.text, versions.start, versions.end);
                 quote!(__savegame::VariantName { name: #name, versions: #start..#end, variant: #index })
             });
-            let records = variants.iter().map(|variant| {
-                expected_record(model, &variant.record, variant.removal.as_ref().map(|removal| removal.open))
+            let records = variants.iter().map(|variant| match model.dropped_in(variant) {
+                Some(step) => quote!(__savegame::ExpectedRecord::dropped(#step)),
+                None => expected_record(model, &variant.record, variant.removal.as_ref().map(|removal| removal.open)),
             });
             quote!(Enum(&[#(#names),*], &[#(#records),*]))
         }
@@ -91,14 +93,18 @@ pub(super) fn expected(model: &Container) -> TokenStream {
     derived(model, &quote!(Expected), &description)
 }
 
+fn absence(field: &Field) -> TokenStream {
+    match (field.optional, &field.since) {
+        (Some(_), _) => quote!(Always),
+        (None, Some(_)) => quote!(WhenLenient),
+        (None, None) => quote!(Never),
+    }
+}
+
 /// `open` is given for a removed variant, whose old steps need not be repeated unless it has any.
 fn expected_record(model: &Container, record: &Record, open: Option<bool>) -> TokenStream {
-    let fields = record.stored().flat_map(|(_, field)| {
-        let absence = match (field.optional, &field.since) {
-            (Some(_), _) => quote!(Always),
-            (None, Some(_)) => quote!(WhenLenient),
-            (None, None) => quote!(Never),
-        };
+    let fields = record.stored().filter(|(_, field)| !field.has_moved()).flat_map(|(_, field)| {
+        let absence = absence(field);
         field.periods().into_iter().map(move |period| {
             let position = field.position.iter().filter(|_| period.name.text == field.name.text);
             let is_until = |until: &Until| {
@@ -106,14 +112,23 @@ fn expected_record(model: &Container, record: &Record, open: Option<bool>) -> To
             };
             let is_retyped = field.removed.is_some() || field.untils.iter().any(is_until);
             let names: Vec<_> = position.chain([&period.name.text]).collect();
-            expected_field(&names, &period.versions, Stored::in_period(field, &period), &absence, is_retyped)
+            expected_field(
+                &names,
+                &field.name.text,
+                &period.versions,
+                Stored::in_period(field, &period),
+                &absence,
+                is_retyped,
+            )
         })
     });
     let fields = fields.chain(expected_helpers(model));
     let steps = steps(record);
     let steps = if open.is_some() && record.migrations.is_empty() { quote!(None) } else { quote!(Some(#steps)) };
     let open = open.unwrap_or(false);
-    quote!(__savegame::ExpectedRecord { fields: &[#(#fields),*], steps: __savegame::#steps, open: #open })
+    let moved = moving::describe_moved(model, record, absence);
+    let removed = if matches!(model.body, Body::Struct(_)) { moving::describe_removed(record) } else { quote!(&[]) };
+    quote!(__savegame::ExpectedRecord { fields: &[#(#fields),*], steps: __savegame::#steps, open: #open, moved: #moved, removed: #removed, dropped_in: __savegame::None })
 }
 
 /// The function that describes what is stored. Where that goes through serde, it also tells the lock file of
@@ -154,6 +169,7 @@ fn spelt<'a>(ty: &'a Type, found: &mut Vec<&'a Type>) {
 
 fn expected_field(
     names: &[&String],
+    last_name: &str,
     versions: &Range<u32>,
     stored: Option<Stored<'_>>,
     absence: &TokenStream,
@@ -163,7 +179,7 @@ fn expected_field(
     let shape = stored.map(|stored| shape(&stored, &[stored.ty]));
     let shape = shape.map_or_else(|| quote!(None), |shape| quote!(Some(#shape)));
     quote! {
-        __savegame::ExpectedField { names: &[#(#names),*], versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence, is_retyped: #is_retyped }
+        __savegame::ExpectedField { names: &[#(#names),*], last_name: #last_name, versions: #start..#end, shape: __savegame::#shape, absence: __savegame::Absence::#absence, is_retyped: #is_retyped }
     }
 }
 
@@ -172,7 +188,7 @@ fn expected_helpers(model: &Container) -> Vec<TokenStream> {
     let field = |Stretch { helper, name, versions, .. }: Stretch<'_>| {
         let absence = if helper.since.is_some() { quote!(WhenLenient) } else { quote!(Never) };
         let stored = helper.ty.as_ref().map(Stored::plain);
-        expected_field(&[&name], &versions, stored, &absence, helper.until.is_some())
+        expected_field(&[&name], &name, &versions, stored, &absence, helper.until.is_some())
     };
     helpers::stretches(model).into_iter().map(field).collect()
 }

@@ -7,7 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure, ExprGroup, Lifetime, ReturnType, Type, parse_quote};
 
 use super::bounds;
-use crate::model::Until;
+use crate::model::{Container, Until};
 use crate::names::{Use, Variables};
 
 /// Where an expression is, for its errors.
@@ -96,12 +96,12 @@ fn unify(tokens: TokenStream, fields: &[&Ident]) -> TokenStream {
 }
 
 /// Converts `__old` to the type that follows this `until`.
-pub(super) fn conversion(until: &Until, new: &Type, field: &str) -> TokenStream {
+pub(super) fn conversion(model: &Container, until: &Until, new: &Type, field: &str) -> TokenStream {
     let old = until.ty.as_ref().expect("only a change of type converts");
     let attribute = format!("#[until({})]", until.step.number);
     let Some(convert) = &until.convert else {
-        let ways = ways(&[old, new]);
-        return quote!(<#old as __savegame::Upgrade<#new, _, _>>::upgrade(__old, #ways, __reader, #field, #attribute)?);
+        let (ways, owner) = (ways(&[old, new]), model.ident.to_string());
+        return quote!(<#old as __savegame::Upgrade<#new, _, _>>::upgrade(__old, #ways, __reader, #owner, #field, #attribute)?);
     };
     let converted = match closure(convert) {
         Some(closure) => unfold(closure, &[quote!(__old), context()]),
@@ -114,8 +114,15 @@ pub(super) fn conversion(until: &Until, new: &Type, field: &str) -> TokenStream 
         .evaluate(&quote!(let __old = __old; let __new: #new = #converted; __savegame::Ok(__new)))
 }
 
+/// A closure that runs a field's `merge`. It must yield `()`, or `*total + more` would silently lose a value.
+pub(super) fn merge(merge: &Expr) -> TokenStream {
+    let arguments = [quote!(__total), quote!(__more)];
+    let run = closure(merge).map_or_else(|| quote!((#merge)(#(#arguments),*)), |closure| unfold(closure, &arguments));
+    quote!(|__total, __more| __savegame::evaluate("", "#[save(merge)]", || { let __nothing: () = #run; __savegame::Ok(__nothing) }))
+}
+
 /// A tree with a literal for each type that any of these spells, by which `Upgrade` prefers `TryFrom`.
-fn ways(types: &[&Type]) -> TokenStream {
+pub(super) fn ways(types: &[&Type]) -> TokenStream {
     let spellings: Vec<Vec<&Type>> = types.iter().map(|ty| parameters(ty)).collect();
     let count = spellings.iter().map(Vec::len).max().unwrap_or(0);
     let parts = (0..count).rfold(quote!(()), |rest, position| {

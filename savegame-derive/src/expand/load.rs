@@ -8,6 +8,7 @@ use syn::{Type, parse_quote};
 use super::direction::Direction;
 use super::fragments::{Items, as_batched, attempt, constructors, enum_layout, pattern, variable};
 use super::inlining::inlining;
+use super::merging::Merging;
 use super::replay::{self, Replay};
 use super::stored::Stored;
 use super::{describe, expression, helpers, walk};
@@ -140,6 +141,8 @@ fn stored(model: &Container) -> Reading {
         (None, Body::Struct(record)) if model.transparent.is_some() => {
             let (index, field) = record.saved().next().expect("a transparent struct has one stored field");
             let (version, expected, (layout, inner)) = alias(&Stored::today(field));
+            let merged = Merging { model, index, field, used_at: Vec::new() }.load(&field.periods()[0]);
+            let (layout, inner) = merged.map_or((layout, inner), |load| (None, quote!(#load?)));
             let (variable, built) = (variable(index, 0), replay::construction(&quote!(Self), record));
             (version, expected, (layout, quote!({ let #variable = #inner; #built })))
         }
@@ -171,8 +174,11 @@ fn enumeration(model: &Container, variants: &[Variant]) -> (TokenStream, TokenSt
     };
     let found = attempt(&quote!(__savegame::ReadFrom::variant(__at, __reader, #name, #version)));
     let found = quote!(let (__version, __variant, __at) = #found;);
-    let (layouts, values): (Vec<_>, Vec<_>) =
-        variants.iter().map(|variant| Replay::new(model, &variant.record, Some(variant)).read()).unzip();
+    let read = |variant: &Variant| match model.dropped_in(variant) {
+        Some(_) => Default::default(),
+        None => Replay::new(model, &variant.record, Some(variant)).read(),
+    };
+    let (layouts, values): (Vec<_>, Vec<_>) = variants.iter().map(read).unzip();
     if let Some((last, others)) = variants.split_last().filter(|_| variants.iter().all(is_bare)) {
         // With no `Result` in it and no way to fail, the match compiles to nothing.
         let (last, idents, numbers) =
@@ -184,6 +190,10 @@ fn enumeration(model: &Container, variants: &[Variant]) -> (TokenStream, TokenSt
     let (inline, this) = (inlining(), as_batched(model, Direction::Load));
     let arms = variants.iter().zip(values).zip(&layouts).zip(0u32..).map(|(((variant, value), parts), number)| {
         let (ident, name, position) = (&variant.ident, &variant.name.text, number as usize);
+        // Its values are taken out of the file's rows before any type reads those.
+        if model.dropped_in(variant).is_some() {
+            return TokenStream::new();
+        }
         if is_bare(variant) {
             return quote!(#number => __savegame::Ok(Self::#ident {}),);
         }
@@ -214,7 +224,7 @@ fn replaced(model: &Container, own: &Type, current: TokenStream) -> TokenStream 
     };
     let mut converted = TokenStream::new();
     for (index, until) in model.replaced.iter().enumerate() {
-        let (loaded, conversion) = (load(types[index]), expression::conversion(until, types[index + 1], ""));
+        let (loaded, conversion) = (load(types[index]), expression::conversion(model, until, types[index + 1], ""));
         let old = match index.checked_sub(1).map(|earlier| model.replaced[earlier].step.number) {
             Some(earlier) => quote!(if __version < #earlier { #converted } else { #loaded }),
             None => loaded,

@@ -9,6 +9,8 @@ mod helpers;
 mod inlining;
 mod load;
 mod marks;
+mod merging;
+mod moving;
 mod remote;
 mod replay;
 mod save;

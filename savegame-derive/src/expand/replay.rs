@@ -12,7 +12,9 @@ use syn::{Expr, Type};
 use super::expression::{self, Origin};
 use super::fragments::{variable, variant_path};
 use super::helpers;
-use super::stored::{Stored, read_field};
+use super::merging::Merging;
+use super::moving::{self, Handover};
+use super::stored::{Stored, read_field, read_out_of_line};
 use crate::model::{Container, Field, Record, Removal, Step, Variant};
 use crate::names::{Moment, Use};
 
@@ -43,12 +45,16 @@ impl<'a> Replay<'a> {
         let (mut parts, mut reads) = (Vec::new(), TokenStream::new());
         for (index, field) in self.record.stored() {
             reads.extend(self.declare(index, field));
-            for period in field.periods() {
+            for period in field.periods().into_iter().filter(|_| !field.has_moved()) {
                 let stored = Stored::in_period(field, &period);
                 let (name, variable) = (&field.name.text, variable(index, period.age));
                 let is_kept = field.is_live() && self.variant.is_none_or(|variant| variant.removal.is_none());
-                let (layout, value) =
-                    read_field(self.model, stored.as_ref(), name, self.moves(index), is_kept && period.age == 0);
+                let (layout, value) = match self.merging(index).load(&period) {
+                    Some(load) => read_out_of_line(&load, name, self.moves(index)),
+                    None => {
+                        read_field(self.model, stored.as_ref(), name, self.moves(index), is_kept && period.age == 0)
+                    }
+                };
                 parts.push(layout);
                 reads.extend(match (stored, self.moves(index)) {
                     (None, _) => quote!(#value;),
@@ -59,6 +65,7 @@ impl<'a> Replay<'a> {
                 });
             }
         }
+        let mut reads = moving::around(self.model, self.record, reads);
         reads.extend(helpers::reads(self.model, &mut parts));
         reads.extend(self.steps_after(0));
         (parts, reads)
@@ -103,6 +110,12 @@ impl<'a> Replay<'a> {
         self.uses.iter().flat_map(|(_, uses)| uses).any(|used| used.index == index)
     }
 
+    fn merging(&self, index: usize) -> Merging<'a> {
+        let uses = self.uses.iter().flat_map(|(_, uses)| uses).filter(|used| used.index == index);
+        let used_at = uses.map(|used| used.period.age).collect();
+        Merging { model: self.model, index, field: &self.record.fields[index], used_at }
+    }
+
     /// The field's types, newest first.
     fn types(field: &Field) -> Vec<&Type> {
         let mut periods = field.periods();
@@ -113,7 +126,8 @@ impl<'a> Replay<'a> {
     fn declare(&self, index: usize, field: &Field) -> TokenStream {
         let types = Self::types(field).into_iter().enumerate().filter(|_| self.moves(index));
         let (variables, types): (Vec<_>, Vec<_>) = types.map(|(age, ty)| (variable(index, age), ty)).unzip();
-        quote!(#(let mut #variables: __savegame::Option<#types> = __savegame::None;)*)
+        let lists = types.iter().enumerate().filter_map(|(age, ty)| self.merging(index).declare(age, ty));
+        quote!(#(let mut #variables: __savegame::Option<#types> = __savegame::None;)* #(#lists)*)
     }
 
     fn take(&self, index: usize, age: usize) -> TokenStream {
@@ -136,7 +150,9 @@ impl<'a> Replay<'a> {
             takes.extend(quote!(let mut #ident = #value; let _ = &mut #ident;));
             let is_used_later =
                 self.uses[order + 1..].iter().flat_map(|(_, uses)| uses).any(|later| later.index == *index);
-            if self.record.fields[*index].is_live() || is_used_later {
+            let is_kept_for_parent =
+                self.variant.is_none() && moving::handover(self.record, *index) == Some(Handover::Whole);
+            if self.record.fields[*index].is_live() || is_used_later || is_kept_for_parent {
                 returns.extend(quote!(#variable = __savegame::Some(#ident);));
             }
         }
@@ -154,6 +170,9 @@ impl<'a> Replay<'a> {
         let mut code: TokenStream =
             self.record.stored().filter_map(|(index, field)| Self::note_absence(index, field, version)).collect();
         for number in numbers {
+            if self.variant.is_none() && version == 0 {
+                code.extend(moving::hand_over(self.record, number, |index| self.take(index, 0)));
+            }
             code.extend(self.record.stored().filter_map(|(index, field)| self.default(index, field, number)));
             code.extend(self.record.stored().filter_map(|(index, field)| self.conversion(index, field, number)));
             for (_, expr) in self.record.migrations.iter().filter(|(step, _)| step.number == number) {
@@ -199,7 +218,9 @@ impl<'a> Replay<'a> {
         let until = field.untils.iter().find(|until| until.step.number == number && until.ty.is_some())?;
         let next = field.period_at(number)?;
         let (old, new) = (variable(index, next.age + 1), variable(index, next.age));
-        let converted = expression::conversion(until, next.ty?, &field.name.text);
+        let (old_type, new_type) = until.ty.as_ref().zip(next.ty)?;
+        let merged = self.merging(index).conversion(next.age + 1, (old_type, new_type), number);
+        let converted = merged.unwrap_or_else(|| expression::conversion(self.model, until, new_type, &field.name.text));
         let convert = quote!(if let __savegame::Some(__old) = #old.take() { #new = __savegame::Some(#converted); });
         if !falls_back(field) {
             return Some(convert);

@@ -62,8 +62,7 @@ impl<'a> Stored<'a> {
         let Some(adapter) = self.adapter else {
             return trait_item(ty, &quote!(__savegame::#plain), item);
         };
-        let mut adapter = adapter.clone();
-        FillBlanks.visit_type_mut(&mut adapter);
+        let adapter = filled(adapter);
         let (items, item) =
             (trait_item(&adapter, &quote!(__savegame::#adapted<#ty, _, _>), "ITEMS"), format_ident!("{item}"));
         quote!((#items.by(#choice).#item))
@@ -78,7 +77,13 @@ fn trait_item(ty: &Type, trait_path: &TokenStream, item: &str) -> TokenStream {
     quote!(#open #ty as #trait_path>::#item)
 }
 
-/// Replaces each `_` in an adapter.
+/// An adapter with each `_` replaced.
+pub(super) fn filled(adapter: &Type) -> Type {
+    let mut adapter = adapter.clone();
+    FillBlanks.visit_type_mut(&mut adapter);
+    adapter
+}
+
 struct FillBlanks;
 
 impl VisitMut for FillBlanks {
@@ -99,8 +104,7 @@ pub(super) fn read_field(
     may_be_absent: bool,
     is_part_of_value: bool,
 ) -> (TokenStream, TokenStream) {
-    let handle = quote!(__savegame::NextField::handle(&mut __fields, __reader));
-    let Some(stored) = stored else { return (quote!(__savegame::BatchLayout::SKIPPED), handle) };
+    let Some(stored) = stored else { return (quote!(__savegame::BatchLayout::SKIPPED), next_handle()) };
     // A helper or an old type may hold today's type, and the two layouts cannot each be part of the other.
     if stored.adapter.is_none() && (is_part_of_value || has_only_numbers(stored.ty)) {
         let read = stored.loading(if may_be_absent { "optional" } else { "field" });
@@ -108,7 +112,16 @@ pub(super) fn read_field(
         return (stored.layout(Direction::Load), attempt(&quote!(#read #inline(__reader, &mut __fields, #name))));
     }
     let load = stored.loading("load");
-    let value = quote!(__savegame::in_field(#load(__reader, __at), #name)?);
+    read_out_of_line(&quote!(#load(__reader, __at)), name, may_be_absent)
+}
+
+fn next_handle() -> TokenStream {
+    quote!(__savegame::NextField::handle(&mut __fields, __reader))
+}
+
+/// The same for a field that `load` reads from `__at`.
+pub(super) fn read_out_of_line(load: &TokenStream, name: &str, may_be_absent: bool) -> (TokenStream, TokenStream) {
+    let (handle, value) = (next_handle(), quote!(__savegame::in_field(#load, #name)?));
     let value = match may_be_absent {
         true => quote!(match #handle { __savegame::ABSENT => __savegame::None, __at => __savegame::Some(#value) }),
         false => quote!({ let __at = #handle; #value }),

@@ -21,7 +21,7 @@ pub(super) enum Site {
     Field,
 }
 
-const FIELD_OPTIONS: &[&str] = &["skip", "optional", "with", "serde"];
+const FIELD_OPTIONS: &[&str] = &["skip", "optional", "with", "serde", "merge"];
 const TYPE_OPTIONS: &[&str] =
     &["transparent", "with", "remote", "oldest", "on_load", "helper", "bound", "crate", "serde_element"];
 
@@ -35,6 +35,7 @@ pub(super) struct Attributes {
     pub(super) target: Option<Span>,
     pub(super) skip: Option<(Span, Option<Expr>)>,
     pub(super) optional: Option<Span>,
+    pub(super) merge: Option<Expr>,
     pub(super) adapter: Option<Type>,
     pub(super) transparent: Option<Span>,
     pub(super) remote: Option<Path>,
@@ -94,9 +95,10 @@ fn example(attribute: &str, site: Site) -> Option<&'static str> {
 
 impl Parser<'_> {
     pub(super) fn field(&self, attributes: &[Attribute], name: Name, ty: Option<Type>, removed: Option<Step>) -> Field {
-        let Attributes { adapter, target, skip, optional, since, untils, .. } =
+        let Attributes { adapter, target, skip, optional, merge, since, untils, .. } =
             self.attributes(attributes, Site::Field);
-        Field { member: None, name, position: None, ty, adapter, target, skip, optional, since, untils, removed }
+        let (member, position, moved_from) = (None, None, Vec::new());
+        Field { member, name, position, moved_from, ty, adapter, target, skip, optional, merge, since, untils, removed }
     }
 
     pub(super) fn attributes(&self, all: &[Attribute], site: Site) -> Attributes {
@@ -228,6 +230,10 @@ impl Parser<'_> {
                 self.once(&mut found.skip, (span, expr), span, "skip");
             }
             "optional" => self.once(&mut found.optional, span, span, "optional"),
+            "merge" => {
+                let merge = function(value(input, key, "merge = |total, more| *total += more")?)?;
+                self.once(&mut found.merge, merge, span, "merge");
+            }
             "transparent" => self.once(&mut found.transparent, span, span, "transparent"),
             "serde_element" => {
                 self.once(&mut found.serde_element, self.serde_element(key, input)?, span, "serde_element")

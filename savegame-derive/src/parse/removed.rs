@@ -24,6 +24,32 @@ fn list<T>(input: ParseStream<'_>, mut item: impl FnMut(usize) -> Result<T>) -> 
     Ok(items)
 }
 
+fn field_name(input: ParseStream<'_>) -> Result<Name> {
+    // An error message spells the field `r#type` as `type`, and may be copied.
+    let member =
+        input.call(Ident::parse_any).map(Member::Named).or_else(|_| input.parse()).map_err(|error| {
+            Error::new(error.span(), "expected a field: `name` to skip it, or `name: Type` to use it")
+        })?;
+    let mut name = Name::of_member(&member);
+    if let Some(position) = name.text.strip_prefix('_').filter(|digits| digits.parse::<u32>().is_ok()) {
+        name.text = position.to_owned();
+    }
+    Ok(name)
+}
+
+/// `name`, `child.name` or `child.old as name`. Returns the name, and the whole path if it leads into a child.
+fn field_path(input: ParseStream<'_>) -> Result<(Name, Vec<Name>)> {
+    let mut path = vec![field_name(input)?];
+    while input.parse::<Option<Token![.]>>()?.is_some() {
+        path.push(field_name(input)?);
+    }
+    match &path[..] {
+        [_, .., _] if input.parse::<Option<Token![as]>>()?.is_some() => Ok((field_name(input)?, path)),
+        [_, .., last] => Ok((last.clone(), path)),
+        _ => Ok((path.remove(0), Vec::new())),
+    }
+}
+
 impl Parser<'_> {
     /// The compiler never sees these, so it neither applies a `cfg` nor catches a typo.
     fn pasted_attributes(&self, input: ParseStream<'_>) -> Result<Vec<Attribute>> {
@@ -44,20 +70,12 @@ impl Parser<'_> {
         list(input, |_| {
             let attributes = self.pasted_attributes(input)?;
             let _: Visibility = input.parse()?;
-            // An error message spells the field `r#type` as `type`, and may be copied.
-            let member =
-                input.call(Ident::parse_any).map(Member::Named).or_else(|_| input.parse()).map_err(|error| {
-                    Error::new(error.span(), "expected a field: `name` to skip it, or `name: Type` to use it")
-                })?;
-            let mut name = Name::of_member(&member);
-            if let Some(position) = name.text.strip_prefix('_').filter(|digits| digits.parse::<u32>().is_ok()) {
-                name.text = position.to_owned();
-            }
+            let (name, moved_from) = field_path(input)?;
             if input.peek(Token![=>]) {
                 return Err(input.error("only an enum's `#[removed]` names a replacement; for a renamed field, write `#[until(N, name = \"old\")]` on it"));
             }
             let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse()).transpose()?;
-            Ok(self.field(&attributes, name, ty, Some(step)))
+            Ok(Field { moved_from, ..self.field(&attributes, name, ty, Some(step)) })
         })
     }
 
@@ -104,7 +122,10 @@ impl Parser<'_> {
                     format_args!("say which variant a stored `{ident}` becomes: `{ident} => Other`"),
                 )
             })?;
-            let (target, values) = replacement(input.parse()?)?;
+            let (target, values) = match input.parse::<Option<Token![_]>>()? {
+                Some(_) => (None, Vec::new()),
+                None => replacement(input.parse()?).map(|(target, values)| (Some(target), values))?,
+            };
             let record = attributes.take_record(fields, self.errors.count() != before);
             Ok(Variant {
                 removal: Some(Removal { step, open, target, values }),

@@ -6,10 +6,10 @@ use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
 use crate::error::Result;
 use crate::impls::store_as::{Adapted, LoadAs, SaveAs};
 use crate::schema::entries::SequenceEntry;
-use crate::schema::{Expected, Handle, Saved};
+use crate::schema::{Expected, Handle, Name, Saved};
 
 /// The adapter for a `Vec` or a `VecDeque` whose elements go when their content is
-/// [removed](super::Missing::Remove): `#[save(with = Prune)]`.
+/// [removed](super::Missing::Remove), or [their variant](crate::guide::evolution#dropping-a-variant) is: `#[save(with = Prune)]`.
 ///
 /// The stored shape is the same, so adding it needs no new version.
 pub struct Prune;
@@ -34,7 +34,7 @@ macro_rules! prune {
             type Batching = Adapted<Self, Prune, Mark>;
 
             fn expected() -> Expected {
-                $Sequence::<T>::__expected()
+                Expected::Named(Name::Pruned, $Sequence::<T>::__expected)
             }
 
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<$Sequence<T>> {

@@ -1,5 +1,6 @@
 //! Content ids on their way in: today's numbers, and those of content that is being removed.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::LoadContext;
@@ -15,6 +16,12 @@ pub(crate) struct IdMaps(pub(crate) Vec<Option<Arc<[u32]>>>);
 impl IdMaps {
     pub(crate) fn has_removed(&self) -> bool {
         self.0.iter().flatten().any(|map| map.contains(&REMOVED))
+    }
+
+    /// Whether two stored ids of this column are one today.
+    pub(crate) fn joins_ids(&self, column: u32) -> bool {
+        let (mut seen, today) = (BTreeSet::new(), self.0.get(column as usize).and_then(Option::as_deref));
+        today.unwrap_or_default().iter().any(|&id| id != REMOVED && !seen.insert(id))
     }
 }
 

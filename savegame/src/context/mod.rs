@@ -3,6 +3,7 @@
 mod arenas;
 mod deferred;
 mod foreign;
+mod history;
 mod ids;
 mod lent;
 mod report;
@@ -15,10 +16,11 @@ pub(crate) use arenas::OpenArena;
 pub use deferred::Stage;
 pub(crate) use deferred::as_world;
 pub(crate) use foreign::{NO_ENTITY, NewIds, Numbering, UNSAVED, entity_columns};
+pub(crate) use history::MergeSite;
 pub(crate) use ids::{IdMaps, REMOVED, unnamed_id};
 pub use lent::Loan;
 pub(crate) use lent::LocalLoans;
-pub use report::{Affected, Dangling, LoadReport, Migrated, Outcome};
+pub use report::{Affected, Dangling, LoadReport, Migrated, Occurrences, Outcome};
 pub use version::Version;
 
 use crate::error::{Error, Result};
@@ -108,6 +110,7 @@ pub struct LoadContext<'a> {
     pub(crate) runs_hooks: bool,
     pub(crate) deferred: deferred::Queue,
     pub(crate) arenas: arenas::Arenas,
+    pub(crate) history: history::History,
     dangling: BTreeMap<PlaceId, u64>,
 }
 
@@ -129,6 +132,7 @@ impl<'a> LoadContext<'a> {
             runs_hooks: true,
             deferred: Default::default(),
             arenas: Default::default(),
+            history: Default::default(),
             dangling: BTreeMap::new(),
         }
     }
@@ -137,6 +141,7 @@ impl<'a> LoadContext<'a> {
     pub(crate) fn start_over(&mut self) {
         (self.removed_ids, self.runs_hooks) = (0, true);
         (self.deferred, self.arenas, self.dangling) = Default::default();
+        self.history.start_over();
     }
 
     /// Counts a reference in this place that was cleared.

@@ -31,6 +31,11 @@ pub struct LoadReport {
     pub unclaimed: Vec<String>,
     /// References that were cleared, because what they pointed at was not saved or has no owner left.
     pub dangling: Vec<Dangling>,
+    /// The values of variants that `#[removed(N, Ghost => _)]` dropped, as in `pets[].Ghost`.
+    pub dropped_variants: Vec<Occurrences>,
+    /// The keys of each map or set that had become equal to another, and were merged into it. Where an `until`
+    /// converted them, the path is the type and its field, as in `Player.stock`.
+    pub merged: Vec<Occurrences>,
     /// The mod and the name of each content migration that ran, in order.
     pub content_migrations: Vec<(String, String)>,
     /// The content in the save that was renamed or is missing.
@@ -46,6 +51,16 @@ pub struct Dangling {
     /// Where they are, as in `players[].rival`.
     pub path: String,
     /// How many there are.
+    pub count: u64,
+}
+
+/// How often a load changed something in one place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Occurrences {
+    /// Where, as in `players[].stock`.
+    pub path: String,
+    /// How often.
     pub count: u64,
 }
 
@@ -104,7 +119,7 @@ pub struct Migrated {
 
 impl LoadReport {
     /// A crafted schema could otherwise make the report far larger than itself.
-    pub(super) const MOST_PATHS: usize = 1000;
+    pub(crate) const MOST_PATHS: usize = 1000;
 
     pub(crate) fn of(plan: &LoadPlan) -> Self {
         let mut report = Self::default();
@@ -128,7 +143,8 @@ impl LoadReport {
     /// Whether the save loaded exactly as it was stored.
     pub fn is_empty(&self) -> bool {
         let fields = self.migrated.len() + self.dropped.len() + self.defaulted.len() + self.unclaimed.len();
-        !self.legacy && fields + self.dangling.len() + self.content_migrations.len() + self.content.len() == 0
+        let values = self.dangling.len() + self.dropped_variants.len() + self.merged.len();
+        !self.legacy && fields + values + self.content_migrations.len() + self.content.len() == 0
     }
 }
 
@@ -151,6 +167,12 @@ impl fmt::Display for LoadReport {
         }
         for Dangling { path, count } in &self.dangling {
             writeln!(f, "cleared dangling {} ({count})", path.escape_debug())?;
+        }
+        for Occurrences { path, count } in &self.dropped_variants {
+            writeln!(f, "dropped variant {} ({count})", path.escape_debug())?;
+        }
+        for Occurrences { path, count } in &self.merged {
+            writeln!(f, "merged keys of {} ({count})", path.escape_debug())?;
         }
         for (mod_name, name) in &self.content_migrations {
             writeln!(f, "ran migration {name} of {mod_name}")?;

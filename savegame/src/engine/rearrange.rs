@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::dropping::{Losses, Survivors};
 use super::streams::loaded_width;
 use super::{Node, Reader, Traversal};
 use crate::column::{Chunk, Span};
@@ -44,9 +45,10 @@ struct Rearranger<'r, 'a> {
 
 impl Reader<'_> {
     /// Reads every row, and puts back those that the plan reads, in its order.
-    pub(crate) fn rearrange(&mut self) -> Result<()> {
-        let layout = &self.plan.layout;
-        let out = self.copy_rows(&|place| layout.reach(place).is_empty(), &BTreeMap::new())?;
+    pub(crate) fn rearrange(&mut self, losses: &Losses) -> Result<()> {
+        let (layout, mut survivors) = (&self.plan.layout, losses.survivors());
+        let out = self.copy_rows(&mut survivors, &|place| layout.reach(place).is_empty(), &BTreeMap::new())?;
+        survivors.announce(&mut self.context);
         self.finish()?;
         self.open.iter_mut().zip(out).for_each(|(stream, chunk)| stream.install(chunk));
         Ok(())
@@ -56,6 +58,7 @@ impl Reader<'_> {
     /// get the row that is given, and lose their children.
     pub(super) fn copy_rows(
         &mut self,
+        survivors: &mut Survivors<'_>,
         is_skipped: &dyn Fn(PlaceId) -> bool,
         emptied: &BTreeMap<u64, u64>,
     ) -> Result<Vec<Chunk>> {
@@ -68,7 +71,7 @@ impl Reader<'_> {
             Rearranger { reader: self, plan, out, held: Vec::new(), run: None, stack: Vec::new(), reordering: 0 };
         let mut position = 0;
         while !values.is_done() {
-            let Some(node) = values.step(&mut this.reader.cursor())? else {
+            let Some(node) = survivors.step(layout, &mut values, &mut this.reader.cursor())? else {
                 this.leave()?;
                 continue;
             };

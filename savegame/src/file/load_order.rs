@@ -41,9 +41,10 @@ impl<T: Load> Root for Option<T> {
 }
 
 pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<&Translation>) -> Result<()> {
-    reader.prepare_stand_ins()?;
+    let losses = reader.find_losses()?;
+    reader.prepare_stand_ins(&losses)?;
     if reader.plan.out_of_order {
-        reader.rearrange()?;
+        reader.rearrange(&losses)?;
     }
     let prepared = content.map(|content| content.prepare(reader)).transpose()?;
     reader.build_objects()?;
@@ -62,6 +63,7 @@ pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<
     }
     prepared.into_iter().for_each(|prepared| prepared.commit());
     cx.report_dangling(&reader.plan.layout);
+    cx.history.report(&mut cx.report, &reader.plan.layout);
     Ok(())
 }
 

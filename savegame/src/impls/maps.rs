@@ -1,7 +1,7 @@
 //! Maps and sets, and those of adapters. A set has the shape of a sequence.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::engine::graph::Sameness;
 use crate::engine::{OnStack, Reader, Walker, Writer};
@@ -23,12 +23,19 @@ pub trait Entries {
 
 /// The same, as loading and remapping see it.
 pub trait Table: Entries + Sized {
+    /// Whether it has no values, so that keeping one of two equal keys loses nothing.
+    const IS_SET: bool = false;
+
     /// An empty collection with room for `capacity` entries.
     fn with_room(capacity: usize) -> Self;
     /// Returns `false` if the key was already there.
     fn add(&mut self, key: Self::Key, value: Self::Value) -> bool;
     /// Empties the collection, in its own order.
     fn take_entries(&mut self) -> Vec<(Self::Key, Self::Value)>;
+    /// The same, in an order that every run of the game has.
+    fn take_in_fixed_order(&mut self) -> Vec<(Self::Key, Self::Value)> {
+        self.take_entries()
+    }
     /// Visits every value.
     fn each_value(&mut self, visit: impl FnMut(&mut Self::Value));
 }
@@ -75,36 +82,69 @@ pub(crate) fn load<'r, M: Table>(
     load_key: impl Fn(&mut Reader<'r>) -> Result<M::Key>,
     load_value: impl Fn(&mut Reader<'r>) -> Result<M::Value>,
 ) -> Result<M> {
-    let len = reader.take_len::<Entry<M>>(lengths)?;
-    reader.budget.spend_on_nodes::<Entry<M>>(len)?;
-    reader.with_stack_for::<Entry<M>, _>(|reader| {
-        let mut map = M::with_room(reader.capacity(len));
+    let add = |map: &mut M, key, value| Ok(map.add(key, value));
+    load_into(reader, lengths, (load_key, load_value), M::with_room, add, |reader| {
+        if M::IS_SET && reader.merges_keys(lengths) { Ok(()) } else { Err(duplicate_key(M::IS_SET)) }
+    })
+}
+
+/// `add` returns whether the key is new. If not, `on_duplicate` is called, unless a dead `Weak` explains that.
+#[inline]
+pub(super) fn load_into<'r, K, V, C>(
+    reader: &mut Reader<'r>,
+    lengths: u32,
+    (load_key, load_value): (impl Fn(&mut Reader<'r>) -> Result<K>, impl Fn(&mut Reader<'r>) -> Result<V>),
+    new: impl FnOnce(usize) -> C,
+    mut add: impl FnMut(&mut C, K, V) -> Result<bool>,
+    on_duplicate: impl Fn(&mut Reader<'r>) -> Result<()>,
+) -> Result<C> {
+    let len = reader.take_len::<(K, V)>(lengths)?;
+    reader.budget.spend_on_nodes::<(K, V)>(len)?;
+    reader.with_stack_for::<(K, V), _>(|reader| {
+        let mut map = new(reader.capacity(len));
         let before = reader.context.removed_ids;
         for index in 0..len {
-            let cleared = reader.context.cleared_entities;
-            let (key, dead) = reader.key(lengths, &load_key).map_err(|error| error.in_element(index))?;
+            let (cleared, here) = (reader.context.cleared_entities, |error: Error| error.in_element(index));
+            let (key, dead) = reader.key(lengths, &load_key).map_err(here)?;
             let is_key_whole = reader.context.cleared_entities == cleared;
-            let value = load_value(reader).map_err(|error| error.in_element(index))?;
+            let value = load_value(reader).map_err(here)?;
             if reader.context.drops_value(before) || !is_key_whole {
                 continue;
             }
-            if dead.is_some_and(|dead| dead.is_compared) || !map.add(key, value) {
-                reader.report_dropped_entry(dead.ok_or_else(|| duplicate_key(index))?);
+            if dead.is_some_and(|dead| dead.is_compared) || !add(&mut map, key, value).map_err(here)? {
+                match dead {
+                    Some(dead) => reader.report_dropped_entry(dead),
+                    None => on_duplicate(reader).map_err(here)?,
+                }
             }
         }
         Ok(map)
     })
 }
 
+pub(super) const MERGE: &str = "write `#[save(merge = |total, more| ...)]` on the map's field to join the values";
+
 #[cold]
-fn duplicate_key(index: usize) -> Error {
-    Error::invalid(
-        "this key is already in the collection; if `Missing::Replace` made two keys equal, choose `Missing::Remove` or \
-         `Missing::Keep`; if a rename did, register both names in its place, and merge the entries in `add_migration`; if \
-         a type changed, keep a copy of the old one, and merge them in \
+fn duplicate_key(is_set: bool) -> Error {
+    let error = Error::invalid("this key is already in the collection");
+    let error = if is_set {
+        error
+    } else {
+        error.followed_by(MERGE).followed_by(
+            "if `Missing::Replace` made two keys equal, choose `Missing::Remove` or `Missing::Keep`; if a rename did, \
+             register both names in its place, and merge the entries in `add_migration`",
+        )
+    };
+    error.followed_by(
+        "if a type changed, keep a copy of the old one, and merge them in \
          `#[until(N, ty = OldCollection, convert = |old| ...)]` on the field",
     )
-    .in_element(index)
+}
+
+/// Puts a hash table's entries in an order that does not depend on its hasher's seed.
+fn by_fixed_hash<K: Hash, V>(mut entries: Vec<(K, V)>) -> Vec<(K, V)> {
+    entries.sort_by_cached_key(|(key, _)| BuildHasherDefault::<DefaultHasher>::new().hash_one(key));
+    entries
 }
 
 pub(crate) fn walk<M: Table>(
@@ -190,6 +230,21 @@ macro_rules! map_codec {
             }
         }
 
+        #[diagnostic::do_not_recommend]
+        impl<K, V, KA, VA, KK, VK> $crate::impls::merging::EntryAdapter<K, V, (KK, VK)> for $Map<KA, VA>
+        where
+            KA: LoadAs<K, KK, $crate::impls::store_as::Unmarked>,
+            VA: LoadAs<V, VK, $crate::impls::store_as::Unmarked>,
+        {
+            fn key(reader: &mut Reader<'_>, at: Handle) -> Result<K> {
+                reader.one::<K, KA::Batching>(at)
+            }
+
+            fn value(reader: &mut Reader<'_>, at: Handle) -> Result<V> {
+                reader.one::<V, VA::Batching>(at)
+            }
+        }
+
         $crate::impls::containers::through_adapter!([K, V] [$($S)?] $Map<K, V $(, $S)?> as $Map<Same, Same>, (Same, Same), Table<Key = K, Value = V>);
     };
 }
@@ -245,7 +300,7 @@ macro_rules! map_and_set {
     (
         $Map:ident, $Set:ident $(, $S:ident)?;
         keys: [$($key_bounds:tt)*], unordered: $unordered:literal,
-        new: |$capacity:pat_param| $new:expr, drain: |$this:ident| $drain:expr
+        new: |$capacity:pat_param| $new:expr, drain: |$this:ident| $drain:expr $(, order: $order:path)?
     ) => {
         impl<K, V $(, $S)?> Entries for $Map<K, V $(, $S)?> {
             type Key = K;
@@ -271,8 +326,25 @@ macro_rules! map_and_set {
                 $drain.collect()
             }
 
+            $(fn take_in_fixed_order(&mut self) -> Vec<(K, V)> {
+                $order(self.take_entries())
+            })?
+
             fn each_value(&mut self, visit: impl FnMut(&mut V)) {
                 self.values_mut().for_each(visit);
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<K: $($key_bounds)*, V $(, $S: BuildHasher + Default)?> $crate::impls::merging::Mergeable for $Map<K, V $(, $S)?> {
+            fn empty(capacity: usize) -> Self {
+                Self::with_room(capacity)
+            }
+
+            fn add_new(&mut self, key: K, value: V) -> Option<(&mut V, V)> {
+                let mut more = Some(value);
+                let total = self.entry(key).or_insert_with(|| more.take().expect("it is taken only here"));
+                Some((total, more?))
             }
         }
 
@@ -287,6 +359,8 @@ macro_rules! map_and_set {
         }
 
         impl<K: $($key_bounds)* $(, $S: BuildHasher + Default)?> Table for $Set<K $(, $S)?> {
+            const IS_SET: bool = true;
+
             fn with_room($capacity: usize) -> Self {
                 $new
             }
@@ -299,6 +373,10 @@ macro_rules! map_and_set {
                 let $this = self;
                 $drain.map(|key| (key, ())).collect()
             }
+
+            $(fn take_in_fixed_order(&mut self) -> Vec<(K, ())> {
+                $order(self.take_entries())
+            })?
 
             fn each_value(&mut self, _visit: impl FnMut(&mut ())) {}
         }
@@ -322,7 +400,8 @@ pub(crate) use {map_and_set, map_codec, set_codec};
 map_and_set!(
     HashMap, HashSet, S;
     keys: [Hash + Eq], unordered: true,
-    new: |capacity| Self::with_capacity_and_hasher(capacity, S::default()), drain: |table| table.drain()
+    new: |capacity| Self::with_capacity_and_hasher(capacity, S::default()), drain: |table| table.drain(),
+    order: by_fixed_hash
 );
 map_and_set!(
     BTreeMap, BTreeSet;

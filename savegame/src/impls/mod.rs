@@ -11,6 +11,8 @@ pub(crate) mod derived;
 pub(crate) mod derived_batching;
 pub(crate) mod helpers;
 pub(crate) mod maps;
+pub(crate) mod merging;
+pub(crate) mod moving;
 pub(crate) mod numbers;
 mod options;
 pub(crate) mod own_history;

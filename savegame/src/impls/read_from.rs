@@ -24,6 +24,12 @@ pub trait ReadFrom: Copy {
     fn variant_fields(self, start: usize) -> Self::Fields;
 
     fn transparent<T: Load>(self, reader: &mut Reader<'_>) -> Result<T>;
+
+    /// The label under which a parent wants a struct's removed field. Such a struct has no batch.
+    #[inline(always)]
+    fn wanted(self, _reader: &Reader<'_>, _removed: usize) -> Option<&'static str> {
+        None
+    }
 }
 
 /// The fields of a struct or a variant, read one after another.
@@ -78,6 +84,11 @@ impl ReadFrom for Handle {
     #[inline(always)]
     fn transparent<T: Load>(self, reader: &mut Reader<'_>) -> Result<T> {
         T::__load(reader, self)
+    }
+
+    #[inline]
+    fn wanted(self, reader: &Reader<'_>, removed: usize) -> Option<&'static str> {
+        reader.plan.handovers.get(&(self, removed)).copied()
     }
 }
 

@@ -75,10 +75,22 @@ pub trait Upgrade<New, Tree, Impl>: Sized {
         reader.with_stack_for::<(Self, New), _>(|reader| (*self).convert(reader).map(Box::new))
     }
 
-    /// Converts a field, or a whole value, for the attribute `origin`.
+    /// Converts a field of `owner`, or its whole value, for the attribute `origin`.
     #[inline]
-    fn upgrade(self, _: Tree, reader: &mut Reader<'_>, field: &'static str, origin: &'static str) -> Result<New> {
-        self.convert(reader).map_err(|error| explain(error, field, origin))
+    fn upgrade(
+        self,
+        _: Tree,
+        reader: &mut Reader<'_>,
+        owner: &'static str,
+        field: &'static str,
+        origin: &'static str,
+    ) -> Result<New> {
+        let new = self.convert(reader).map_err(|error| explain(error, field, origin));
+        // What owns nothing holds no set.
+        if const { std::mem::needs_drop::<Self>() } {
+            reader.end_conversion(owner, field);
+        }
+        new
     }
 }
 
@@ -109,7 +121,8 @@ pub(crate) fn elements<A: Upgrade<B, Tree, Impl>, B, Tree, Impl>(
 
 #[cold]
 pub(crate) fn keys_collide() -> Error {
-    Error::invalid("two keys convert to the same key; to merge their entries, write `convert = |old| ...`")
+    let error = Error::invalid("two keys convert to the same key").followed_by(super::maps::MERGE);
+    error.followed_by("if the old map is behind an alias or inside another container, write `convert = |old| ...`")
 }
 
 /// Implements `Upgrade` for a container of `A` that becomes one of `B`. `$convert` converts one element.
@@ -141,13 +154,12 @@ macro_rules! upgrade_map_and_set {
                 reader.budget.spend_on::<B>(old.len())?;
                 reader.budget.spend_on_nodes::<B>(old.len())?;
                 let mut new = $Set::default();
-                for key in old {
-                    if !new.insert(convert(key, reader).map_err(|error| error.under("[]"))?) {
-                        return Err($crate::impls::upgrade::keys_collide());
-                    }
+                for (key, ()) in $crate::impls::maps::Table::take_in_fixed_order(&mut { old }) {
+                    let is_new = new.insert(convert(key, reader).map_err(|error| error.under("[]"))?);
+                    reader.context.history.merged_in_conversion += u64::from(!is_new);
                 }
                 new
-            } where B: $($key_bounds)*
+            } where $Set<A $(, $S)?>: $crate::impls::maps::Table<Key = A, Value = ()>, B: $($key_bounds)*
         );
 
         const _: () = {

@@ -6,10 +6,12 @@ use std::collections::{BTreeMap, VecDeque};
 use super::advice::Advisor;
 use super::claims::{Claims, SectionMatch};
 use super::description::{Advice, Children, Expected, ExpectedBody, ExpectedRecord, ExpectedType, Name, Table};
+use super::dropped::{Drops, loses_elements};
 use super::entries::{EntryTable, EnumEntry, Handle, RecordEntry, ReplacedEntry, VariantEntry};
 use super::layout::{Layout, PlaceId};
 use super::matching::{FieldMatch, Match, Mismatch, Variants, match_record, match_shape};
 use super::mismatch::{self, Owner};
+use super::moved::{self, Wanted};
 use super::shape::Kind;
 use crate::error::Result;
 
@@ -28,8 +30,12 @@ pub(crate) struct Binding {
     pub(crate) reads: Vec<(u32, u32)>,
     /// The binding that does the reading, when the whole value is stored as an older type.
     pub(crate) forward: Option<u32>,
-    handle: Handle,
+    pub(crate) handle: Handle,
+    pub(crate) loses_elements: bool,
 }
+
+/// The struct or the variant that each binding of one reads.
+pub(super) type Records = Vec<(usize, &'static ExpectedRecord, Advisor)>;
 
 /// A stored schema, and an entry for each binding.
 pub(crate) struct LoadPlan {
@@ -47,6 +53,8 @@ pub(crate) struct LoadPlan {
     /// Whether today's types read interleaved rows in another order than they are stored in.
     pub(crate) out_of_order: bool,
     pub(crate) differences: Vec<(PlaceId, Difference)>,
+    pub(crate) drops: Drops,
+    pub(crate) handovers: Wanted,
 }
 
 impl LoadPlan {
@@ -60,6 +68,7 @@ impl LoadPlan {
             known: BTreeMap::new(),
             pending: VecDeque::new(),
             differences: Vec::new(),
+            records: Vec::new(),
         };
         let sections = match root() {
             Expected::Sections => claims.match_sections(&layout.shape(layout.value()).fields)?,
@@ -71,9 +80,12 @@ impl LoadPlan {
             let place = binder.bindings[binding].place;
             binder.bind(binding, expected, owner, advice).map_err(|error| error.under(layout.path(place)))?;
         }
-        let Binder { table, tables, bindings, differences, .. } = binder;
-        let out_of_order =
-            shares_a_place(&layout, &bindings) || bindings.iter().any(|binding| is_out_of_order(&layout, binding));
+        let Binder { mut table, tables, bindings, differences, records, .. } = binder;
+        let drops = Drops::of(&records, &bindings, &table);
+        let handovers = moved::route(&layout, &records, &bindings, &mut table, lenient)?;
+        let out_of_order = !drops.variants.is_empty()
+            || shares_a_place(&layout, &bindings)
+            || bindings.iter().any(|binding| is_out_of_order(&layout, binding));
         // Rearranging walks the dropped fields too.
         let mut wanted = vec![out_of_order; layout.columns.len()];
         for column in bindings.iter().flat_map(|binding| layout.own_columns(binding.place)) {
@@ -91,6 +103,8 @@ impl LoadPlan {
             bindings,
             out_of_order,
             differences,
+            drops,
+            handovers,
         })
     }
 }
@@ -150,6 +164,7 @@ struct Binder<'a> {
     known: BTreeMap<(PlaceId, TypeId), usize>,
     pending: VecDeque<(usize, Expected, Owner, Option<Advice>)>,
     differences: Vec<(PlaceId, Difference)>,
+    records: Records,
 }
 
 impl Binder<'_> {
@@ -182,7 +197,7 @@ impl Binder<'_> {
 
     /// Gives a place its binding and its entry, and leaves filling them for later.
     fn request(&mut self, place: PlaceId, mut expected: Expected, owner: Owner) -> Result<usize> {
-        let binding = self.bindings.len();
+        let (binding, loses_elements) = (self.bindings.len(), loses_elements(&expected));
         let (mut identities, mut advice) = (Vec::new(), None);
         expected = unnamed(expected, &mut advice)?;
         while let Expected::Alias(id, _) | Expected::Derived(id, _) = expected {
@@ -208,14 +223,14 @@ impl Binder<'_> {
             }
             _ => self.table.reserve(self.layout, place, stored.children.len()),
         };
-        self.bindings.push(Binding { place, reads: Vec::new(), forward: None, handle });
+        self.bindings.push(Binding { place, reads: Vec::new(), forward: None, handle, loses_elements });
         self.pending.push_back((binding, expected, owner, advice));
         Ok(binding)
     }
 
     fn add_binding(&mut self, place: PlaceId, fields: usize) -> usize {
         let handle = self.table.reserve(self.layout, place, fields);
-        self.bindings.push(Binding { place, reads: Vec::new(), forward: None, handle });
+        self.bindings.push(Binding { place, reads: Vec::new(), forward: None, handle, loses_elements: false });
         self.bindings.len() - 1
     }
 
@@ -325,6 +340,7 @@ impl Binder<'_> {
             }
         }
         self.table.set(self.bindings[binding].handle, RecordEntry { version: advisor.version });
+        self.records.push((binding, record, advisor));
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::ops::Range;
 
+use super::moved::{MovedField, RemovedField};
 use super::shape::{Kind, Leaf};
 
 pub(super) const INNER_SECTIONS: &str =
@@ -57,6 +58,10 @@ pub enum Name {
     /// What each type that a field stores through serde would load by itself, if it is `Load`.
     Bridged(&'static [Option<fn() -> Expected>]),
     Advice(Advice),
+    /// A sequence that may lose elements.
+    Pruned,
+    /// A field that its struct can do without, though it is not stored as an `Option`.
+    Removable,
     /// Why the type can be neither saved nor loaded.
     Fault(&'static str),
 }
@@ -172,6 +177,19 @@ pub struct ExpectedRecord {
     pub steps: Option<&'static [u32]>,
     /// Whether fields that are not listed are dropped, as a removed variant may ask.
     pub open: bool,
+    /// The fields that it has taken over from its children.
+    pub moved: &'static [MovedField],
+    /// The typed fields that a struct has removed.
+    pub removed: &'static [RemovedField],
+    /// The version in which a variant was removed with nothing in its place.
+    pub dropped_in: Option<u32>,
+}
+
+impl ExpectedRecord {
+    /// Of a variant that was removed with nothing in its place.
+    pub const fn dropped(version: u32) -> Self {
+        Self { fields: &[], steps: None, open: true, moved: &[], removed: &[], dropped_in: Some(version) }
+    }
 }
 
 /// One stretch of a field's life.
@@ -179,6 +197,8 @@ pub struct ExpectedRecord {
 pub struct ExpectedField {
     /// Any of these matches. A removed variant's tuple field goes by position or by name.
     pub names: &'static [&'static str],
+    /// What the field is called today, or was when it was removed.
+    pub last_name: &'static str,
     pub versions: Range<u32>,
     /// `None` for a removed field that is skipped.
     pub shape: Option<fn() -> Expected>,

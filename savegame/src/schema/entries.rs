@@ -219,6 +219,15 @@ impl EntryTable {
         at
     }
 
+    /// A second entry for one place. Both then take turns with its rows, so neither can have a batch.
+    pub(super) fn duplicate(&mut self, at: Handle, len: usize) -> Handle {
+        let copy = Handle(self.words.len() as u32);
+        self.words.extend_from_within(at.index()..at.index() + len);
+        self.is_interleaved[at.index()] = true;
+        self.is_interleaved.resize(self.words.len(), true);
+        copy
+    }
+
     pub(super) fn set(&mut self, at: Handle, entry: impl Entry) {
         entry.write(&mut self.words[at.index()..]);
     }

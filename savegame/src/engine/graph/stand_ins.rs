@@ -5,13 +5,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::column::Chunk;
+use crate::engine::dropping::Losses;
 use crate::engine::{Reader, Role, Traversal};
 use crate::error::{Error, Result};
 use crate::schema::{Awaited, GraphColumns, Kind, PlaceId};
 
 impl Reader<'_> {
     /// Keeps those rows for the dry run, if the save has a strong cycle. No row may have been taken or rearranged.
-    pub(crate) fn prepare_stand_ins(&mut self) -> Result<()> {
+    pub(crate) fn prepare_stand_ins(&mut self, losses: &Losses) -> Result<()> {
         let (plan, layout) = (self.plan, &self.plan.layout);
         if plan.tables.is_empty() || !self.has_row_ahead(GraphColumns::AWAITED, [Awaited::Strongly as u8])? {
             return Ok(());
@@ -22,19 +23,25 @@ impl Reader<'_> {
         plan.bindings.iter().for_each(|binding| is_unpacked[binding.place as usize] = true);
         let is_skipped =
             |place: PlaceId| place == layout.value() || !is_unpacked[place as usize] || layout.reach(place).is_empty();
-        let emptied = self.and_rewind(|reader| reader.find_closing_links(&is_skipped))?;
-        self.objects.stand_in_rows = Some(self.and_rewind(|reader| reader.copy_rows(&is_skipped, &emptied))?);
+        let emptied = self.and_rewind(|reader| reader.find_closing_links(losses, &is_skipped))?;
+        self.objects.stand_in_rows =
+            Some(self.and_rewind(|reader| reader.copy_rows(&mut losses.survivors(), &is_skipped, &emptied))?);
         Ok(())
     }
 
     /// For each strong pointer that comes before its object, the nearest value around it that can be empty: its
     /// position in a traversal, and its row once it is.
-    fn find_closing_links(&mut self, is_skipped: &dyn Fn(PlaceId) -> bool) -> Result<BTreeMap<u64, u64>> {
+    fn find_closing_links(
+        &mut self,
+        losses: &Losses,
+        is_skipped: &dyn Fn(PlaceId) -> bool,
+    ) -> Result<BTreeMap<u64, u64>> {
         let layout = &self.plan.layout;
         let mut values = Traversal::new(layout, 0, self.budget.limits, self.raw_total, is_skipped);
         let (mut emptied, mut built, mut object) = (BTreeMap::new(), HashSet::new(), None);
-        let (mut around, mut position) = (Vec::new(), 0);
-        while let Some(node) = values.next(&mut self.cursor())? {
+        let (mut around, mut position, mut survivors) = (Vec::new(), 0, losses.survivors());
+        while !values.is_done() {
+            let Some(node) = survivors.step(layout, &mut values, &mut self.cursor())? else { continue };
             if let Role::Object { .. } = node.role {
                 self.budget.spend_on::<[u32; 4]>(1)?;
                 built.extend(object.replace(node.index));

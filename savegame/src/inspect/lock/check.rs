@@ -9,8 +9,8 @@ use super::names::{UniqueNames, is_built_in, is_same, short, written};
 use super::print::spell;
 use super::spelling::old_form;
 use crate::schema::{
-    Absence, Advisor, Expected, ExpectedRecord, ExpectedType, FieldMatch, Kind, Limit, Match, Mismatch, Shape,
-    is_trait_object, match_record, match_shape,
+    Absence, Advisor, DroppedVariant, Expected, ExpectedRecord, ExpectedType, FieldMatch, Kind, Limit, Match, Mismatch,
+    Shape, is_removable, is_trait_object, loses_elements, match_record, match_shape,
 };
 
 #[derive(Default)]
@@ -45,6 +45,8 @@ struct Site<'a> {
     fix: String,
     /// Whether an attribute names this old type, so that the game may call it what it likes.
     is_announced: bool,
+    /// Whether something around it can go, if it holds a dropped variant.
+    is_held: bool,
     /// Today's transparent types around it.
     aliases: Vec<TypeId>,
     /// The shipped transparent type around it, which a `_` stands for.
@@ -55,6 +57,8 @@ struct Site<'a> {
 #[derive(Clone, Copy)]
 struct Shipped {
     advisor: Advisor,
+    /// The highest version that has shipped.
+    latest: u32,
     /// The next version that shipped, if this is not the latest.
     successor: Option<u32>,
     is_announced: bool,
@@ -67,16 +71,20 @@ struct Waiting<'a> {
     today: &'static ExpectedType,
     is_announced: bool,
     outer_fix: Option<String>,
+    /// The place that leads to it, if nothing there can go with a dropped variant.
+    unheld_at: Option<String>,
 }
 
 struct Checker<'a> {
     lock: &'a Lock,
     verdict: Verdict,
     names: UniqueNames,
-    seen: BTreeSet<(&'a str, TypeId, bool)>,
+    seen: BTreeSet<(&'a str, TypeId, bool, bool)>,
     waiting: VecDeque<Waiting<'a>>,
     /// Inside a type that takes no attributes, such as `Range`, what to write on the game's field that holds it.
     outer_fix: Option<String>,
+    /// That of the current definition.
+    unheld_at: Option<String>,
     /// Each table of shared objects, by its pointer's name and its objects' shape, and the type that loads it.
     tables: BTreeMap<(Option<Label>, &'a [Type]), TypeId>,
     /// Where each of today's types has shipped as itself.
@@ -93,6 +101,7 @@ pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
         seen: BTreeSet::new(),
         waiting: VecDeque::new(),
         outer_fix: None,
+        unheld_at: None,
         tables: BTreeMap::new(),
         shipped_at: BTreeSet::new(),
         maybe_retired: Vec::new(),
@@ -110,8 +119,8 @@ pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
         let shape = checker.shape(shape, (root.expected)(), &Site::new(place, 1, fix.to_owned(), false));
         checker.verdict.renamed.roots.insert((section.clone(), shape));
     }
-    while let Some(Waiting { name, id, today, is_announced, outer_fix }) = checker.waiting.pop_front() {
-        checker.outer_fix = outer_fix;
+    while let Some(Waiting { name, id, today, is_announced, outer_fix, unheld_at }) = checker.waiting.pop_front() {
+        (checker.outer_fix, checker.unheld_at) = (outer_fix, unheld_at);
         let renamed = checker.names.of(id, (today.rust_name)());
         for definition in &lock.types[name] {
             if let Some(body) = checker.definition(name, definition, Expected::Derived(id, today), is_announced) {
@@ -129,7 +138,7 @@ pub(super) fn against(lock: &Lock, roots: &Roots<'_>) -> Verdict {
 }
 
 /// Matches a struct or an enum with the type that reads it, past any `until` on the types. Says if there was one.
-fn match_definition(stored: &Shape, mut expected: Expected) -> (Result<Match, Mismatch>, bool) {
+pub(super) fn match_definition(stored: &Shape, mut expected: Expected) -> (Result<Match, Mismatch>, bool) {
     let mut is_replaced = false;
     loop {
         match match_shape(stored, false, &expected) {
@@ -142,9 +151,10 @@ fn match_definition(stored: &Shape, mut expected: Expected) -> (Result<Match, Mi
 impl<'a> Checker<'a> {
     /// Returns the shape with today's names.
     fn shape(&mut self, shipped: &'a Type, expected: Expected, site: &Site<'a>) -> Type {
+        let (is_held, loses_elements) = (site.is_held || is_removable(&expected), loses_elements(&expected));
         let ((old, bare), (mut new, aliases, expected)) = (Labels::of_shipped(shipped), Labels::of_expected(expected));
         let is_inside_itself = aliases.iter().any(|alias| site.aliases.contains(alias));
-        let mut site = Site { aliases: [&site.aliases[..], &aliases].concat(), ..site.clone() };
+        let mut site = Site { aliases: [&site.aliases[..], &aliases].concat(), is_held, ..site.clone() };
         let renamed = match (bare, site.enclosing) {
             (Type::Derived(name), _) => self.derived(shipped, name, &expected, &site),
             (Type::Built(constructor, parts), _) => {
@@ -159,9 +169,11 @@ impl<'a> Checker<'a> {
                         {
                             self.split_table(shipped, &site);
                         }
+                        site.is_held |= matches!(expected, Expected::Weak(..));
                         Type::Built(constructor.clone(), self.parts(parts, &[object], &site))
                     }
                     Ok(Match::Parts(expected)) => {
+                        site.is_held |= loses_elements;
                         site.enclosing = (!old.names.is_empty()).then_some(bare).or(site.enclosing);
                         Type::Built(constructor.clone(), self.parts(parts, &expected, &site))
                     }
@@ -275,10 +287,11 @@ impl<'a> Checker<'a> {
             self.renamed(site, &written(name), &written((today.rust_name)()));
         }
         self.shipped_at.insert((site.at.clone(), id));
-        if self.seen.insert((name, id, site.is_announced)) {
+        if self.seen.insert((name, id, site.is_announced, site.is_held)) {
             let outer_fix =
                 is_built_in((today.rust_name)()).then(|| self.fix(format!("for {}, {}", site.at.place, site.fix)));
-            self.waiting.push_back(Waiting { name, id, today, is_announced: site.is_announced, outer_fix });
+            let unheld_at = (!site.is_held).then(|| site.at.place.clone());
+            self.waiting.push_back(Waiting { name, id, today, is_announced: site.is_announced, outer_fix, unheld_at });
         }
         if is_retired { Type::Any } else { Type::Derived(self.names.of(id, (today.rust_name)())) }
     }
@@ -296,7 +309,8 @@ impl<'a> Checker<'a> {
             (versions.clone().max().unwrap_or(1), versions.clone().find(|&later| later > version));
         let (outcome, is_replaced) = match_definition(&definition.shape(), today);
         let (name, is_announced) = (short(name), is_announced || is_replaced);
-        let shipped = |derived| Shipped { advisor: Advisor::new(derived, version, latest), successor, is_announced };
+        let shipped =
+            |derived| Shipped { advisor: Advisor::new(derived, version, latest), latest, successor, is_announced };
         let problem = match (outcome, &definition.body) {
             (Ok(Match::Struct(derived, expected)), Body::Struct(record)) => {
                 return Some(Body::Struct(self.record(record, expected, shipped(derived))));
@@ -321,6 +335,10 @@ impl<'a> Checker<'a> {
                         return None;
                     };
                     shipped.advisor.variant = Some(claim.name);
+                    if let Some((place, version)) = self.unheld_at.as_ref().zip(expected.dropped_in) {
+                        let problem = DroppedVariant { variant: shipped.advisor, version }.unheld();
+                        self.verdict.breaks.push(format!("in {place}, {problem}"));
+                    }
                     Some((variant.clone(), self.record(record, expected, shipped)))
                 });
                 return Some(Body::Enum(variants.collect()));
@@ -366,7 +384,7 @@ impl<'a> Checker<'a> {
                     let fix = self.fix(owner.retyped_field(field.name(), &old_form(old)) + &retire);
                     let place = format!("field `{}` of `{owner}`", field.name());
                     let site = Site::new(place, version, fix, shipped.is_announced || field.is_retyped);
-                    Some((name.clone(), self.shape(old, shape(), &site)))
+                    Some((name.clone(), self.shape(old, shape(), &Site { is_held: self.unheld_at.is_none(), ..site })))
                 }
                 FieldMatch::Dropped { position } => {
                     Some((stored[position].0.clone(), stored[position].1.without_names()))
@@ -389,6 +407,7 @@ impl<'a> Checker<'a> {
         let steps = found.changed_steps.map(|steps| owner.changed_steps(steps));
         let breaks: Vec<_> = missing.chain(unknown).chain(steps).collect();
         self.verdict.breaks.extend(breaks);
+        self.verdict.breaks.extend(super::moved::breaks(self.lock, record, expected, owner, shipped.latest));
         renamed
     }
 }
@@ -407,6 +426,7 @@ impl Site<'_> {
             at: Position { place, version, parts: Vec::new() },
             fix,
             is_announced,
+            is_held: false,
             aliases: Vec::new(),
             enclosing: None,
         }

@@ -41,7 +41,12 @@ impl Labels {
             expected = match expected {
                 Expected::Named(name, inner) => {
                     match name {
-                        Name::Bridge | Name::Hashed | Name::Advice(_) | Name::Fault(_) => {}
+                        Name::Bridge
+                        | Name::Hashed
+                        | Name::Pruned
+                        | Name::Removable
+                        | Name::Advice(_)
+                        | Name::Fault(_) => {}
                         Name::Type(_) | Name::Adapter(_) => labels.names.extend(Label::of(name)),
                         Name::Limit(limit) => labels.limits.push(limit),
                         Name::Bridged(types) => labels.bridged.extend(histories(types)),

@@ -4,6 +4,7 @@ mod check;
 mod labels;
 mod legacy;
 mod model;
+mod moved;
 mod names;
 mod parse;
 mod print;

@@ -46,7 +46,14 @@ impl Label {
         match name {
             Name::Type(name) => Some(Self::Type(short(name()))),
             Name::Adapter(name) => Some(Self::Adapter(short(name()))),
-            Name::Bridge | Name::Hashed | Name::Limit(_) | Name::Bridged(_) | Name::Advice(_) | Name::Fault(_) => None,
+            Name::Bridge
+            | Name::Hashed
+            | Name::Pruned
+            | Name::Removable
+            | Name::Limit(_)
+            | Name::Bridged(_)
+            | Name::Advice(_)
+            | Name::Fault(_) => None,
         }
     }
 }

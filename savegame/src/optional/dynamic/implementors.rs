@@ -40,6 +40,7 @@ impl Description {
         let fields = const {
             &[ExpectedField {
                 names: &[FIELD],
+                last_name: FIELD,
                 versions: 1..u32::MAX,
                 shape: Some(T::__expected),
                 absence: Absence::Never,
@@ -50,7 +51,14 @@ impl Description {
             id: TypeId::of::<T>(),
             rust_name: type_name::<T>(),
             saved: SavedRecord { fields: const { &[(FIELD, T::__saved)] }, steps: &[] },
-            expected: ExpectedRecord { fields, steps: Some(&[]), open: false },
+            expected: ExpectedRecord {
+                fields,
+                steps: Some(&[]),
+                open: false,
+                moved: &[],
+                removed: &[],
+                dropped_in: None,
+            },
         }
     }
 }

@@ -97,11 +97,14 @@ impl<T: Load> Load for Owned<T> {
     type __Batching = Unbatched;
 
     fn __expected() -> Expected {
-        T::__expected()
+        Expected::Named(Name::Removable, T::__expected)
     }
 
     #[inline]
     fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
+        if reader.context.history.is_next_dropped(at) {
+            return Ok(Self(None));
+        }
         let before = reader.context.removed_ids;
         let value = T::__load(reader, at)?;
         Ok(Self((!reader.context.drops_value(before)).then_some(value)))
