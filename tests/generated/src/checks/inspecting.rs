@@ -145,7 +145,9 @@ impl Reader<'_> {
                     (Kind::Proxied, Item::Tuple, only) => {
                         Value::Variant(only.id, self.values([&only.fields[0].ty.shape], &shown.children)?)
                     }
-                    (Kind::Struct, Item::Struct(name), only) if name == def.name => self.record(def, only, shown)?,
+                    (Kind::Struct, Item::Struct(name), only) if name == def.stored_name() => {
+                        self.record(def, only, shown)?
+                    }
                     (Kind::Enum, Item::Variant(name), _) => {
                         self.record(def, def.live().find(|it| it.name == name).ok_or_else(unexpected)?, shown)?
                     }

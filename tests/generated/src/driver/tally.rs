@@ -30,6 +30,8 @@ const ATTRIBUTES: &[&str] = &[
     "#[save(serde)]",
     "#[save(transparent)]",
     "#[save(with = As<(",
+    "#[save(remote",
+    "#[save(merge",
     "#[save(on_load",
     "#[save(helper = ",
     ", since = ",

@@ -1,7 +1,7 @@
 //! The changes that a release makes, each with the attribute that the manual gives for it.
 
 use super::types::has_free_arguments;
-use super::{Dialect, Generator, rules};
+use super::{Dialect, Generator, moves, rules};
 use crate::model::catalog::{self, CONTAINERS, LEAVES};
 use crate::model::{
     Action, Conversion, Def, Field, Kind, Migration, Release, Replacement, Rewrite, Role, Shape, Source, Ty, Until,
@@ -13,7 +13,7 @@ pub(super) struct Edit<'a> {
     pub generator: &'a mut Generator,
     pub release: Release,
     pub def: usize,
-    variant: usize,
+    pub variant: usize,
 }
 
 /// A change gives `None` if it does not suit the variant that was picked.
@@ -39,6 +39,8 @@ const CHANGES: &[(u32, Change)] = &[
     (2, ("add a variant", add_variant)),
     (2, ("rename a variant", rename_variant)),
     (4, ("remove a variant", remove_variant)),
+    (4, ("drop a variant", moves::drop_variant)),
+    (6, ("merge two keys", moves::merge_keys)),
     (1, ("add a helper", add_helper)),
     (3, ("remove a helper", remove_helper)),
     (2, ("rewrite a type", rewrite)),
@@ -53,6 +55,9 @@ impl Generator {
         }
         if self.chance(10) {
             release = self.attempt(&release, ("retire old versions", retire)).unwrap_or(release);
+        }
+        if self.dialect == Dialect::Today && self.chance(60) {
+            release = self.attempt(&release, ("move a field to its parent", moves::move_to_parent)).unwrap_or(release);
         }
         let wanted = release.changes.len() + self.rng.usize(2..=5);
         while release.changes.len() < wanted {
@@ -114,19 +119,19 @@ impl Edit<'_> {
     }
 
     /// The number for a change that keeps distinct values distinct. Numbers may skip.
-    fn next_version(&mut self) -> Option<u32> {
+    pub fn next_version(&mut self) -> Option<u32> {
         self.require_history()?;
         self.def().version += 1 + u32::from(self.generator.chance(20));
         Some(self.def().version)
     }
 
     /// The number for a change that could make two keys equal.
-    fn next_lossy_version(&mut self) -> Option<u32> {
+    pub fn next_lossy_version(&mut self) -> Option<u32> {
         self.require(|def| !def.is_key)?;
         self.next_version()
     }
 
-    fn set(&mut self, field: usize, source: Source) {
+    pub fn set(&mut self, field: usize, source: Source) {
         let shape = self.field(field).ty.shape.clone();
         self.release.actions.push(Action::Set { variant: self.variant, field, source, shape });
     }
@@ -164,7 +169,7 @@ impl Edit<'_> {
         }
     }
 
-    fn remove(&mut self, field: &Field, version: u32) {
+    pub fn remove(&mut self, field: &Field, version: u32) {
         let is_read = self.is_input(field.id) || self.keeps_type(&field.ty);
         (self.field(field.id).removed, self.field(field.id).is_read) = (Some(version), is_read);
         for other in &mut self.variant().fields {
@@ -388,7 +393,12 @@ fn rename_variant(edit: &mut Edit<'_>) -> Option<()> {
 }
 
 fn remove_variant(edit: &mut Edit<'_>) -> Option<()> {
-    let (removed, version) = (edit.variant().clone(), edit.next_lossy_version()?);
+    let version = edit.next_lossy_version()?;
+    replace_variant(edit, version)
+}
+
+pub(super) fn replace_variant(edit: &mut Edit<'_>, version: u32) -> Option<()> {
+    let removed = edit.variant().clone();
     edit.require(|def| def.base().id != removed.id)?;
     let others = edit.release.defs[edit.def].live().filter(|variant| variant.id != removed.id);
     let by = edit.generator.pick(others)?.clone();
@@ -397,7 +407,7 @@ fn remove_variant(edit: &mut Edit<'_>) -> Option<()> {
         fields.push((field.id, edit.generator.source(&removed, &field.ty)?, field.ty.shape.clone()));
     }
     let sources = fields.iter().map(|(field, source, _)| (*field, source.clone())).collect();
-    edit.variant().replacement = Some(Replacement { version, variant: by.id, fields: sources });
+    edit.variant().replacement = Some(Replacement { version, variant: Some(by.id), fields: sources });
     edit.variant().fields.retain(Field::is_stored);
     for field in removed.stored_at(version) {
         edit.field(field.id).is_read = edit.is_input(field.id) || edit.keeps_type(&field.ty);
@@ -430,7 +440,13 @@ fn remove_helper(edit: &mut Edit<'_>) -> Option<()> {
 /// Keeps a struct under another name, and moves its fields to a new struct or enum.
 fn rewrite(edit: &mut Edit<'_>) -> Option<()> {
     edit.require(|def| def.kind == Kind::Struct && !def.has_drop && def.rewrite.is_none() && def.oldest.is_none())?;
-    let old = Def { name: format!("Old{}", edit.def), has_hook: false, is_key: false, ..edit.def().clone() };
+    let old = Def {
+        name: format!("Old{}", edit.def),
+        has_hook: false,
+        is_key: false,
+        is_remote: false,
+        ..edit.def().clone()
+    };
     let rewrite = Rewrite { version: edit.next_version()?, old: edit.release.defs.len() };
     edit.release.defs.push(old);
     edit.def().rewrite = Some(rewrite);

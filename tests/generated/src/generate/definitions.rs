@@ -85,6 +85,7 @@ impl Generator {
             is_key: self.keys[index],
             has_hook: self.chance(35),
             has_drop: self.chance(30),
+            is_remote: self.dialect == Dialect::Today && kind != Kind::Proxied && self.chance(12),
         };
         match kind {
             Kind::Struct => def.variants.push(self.variant(index, 1..=3)),
@@ -163,7 +164,8 @@ impl Generator {
             false => (format!("a{id}"), self.rng.usize(..=variant.fields.len())),
         };
         let (role, since, untils) = (Role::Stored, None, Vec::new());
-        let field = Field { id, name, ty, role, since, untils, is_optional: false, removed: None, is_read: true };
+        let field =
+            Field { id, name, ty, role, since, untils, is_optional: false, removed: None, is_read: true, moved: None };
         variant.fields.insert_mut(position, field)
     }
 

@@ -4,6 +4,7 @@
 
 mod changes;
 mod definitions;
+mod moves;
 mod rules;
 mod source;
 mod types;

@@ -26,6 +26,7 @@ pub fn allow(release: &Release, dialect: Dialect) -> bool {
     };
     release.terms(&release.root).into_iter().all(allows_term)
         && release.reachable(&release.root).into_iter().all(allows_def)
+        && super::moves::allow(release)
 }
 
 /// Whether the outermost type accepts its arguments.
@@ -149,7 +150,8 @@ fn inputs_exist(variant: &Variant) -> bool {
 
 fn replacement_is_complete(def: &Def, variant: &Variant) -> bool {
     let Some(replacement) = &variant.replacement else { return true };
-    let Some(target) = def.variant(replacement.variant) else { return false };
+    let Some(target) = replacement.variant else { return true };
+    let Some(target) = def.variant(target) else { return false };
     let is_given = |field: &crate::model::Field| {
         let source = replacement.fields.iter().find(|(id, _)| *id == field.id);
         source.is_some_and(|(_, source)| source.call().is_some() || field.ty_at(replacement.version).has_default())

@@ -100,26 +100,52 @@ impl Printer<'_> {
         let is_old = self.0.defs.iter().any(|new| new.rewrite.as_ref().is_some_and(|rewrite| rewrite.old == index));
         let derives = if is_old { "Load" } else { "Save, Load" };
         let key = if def.is_key { ", PartialEq, Eq, PartialOrd, Ord, Hash" } else { "" };
-        let mut lines = vec![format!("#[derive({derives}{key})]")];
+        let (name, mut lines) = (def.stored_name(), Vec::new());
+        if def.is_remote {
+            lines.push(format!("#[derive({derives}{key})] #[save(with = {name})] {}", self.plain(def)));
+            lines.push(format!("#[derive({derives})] #[save(remote = {})]", def.name));
+        } else {
+            lines.push(format!("#[derive({derives}{key})]"));
+        }
         lines.extend(self.options(def).into_iter().map(|option| format!("#[save({option})]")));
         lines.extend(self.rewrite(def));
         if def.kind == Kind::Enum {
             lines.extend(
                 def.variants.iter().filter_map(|it| Some(self.removed_variant(def, it, it.replacement.as_ref()?))),
             );
-            lines.push(format!("pub enum {} {{", def.name));
+            lines.push(format!("pub enum {name} {{"));
             let variant = |it: &Variant| format!("    {}{}{},", self.history(it).concat(), it.name, self.body(it, ""));
             lines.extend(def.live().map(variant));
             lines.push("}".to_owned());
         } else {
             let body = self.body(def.base(), "pub ");
             lines.extend(self.history(def.base()));
-            lines.push(format!("pub struct {}{body}{}", def.name, if body.ends_with('}') { "" } else { ";" }));
+            lines.push(format!("pub struct {name}{body}{}", if body.ends_with('}') { "" } else { ";" }));
         }
         if !is_old {
             lines.extend(self.macros(def));
         }
         lines.join("\n")
+    }
+
+    /// The type with no attributes, as another crate would define it.
+    fn plain(&self, def: &Def) -> String {
+        let body = |variant: &Variant, visibility: &str| {
+            let fields = variant.fields.iter().filter(|field| field.removed.is_none()).map(|field| {
+                let name = if variant.is_tuple { String::new() } else { format!("{}: ", field.name) };
+                format!("{visibility}{name}{}", self.ty(&field.ty))
+            });
+            Self::bracket(variant, commas(fields))
+        };
+        if def.kind == Kind::Enum {
+            return format!(
+                "pub enum {} {{ {} }}",
+                def.name,
+                commas(def.live().map(|it| it.name.clone() + &body(it, "")))
+            );
+        }
+        let body = body(def.base(), "pub ");
+        format!("pub struct {}{body}{}", def.name, if body.ends_with('}') { "" } else { ";" })
     }
 
     fn options(&self, def: &Def) -> Vec<String> {
@@ -181,19 +207,17 @@ impl Printer<'_> {
     }
 
     fn removed_variant(&self, def: &Def, variant: &Variant, replacement: &Replacement) -> String {
-        let (by, version) = (def.variant(replacement.variant).expect("the variant exists"), replacement.version);
+        let (version, history) = (replacement.version, self.history(variant).concat());
+        let old = format!("{history}{}{}", variant.name, self.body(variant, ""));
+        let Some(by) = replacement.variant else { return format!("#[removed({version}, {old} => _)]") };
+        let by = def.variant(by).expect("the variant exists");
         let values = replacement.fields.iter().map(|(field, source)| {
             let value = expression(source, variant, version - 1);
             let name = by.field(*field).expect("the field exists").name_at(version);
             if by.is_tuple { value } else { format!("{name}: {value}") }
         });
         let new = format!("{}{}", by.name_at(version), Self::bracket(by, commas(values)));
-        format!(
-            "#[removed({version}, {}{}{} => {new})]",
-            self.history(variant).concat(),
-            variant.name,
-            self.body(variant, "")
-        )
+        format!("#[removed({version}, {old} => {new})]")
     }
 
     fn bracket(variant: &Variant, fields: String) -> String {
@@ -218,6 +242,10 @@ impl Printer<'_> {
 
     fn named(&self, variant: &Variant, field: &Field, visibility: &str) -> String {
         let ty = if field.is_read { format!(": {}", self.ty(&field.ty)) } else { String::new() };
+        if let Some((moved, version)) = field.moved.as_ref().zip(field.removed) {
+            let holder = variant.field(moved.holder).expect("the holder exists").name_at(version - 1);
+            return format!("{}.{} as {}{ty}", variable(holder), variable(&moved.name), field.name);
+        }
         format!("{}{visibility}{}{ty}", self.attributes(variant, field), field.name)
     }
 
@@ -238,6 +266,9 @@ impl Printer<'_> {
             (Role::Stored, adapter) if adapter == "_" || !field.is_read => {}
             (Role::Stored, "Serde") => attributes.push("save(serde)".to_owned()),
             (Role::Stored, adapter) => attributes.push(format!("save(with = {adapter})")),
+        }
+        if field.is_stored() && field.is_read && self.0.needs_merge(&field.ty) {
+            attributes.push("save(merge = |total, more| *total ^= more)".to_owned());
         }
         if field.is_stored() && field.is_read && field.ty.needs_target() {
             attributes.push("target".to_owned());

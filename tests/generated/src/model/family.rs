@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::catalog::Need;
 use super::{Action, Shape, Ty};
 
 pub struct Family {
@@ -41,6 +42,8 @@ pub struct Def {
     pub is_key: bool,
     pub has_hook: bool,
     pub has_drop: bool,
+    /// Whether its attributes are on a copy, which is its `remote` adapter.
+    pub is_remote: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +99,8 @@ pub struct Migration {
 #[derive(Clone)]
 pub struct Replacement {
     pub version: u32,
-    pub variant: usize,
+    /// `None` if its values are dropped.
+    pub variant: Option<usize>,
     pub fields: Vec<(usize, Source)>,
 }
 
@@ -113,6 +117,17 @@ pub struct Field {
     pub removed: Option<u32>,
     /// False once it is removed without its type.
     pub is_read: bool,
+    pub moved: Option<Moved>,
+}
+
+/// Where a removed field is stored that a parent has taken over.
+#[derive(Clone)]
+pub struct Moved {
+    /// The parent's field that has the child.
+    pub holder: usize,
+    /// The child's field, and its name.
+    pub field: usize,
+    pub name: String,
 }
 
 #[derive(Clone)]
@@ -177,6 +192,17 @@ impl Release {
         types.chain([from]).flat_map(Ty::terms).collect()
     }
 
+    /// Whether two keys of this type may load as one.
+    pub fn merges(&self, key: &Ty) -> bool {
+        let has_lost_variant = |def: &Def| def.is_key && def.live().count() < def.variants.len();
+        self.reachable(key).into_iter().any(|def| has_lost_variant(&self.defs[def]))
+    }
+
+    /// Whether this is a map with such keys.
+    pub fn needs_merge(&self, ty: &Ty) -> bool {
+        ty.builtin().is_some_and(|it| it.needs == [Need::Key, Need::Any]) && self.merges(&ty.args[0])
+    }
+
     /// Whether a shared object has a key that is a `Weak`, outside any cell.
     pub fn has_frozen_weak_keys(&self) -> bool {
         let pointees = self.terms(&self.root).into_iter().filter_map(|term| match &term.shape {
@@ -198,6 +224,15 @@ impl Release {
 }
 
 impl Def {
+    /// The name that a save has for it.
+    pub fn stored_name(&self) -> String {
+        format!("{}{}", self.name, if self.is_remote { "Fields" } else { "" })
+    }
+
+    pub fn has_dropped_variant(&self) -> bool {
+        self.variants.iter().flat_map(|variant| &variant.replacement).any(|by| by.variant.is_none())
+    }
+
     /// Today's variants.
     pub fn live(&self) -> impl Iterator<Item = &Variant> {
         self.variants.iter().filter(|variant| variant.replacement.is_none())

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 mod family;
+mod losses;
 mod sample;
 mod shape;
 mod ty;

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Call, Family, Plan, Release, Role, Shape, Source, State, Value, fingerprint, sample};
+use super::{Call, Family, Plan, Release, Role, Shape, Source, State, Value, fingerprint, losses, sample};
 
 /// What a change does to each value of one variant.
 #[derive(Clone)]
@@ -30,6 +30,16 @@ pub enum Action {
         variant: usize,
         by: usize,
         fields: Vec<(usize, Source, Shape)>,
+    },
+    Drop {
+        variant: usize,
+    },
+    /// Copies a part of the field `holder`, as it was saved, to `field`.
+    Lift {
+        variant: usize,
+        holder: usize,
+        part: usize,
+        field: usize,
     },
 }
 
@@ -58,7 +68,8 @@ impl Family {
     }
 
     fn step(&self, State { mut root, objects }: State, old: &Release, new: &Release, actions: &[Action]) -> State {
-        let mut step = Step { family: self, old, new, actions, objects, done: BTreeSet::new() };
+        let may_merge = !actions.is_empty() && new.merges(&new.root);
+        let mut step = Step { family: self, old, new, actions, may_merge, objects, done: BTreeSet::new() };
         step.value(&old.root.shape, &mut root);
         let mut state = State { root, objects: step.objects };
         state.forget_unowned();
@@ -78,6 +89,7 @@ struct Step<'a> {
     old: &'a Release,
     new: &'a Release,
     actions: &'a [Action],
+    may_merge: bool,
     objects: Vec<Value>,
     done: BTreeSet<usize>,
 }
@@ -93,7 +105,10 @@ impl Step<'_> {
                     self.objects[object] = value;
                 }
             }
-            _ => shape.each_part(value, &mut |shape, part| self.value(shape, part)),
+            bare => {
+                shape.each_part(value, &mut |shape, part| self.value(shape, part));
+                losses::settle(bare, value, self.may_merge);
+            }
         }
     }
 
@@ -102,12 +117,21 @@ impl Step<'_> {
         let mut fields = Fields::new();
         let old = self.old.defs[def].variant(*id).expect("the old release has the variant");
         for (field, mut part) in old.live().into_iter().zip(parts.drain(..)) {
+            fields.extend(self.actions.iter().filter_map(|action| match *action {
+                Action::Lift { variant, holder, part: index, field: to } if (variant, holder) == (*id, field.id) => {
+                    Some((to, part.part(index).clone()))
+                }
+                _ => None,
+            }));
             if !matches!(field.role, Role::Skipped(_)) {
                 self.value(&field.ty.shape, &mut part);
             }
             fields.insert(field.id, part);
         }
         self.actions.iter().for_each(|action| self.apply(action, id, &mut fields));
+        if self.actions.iter().any(|action| matches!(action, Action::Drop { variant } if variant == id)) {
+            return *value = Value::Gone;
+        }
 
         let new = self.new.defs[def].variant(*id).expect("the new release has the variant");
         for field in &new.fields {

@@ -23,6 +23,8 @@ pub enum Value {
     Address(Box<Value>),
     /// A number that did not fit its new type, which fails a load.
     Unfit,
+    /// A dropped variant, until the collection or the option around it has let it go.
+    Gone,
 }
 
 /// Where an arena's elements are. Each pair is a slot and its generation.
@@ -114,7 +116,7 @@ impl Value {
                 let handles = slots.occupied.iter().map(|&(slot, generation)| mix(slot.into(), generation.into()));
                 fingerprint(handles.fold(5, mix), elements)
             }
-            Self::Strong(_) | Self::Weak(_) | Self::Address(_) | Self::Unfit => 6,
+            Self::Strong(_) | Self::Weak(_) | Self::Address(_) | Self::Unfit | Self::Gone => 6,
         }
     }
 
