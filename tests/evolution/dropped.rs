@@ -218,3 +218,23 @@ fn a_strong_cycle_loses_one_member_and_stays_closed() {
         assert_eq!(addresses(&unit.friends.take()), addresses(&loaded));
     }
 }
+
+#[test]
+fn a_container_that_serde_stores_cannot_lose_an_element() {
+    #[derive(Save, Load)]
+    #[save(serde_element)]
+    struct Road;
+    #[derive(Save, Load)]
+    #[save(serde_element)]
+    struct OldPen(First);
+    #[derive(Save, Load)]
+    #[save(serde_element)]
+    struct Pen(Pet);
+    #[derive(Save)]
+    struct Old(#[save(with = savegame::SerdeAround<(Road, OldPen)>)] (Road, OldPen));
+    #[derive(Load)]
+    struct New(#[save(with = savegame::SerdeAround<(Road, Pen)>)] (Road, Pen));
+
+    let old = [0, 1].map(|number| Some(Old((Road, OldPen(pet(number))))));
+    assert_eq!(reload::<[Option<New>; 2]>(&old).map(|town| town.map(|town| town.0.1.0)), [None, Some(Pet::Cat(1))]);
+}

@@ -62,6 +62,8 @@ pub enum Name {
     Pruned,
     /// A field that its struct can do without, though it is not stored as an `Option`.
     Removable,
+    /// An `Option` that cannot do without its value.
+    Required,
     /// Why the type can be neither saved nor loaded.
     Fault(&'static str),
 }

@@ -14,6 +14,7 @@ pub(crate) fn loses_elements(expected: &Expected) -> bool {
         inner = Some(match *inner.as_ref().unwrap_or(expected) {
             Expected::Option(_) | Expected::Map(..) | Expected::Arena(_) => return true,
             Expected::Named(Name::Pruned | Name::Limit(Limit::Distinct), _) => return true,
+            Expected::Named(Name::Required, _) => return false,
             Expected::Named(_, inner) => inner(),
             Expected::Alias(id, inner) if !aliases.contains(&id) => {
                 aliases.push(id);

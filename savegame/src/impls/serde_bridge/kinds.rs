@@ -122,7 +122,7 @@ macro_rules! tuples {
 
         impl<$($T: LoadedElement),+> LoadedKinds for ($($T,)+) {
             fn expected() -> Expected {
-                <($(Option<$T>,)+)>::__expected()
+                Expected::Tuple(const { &[$(|| Expected::Named(crate::schema::Name::Required, Option::<$T>::__expected)),+] })
             }
 
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<Box<dyn Any>> {

@@ -45,6 +45,7 @@ impl Labels {
                         | Name::Hashed
                         | Name::Pruned
                         | Name::Removable
+                        | Name::Required
                         | Name::Advice(_)
                         | Name::Fault(_) => {}
                         Name::Type(_) | Name::Adapter(_) => labels.names.extend(Label::of(name)),

@@ -50,6 +50,7 @@ impl Label {
             | Name::Hashed
             | Name::Pruned
             | Name::Removable
+            | Name::Required
             | Name::Limit(_)
             | Name::Bridged(_)
             | Name::Advice(_)
