@@ -39,8 +39,6 @@ const CHANGES: &[(u32, Change)] = &[
     (2, ("add a variant", add_variant)),
     (2, ("rename a variant", rename_variant)),
     (4, ("remove a variant", remove_variant)),
-    (4, ("drop a variant", moves::drop_variant)),
-    (6, ("merge two keys", moves::merge_keys)),
     (1, ("add a helper", add_helper)),
     (3, ("remove a helper", remove_helper)),
     (2, ("rewrite a type", rewrite)),
@@ -56,8 +54,11 @@ impl Generator {
         if self.chance(10) {
             release = self.attempt(&release, ("retire old versions", retire)).unwrap_or(release);
         }
-        if self.dialect == Dialect::Today && self.chance(60) {
-            release = self.attempt(&release, ("move a field to its parent", moves::move_to_parent)).unwrap_or(release);
+        // Few families suit these, so each is tried more often than a weight would allow.
+        for change in moves::CHANGES {
+            if self.dialect == Dialect::Today && self.chance(60) {
+                release = self.attempt(&release, change).unwrap_or(release);
+            }
         }
         let wanted = release.changes.len() + self.rng.usize(2..=5);
         while release.changes.len() < wanted {

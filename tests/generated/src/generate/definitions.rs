@@ -124,7 +124,10 @@ impl Generator {
     fn give_owner(&mut self, defs: &mut [Def], def: usize) {
         let can_own = |owner: &Def| matches!(owner.kind, Kind::Struct | Kind::Enum) && owner.is_key <= defs[def].is_key;
         let owner = self.pick((0..def).filter(|&owner| can_own(&defs[owner]))).expect("the first type can own any");
+        let forgiving =
+            (defs[def].kind == Kind::Enum && !self.keys[owner]).then(|| self.forgiving_holder(def)).flatten();
         let ty = match self.keys[def] && !self.keys[owner] && self.chance(60) {
+            _ if let Some(ty) = forgiving => ty,
             true => {
                 let keyed = catalog::CONTAINERS.iter().filter(|container| container.needs[0] == Need::Key);
                 let keyed = self.pick(keyed).expect("there are maps and sets");

@@ -1,12 +1,35 @@
 //! The changes that reach past one type: a field that moves to its parent, a dropped variant, and keys that merge.
 
-use super::Dialect;
-use super::changes::{Edit, replace_variant};
+use super::changes::{Change, Edit, replace_variant};
+use super::types::named;
+use super::{Dialect, Generator};
 use crate::model::catalog::{self, Need};
 use crate::model::{Action, Field, Kind, Moved, Release, Replacement, Shape, Source, Ty, Variant};
 
+pub(super) const CHANGES: [Change; 3] =
+    [("move a field to its parent", move_to_parent), ("drop a variant", drop_variant), ("merge two keys", merge_keys)];
+
+impl Generator {
+    /// Sometimes, a container in which an enum's variants can be dropped or merged.
+    pub(super) fn forgiving_holder(&mut self, def: usize) -> Option<Ty> {
+        (self.dialect == Dialect::Today && self.chance(50)).then_some(())?;
+        let is_map = |it: &&catalog::Builtin| it.needs == [Need::Key, Need::Any];
+        let map = self.pick(catalog::CONTAINERS.iter().filter(is_map))?;
+        let (own, number) = (Ty::derived(def), self.pick(["u8", "i16", "u32"]).map(named)?);
+        let pruned = self.pick(catalog::CONTAINERS.iter().filter(|it| it.adapter == Some("Prune")))?;
+        match self.keys[def] {
+            true => Some(Ty::new(map, vec![own, number])),
+            false => self.pick([
+                Ty::new(map, vec![number, own.clone()]),
+                Ty::new(pruned, vec![own.clone()]),
+                own.inside("Option<$0>"),
+            ]),
+        }
+    }
+}
+
 /// It has to be a release's first change, since the model takes the child's value as it was saved.
-pub(super) fn move_to_parent(edit: &mut Edit<'_>) -> Option<()> {
+fn move_to_parent(edit: &mut Edit<'_>) -> Option<()> {
     let has_always_been = |field: &Field| field.since.is_none() && !field.is_optional && field.types().count() == 1;
     let holder = edit.pick_field(|field| field.ty.def().is_some() && has_always_been(field))?;
     let (parent, def) = ((edit.def, edit.variant), holder.ty.def()?);
@@ -33,9 +56,8 @@ pub(super) fn move_to_parent(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
-pub(super) fn drop_variant(edit: &mut Edit<'_>) -> Option<()> {
+fn drop_variant(edit: &mut Edit<'_>) -> Option<()> {
     let (variant, version) = (edit.variant, edit.next_lossy_version()?);
-    (edit.generator.dialect == Dialect::Today).then_some(())?;
     edit.require(|def| def.base().id != variant)?;
     edit.variant().replacement = Some(Replacement { version, variant: None, fields: Vec::new() });
     edit.variant().fields.retain(Field::is_stored);
@@ -43,8 +65,8 @@ pub(super) fn drop_variant(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
-pub(super) fn merge_keys(edit: &mut Edit<'_>) -> Option<()> {
-    (edit.generator.dialect == Dialect::Today && !edit.generator.narrows).then_some(())?;
+fn merge_keys(edit: &mut Edit<'_>) -> Option<()> {
+    (!edit.generator.narrows).then_some(())?;
     edit.require(|def| def.is_key)?;
     let version = edit.next_version()?;
     replace_variant(edit, version)
