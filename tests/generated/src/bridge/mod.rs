@@ -5,6 +5,8 @@
 mod containers;
 mod game;
 mod leaves;
+#[cfg(feature = "unreleased")]
+mod other_crates;
 mod pointers;
 pub mod prelude;
 mod roots;

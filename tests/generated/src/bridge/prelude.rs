@@ -26,6 +26,8 @@ pub use smallvec::SmallVec;
 pub use uuid::Uuid;
 
 pub use super::game::{attempt, call, copy, hook, into_vec, note, try_call};
+#[cfg(feature = "unreleased")]
+pub use super::other_crates::{Bits, Doors, Element, EnumMap, SerdeAround, Shelf, Side};
 pub use super::second_format::{Crowded, Ring};
 #[cfg(feature = "unreleased")]
 pub use super::trait_objects::Charm;

@@ -135,6 +135,13 @@ impl Reader<'_> {
                 [tag, value] if tag.item() == Item::Unsigned(Tagged::TAG.into()) => self.value(inner, value)?,
                 _ => return Err(unexpected()),
             },
+            (Shape::Around(list), Item::Tuple) => self.value(list, shown.children.get(1).ok_or_else(unexpected)?)?,
+            (Shape::BySide(array), Item::Map(2)) => match &shown.children[..] {
+                [a, left, b, right] if [a.item(), b.item()] == [Item::Variant("Left"), Item::Variant("Right")] => {
+                    Value::List(vec![self.value(array.parts()[0], left)?, self.value(array.parts()[0], right)?])
+                }
+                _ => return Err(unexpected()),
+            },
             (Shape::Bridged(inner), Item::Variant(_)) => self.bridged(inner, shown)?,
             (Shape::Derived(def), item) => {
                 let def = &self.defs[*def];

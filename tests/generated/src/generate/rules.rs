@@ -10,8 +10,9 @@ pub fn allow(release: &Release, dialect: Dialect) -> bool {
     let keys: Vec<_> = release.defs.iter().map(|def| def.is_key).collect();
     let allows_term = |ty: &Ty| {
         is_well_formed(ty, &keys)
-            && !(matches!(ty.shape, Shape::Tagged(_)) && release.terms(ty).iter().any(|term| term.is_pointer()))
-            && (dialect == Dialect::Today || ty.builtin().is_none_or(|builtin| !builtin.spelling.contains("dyn ")))
+            && !(matches!(ty.shape, Shape::Tagged(_) | Shape::Around(_))
+                && release.terms(ty).iter().any(|term| term.is_pointer()))
+            && (dialect == Dialect::Today || !ty.is(catalog::UNRELEASED))
             && !(dialect == Dialect::Stored && was_written_wrongly(ty, release))
     };
     let allows_def = |index: usize| {

@@ -83,7 +83,7 @@ impl Printer<'_> {
             None => "_".to_owned(),
             Some(builtin) => builtin.adapter.map_or_else(
                 || self.fill(&builtin.spelling.replace(", Salted", ""), ty.args.iter().map(|arg| self.adapter(arg))),
-                str::to_owned,
+                |adapter| self.fill(adapter, ty.args.iter().map(|arg| self.ty(arg))),
             ),
         }
     }

@@ -27,6 +27,8 @@ pub const SERDE: Facts = 1 << 8;
 pub const PRIMITIVE: Facts = 1 << 9;
 /// `#[until(ty = ...)]` converts its elements one by one.
 pub const CONVERTS: Facts = 1 << 10;
+/// 0.1.0 cannot store it.
+pub const UNRELEASED: Facts = 1 << 15;
 
 const PLAIN: Facts = KEY | COPY | DEFAULT;
 const OPEN: Facts = NESTS | CONVERTS;
@@ -68,7 +70,7 @@ impl Builtin {
     /// How a tally shows it.
     pub fn label(&self) -> String {
         let spelling = self.spelling.replace("$0", "T").replace("$1", "U").replace('$', "").replace(", Salted", "");
-        self.adapter.map_or(spelling.clone(), |adapter| format!("{spelling} with {adapter}"))
+        self.adapter.map_or(spelling.clone(), |adapter| format!("{spelling} with {}", adapter.replace("$0", "T")))
     }
 
     const fn times(self, weight: u32) -> Self {
@@ -163,8 +165,9 @@ pub static LEAVES: &[Builtin] = &[
     leaf("Targeter<Item>", PLAIN | REFERENCE, |_| Shape::Target).times(4),
     leaf("Entity", KEY | COPY | REFERENCE, |_| Shape::Entity).times(6),
     leaf("Node", KEY | COPY | REFERENCE, |_| Shape::Entity).with("Foreign<Nodes>").times(6),
-    leaf("Box<dyn Charm>", 0, charm).times(4),
-    leaf("Box<Mutex<dyn Charm + Send>>", 0, charm).times(2),
+    leaf("Box<dyn Charm>", UNRELEASED, charm).times(4),
+    leaf("Box<Mutex<dyn Charm + Send>>", UNRELEASED, charm).times(2),
+    leaf("Doors", UNRELEASED, |_| unsigned(16)).with("Bits").times(2),
     leaf("Fog", 0, |_| Shape::Bridged(fog().into())).with("Serde").times(2),
 ];
 
@@ -232,6 +235,13 @@ pub static CONTAINERS: &[Builtin] = &[
     generic("Pair<$0, $1>", TWO, PLAIN | HIDES, |args| {
         Shape::Struct(vec![("left", args[0].clone()), ("right", args[1].clone())])
     }),
+    generic("EnumMap<Side, Option<$0>>", ANY, UNRELEASED, |args| {
+        Shape::BySide(Shape::Array(Shape::Option(first(args)).into(), 2).into())
+    })
+    .times(2),
+    generic("Shelf<$0>", &[Need::Unshared], EMPTY | HEAP | HIDES | UNRELEASED, |args| Shape::Around(list(args).into()))
+        .with("SerdeAround<Element<$0>>")
+        .times(5),
     generic("Vec<$0>", ANY, EMPTY | HEAP, list).with("Prune"),
     generic("VecDeque<$0>", ANY, EMPTY | HEAP, list).with("Prune"),
     generic("$0", &[Need::Unshared], PLAIN, |args| Shape::Tagged(first(args))).with("Tagged").times(4),

@@ -114,6 +114,7 @@ impl<'a> Sampler<'a> {
             Shape::Address(pointer) => Value::Address(self.value(pointer).into()),
             Shape::Cell(inner) => self.with_cell(true, inner),
             Shape::Tagged(inner) | Shape::Looped(inner) | Shape::Bridged(inner) => self.value(inner),
+            Shape::Around(inner) | Shape::BySide(inner) => self.value(inner),
             Shape::Derived(def) => self.derived(&self.defs[*def]),
         }
     }

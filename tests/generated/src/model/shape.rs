@@ -46,6 +46,10 @@ pub enum Shape {
     Looped(Box<Shape>),
     /// Stored through serde.
     Bridged(Box<Shape>),
+    /// A list that is stored as the elements of a bridged container.
+    Around(Box<Shape>),
+    /// An array of two that is stored as a map from `Left` and `Right`.
+    BySide(Box<Shape>),
     /// One of the family's types.
     Derived(usize),
 }
@@ -106,6 +110,7 @@ impl Shape {
     pub fn bare(&self) -> &Self {
         match self {
             Self::Cell(inner) | Self::Tagged(inner) | Self::Looped(inner) | Self::Bridged(inner) => inner.bare(),
+            Self::Around(inner) | Self::BySide(inner) => inner.bare(),
             _ => self,
         }
     }
@@ -118,6 +123,7 @@ impl Shape {
             Self::Enum(variants) => variants.iter().flat_map(|(_, parts)| parts).collect(),
             Self::Option(part) | Self::Array(part, _) | Self::Arena(part) => vec![part],
             Self::Address(part) | Self::Looped(part) => vec![part],
+            Self::Around(part) | Self::BySide(part) => vec![part],
             Self::Collection(collection) => vec![&collection.element],
             _ => Vec::new(),
         }
