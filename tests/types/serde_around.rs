@@ -8,7 +8,8 @@ use std::rc::{Rc, Weak};
 use petgraph::stable_graph::StableGraph;
 use savegame::content::{Content, ContentKind, Id, Missing};
 use savegame::{
-    Arena, ErrorKind, Load, LoadContext, Loader, Result, Save, Saver, Serde, SerdeAround, SerdeInOrder, Targeter,
+    Arena, ErrorKind, Load, LoadContext, Loader, Result, Save, Saver, Sections, Serde, SerdeAround, SerdeInOrder,
+    Targeter, adapter,
 };
 use savegame_test_support::{assert_mentions, assert_round_trip, refusal, reload};
 use serde::{Deserialize, Serialize};
@@ -350,6 +351,15 @@ fn an_element_can_keep_its_serde_form_outside_its_container() {
     #[derive(Load)]
     struct Parts(#[save(with = (Serde, _))] (serde::de::IgnoredAny, Vec<Scout>));
     assert_eq!(reload::<Parts>(&Army(moved.held)).0.1[0].hp, 7);
+}
+
+#[test]
+fn a_section_can_be_such_a_container() {
+    let (mut sections, slots) = (Sections::new(), army([unit(7)]).0);
+    sections.register_through::<Slots<Unit>>("units", adapter!(SerdeAround<Unit>)).unwrap();
+    let saved = bytes(&sections.lend().with_through("units", &slots, adapter!(SerdeAround<Unit>)));
+    let (loaded, _) = Loader::new().sections(&sections).from_bytes::<Sections>(&saved).unwrap();
+    assert!(loaded.get::<Slots<Unit>>("units").unwrap().iter().eq(&slots));
 }
 
 #[test]
