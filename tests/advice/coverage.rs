@@ -28,6 +28,10 @@ const OPENINGS: &str = "add call change check choose delete give if keep load ma
 /// What no test can follow, and why.
 const EXEMPT: &[(&str, &str)] = &[
     ("split it", "it takes a collection of 2^32 elements"),
+    ("share a `String` instead", "it is a compile error"),
+    ("if they are in a crate that nothing else uses, write `use that_crate as _;`", "it takes a second program"),
+    ("if it is in a crate that nothing else uses, write `use that_crate as _;`", "it takes a second program"),
+    ("link its crate into the game statically", "it takes a library that is opened at run time"),
     ("update the dependency", "it takes a later release of this library"),
 ];
 

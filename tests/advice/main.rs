@@ -13,6 +13,7 @@ mod moves;
 mod sections;
 mod serde_around;
 mod subsystems;
+mod trait_objects;
 mod values;
 
 use follow::follow;
