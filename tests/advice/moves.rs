@@ -56,6 +56,7 @@ fn a_child_that_does_not_hand_the_field_over() {
 }
 
 #[test]
+#[allow(clippy::needless_borrow, reason = "the borrow is for the derive to see")]
 fn a_child_that_uses_the_field_itself() {
     #[derive(Load)]
     #[migrate(2, name.push('!'))]
