@@ -8,7 +8,7 @@ use syn::{Expr, Ident};
 
 use crate::errors::Errors;
 use crate::model::{Body, Container, Field, Helper, Name, Record, Removal, Until, Variant};
-use crate::names::{Moment, Variables};
+use crate::names::{Moment, Variables, replaces};
 
 pub fn container(model: &Container, errors: &Errors) {
     element_is_a_value(model, errors);
@@ -24,6 +24,7 @@ pub fn container(model: &Container, errors: &Errors) {
             steps_are_in_order(field, errors);
             merge_takes_two_values(field, errors);
             moved_field_has_a_holder(record, field, errors);
+            moved_field_follows_its_holder(record, field, errors);
             field.untils.iter().for_each(|until| conversion_has_a_source(until, errors));
         }
         // The remaining rules would only repeat, in other words, what is already reported.
@@ -155,6 +156,23 @@ fn merge_takes_two_values(field: &Field, errors: &Errors) {
         && closure.inputs.len() != 2
     {
         errors.on(closure, "a `merge` closure is `|total, more| ...`, and changes `total` in place");
+    }
+}
+
+/// The field is taken from the stored child, so a step that replaces the child has to see to the field too.
+fn moved_field_follows_its_holder(record: &Record, field: &Field, errors: &Errors) {
+    let (Some(holder), Some(removed)) = (record.holder_of(field), field.removed) else { return };
+    for (moment, expr) in record.step_expressions().into_iter().filter(|(moment, _)| moment.step() < removed.number) {
+        let uses = record.uses(expr, moment);
+        let replaced = uses.iter().find(|used| used.index == holder && replaces(expr, &used.ident));
+        if let Some(child) =
+            replaced.filter(|_| !uses.iter().any(|used| std::ptr::eq(&record.fields[used.index], field)))
+        {
+            let (child, name) = (&child.ident, &field.name.text);
+            errors.at(child.span(), format_args!(
+                "this step replaces `{child}`, whose `{name}` has since moved to this type; set `{name}` in this step too"
+            ));
+        }
     }
 }
 

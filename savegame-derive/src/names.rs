@@ -89,6 +89,34 @@ impl Visit<'_> for Variables {
     }
 }
 
+/// Whether an expression puts another value in a variable, by `=` or by `swap`, `replace` or `take`.
+pub fn replaces(expr: &Expr, variable: &Ident) -> bool {
+    let mut replaces = Replaces { variable, is_found: false };
+    replaces.visit_expr(expr);
+    replaces.is_found
+}
+
+struct Replaces<'a> {
+    variable: &'a Ident,
+    is_found: bool,
+}
+
+impl Visit<'_> for Replaces<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let is_variable = |place: &Expr| matches!(place, Expr::Path(place) if place.path.is_ident(self.variable));
+        self.is_found |= match expr {
+            Expr::Assign(assign) => is_variable(&assign.left),
+            Expr::Call(ExprCall { func, args, .. }) if let Expr::Path(function) = &**func => {
+                let is_named = |name| function.path.segments.last().is_some_and(|last| last.ident == name);
+                ["swap", "replace", "take"].into_iter().any(is_named)
+                    && args.iter().any(|arg| matches!(arg, Expr::Reference(borrow) if is_variable(&borrow.expr)))
+            }
+            _ => false,
+        };
+        visit::visit_expr(self, expr);
+    }
+}
+
 /// Whether an expression certainly leaves a variable in place, as far as its spelling tells.
 pub fn only_borrows(expr: &Expr, variable: &Ident) -> bool {
     let mut moves = Moves { variable, is_possible: Variables::of(expr).mentioned.contains(variable) };

@@ -139,6 +139,34 @@ fn a_cycle_of_shared_objects() {
 }
 
 #[test]
+fn a_cycle_through_an_enum_that_has_lost_its_empty_variant() {
+    #[derive(Save)]
+    enum Old {
+        Idle,
+        Follow(#[target] Rc<RefCell<Old>>),
+    }
+    #[derive(Load)]
+    #[removed(2, Idle => _)]
+    enum Dropped {
+        Follow(#[target] Rc<RefCell<Dropped>>),
+    }
+    #[derive(Load)]
+    #[removed(2, Idle => Wait(0))]
+    enum Replaced {
+        Wait(u8),
+        Follow(#[target] Rc<RefCell<Replaced>>),
+    }
+    let old = Rc::new(RefCell::new(Old::Idle));
+    old.replace(Old::Follow(old.clone()));
+    let loaded = follow(
+        "if an enum around it has lost its variant without fields, give that a replacement in `#[removed]`",
+        load::<Rc<RefCell<Dropped>>>(&old),
+        load::<Rc<RefCell<Replaced>>>(&old),
+    );
+    assert!(matches!(&*loaded.borrow(), Replaced::Follow(leader) if Rc::ptr_eq(leader, &loaded)));
+}
+
+#[test]
 fn a_hook_that_keeps_a_stand_in() {
     type Shared<T> = Rc<RefCell<T>>;
     #[derive(Save)]

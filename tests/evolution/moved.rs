@@ -214,3 +214,24 @@ fn a_save_from_before_the_child_was_added_takes_the_paths_own_default() {
     assert_mentions(&refusal::<Later>(&between), &["`Later.map.depth`", "after the child removed it"]);
     assert_eq!(reload_with::<Later>(Loader::new().lenient(), &between).0.level, 5);
 }
+
+#[test]
+fn an_earlier_step_that_swaps_children_swaps_their_moved_fields() {
+    #[derive(Load)]
+    #[migrate(2, { std::mem::swap(&mut upper, &mut lower); std::mem::swap(&mut depth, &mut lower_depth) })]
+    #[removed(3, upper.depth: u32, lower.depth as lower_depth: u32)]
+    struct Swapped {
+        upper: Map,
+        lower: Map,
+        #[since(3, default = [depth, lower_depth])]
+        depths: [u32; 2],
+    }
+    #[derive(Save)]
+    struct First {
+        upper: FirstMap,
+        lower: FirstMap,
+    }
+    let [upper, lower] = [1, 2].map(|depth| FirstMap { seed: depth.into(), depth });
+    let Swapped { upper, lower, depths } = reload(&First { upper, lower });
+    assert_eq!((upper.seed, lower.seed, depths), (2, 1, [20, 10]));
+}

@@ -9,6 +9,7 @@ use std::rc::{Rc, Weak};
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
+use savegame::content::{Content, ContentKind, Id, Missing};
 use savegame::inspect::SaveFile;
 use savegame::{Capture, ErrorKind, Limits, Load, LoadContext, Loader, Result, Save, Saver, Sections};
 use savegame_test_support::reload;
@@ -163,6 +164,43 @@ fn a_cycle_goes_through_its_history() {
             (new.number, &new.enemy_numbers),
             (old.number, &Vec::from_iter(old.enemy.iter().map(|it| it.borrow().number)))
         );
+    }
+}
+
+#[test]
+fn a_step_sees_what_an_earlier_one_made_of_a_neighbours_links() {
+    #[derive(Save)]
+    struct First(#[target] RefCell<Vec<Rc<First>>>);
+    #[derive(Load)]
+    struct Third(
+        #[target] RefCell<Vec<Rc<Third>>>,
+        #[since(2, default = _0.borrow().len())] usize,
+        #[since(3, default = _0.borrow().iter().map(|neighbour| neighbour.1).sum())] usize,
+    );
+    let towns: Vec<_> = (0..3).map(|_| Rc::new(First(RefCell::default()))).collect();
+    towns.iter().for_each(|town| _ = town.0.replace(towns.clone()));
+    assert!(reload::<Vec<Rc<Third>>>(&towns).iter().all(|town| (town.1, town.2) == (3, 9)));
+}
+
+#[test]
+fn removed_content_takes_every_object_that_leads_to_it() {
+    struct Item;
+    impl ContentKind for Item {
+        const NAME: &str = "item";
+    }
+    #[derive(Save, Load)]
+    struct Chest(Id<Item>, #[target] RefCell<Vec<Rc<Chest>>>);
+    let (mut before, mut after) = (Content::builder(), Content::builder());
+    let ids = ["gear", "relic"].map(|name| before.register::<Item>(name));
+    after.on_missing::<Item>(Missing::Remove).register::<Item>("gear");
+    let (before, after) = (before.build().unwrap(), after.build().unwrap());
+    for (doomed, steps) in (0..5).flat_map(|doomed| [(doomed, &[1][..]), (doomed, &[1, 4])]) {
+        let ring: Vec<_> =
+            (0..5).map(|at| Rc::new(Chest(ids[usize::from(at == doomed)], RefCell::default()))).collect();
+        (0..5).for_each(|at| _ = ring[at].1.replace(steps.iter().map(|step| ring[(at + step) % 5].clone()).collect()));
+        let bytes = Saver::new().content(&before).to_bytes(&Vec::from_iter(ring.iter().map(Some))).unwrap();
+        let (loaded, _) = Loader::new().content(&after).from_bytes::<Vec<Option<Rc<Chest>>>>(&bytes).unwrap();
+        assert!(loaded.iter().all(Option::is_none), "{doomed} {steps:?}");
     }
 }
 

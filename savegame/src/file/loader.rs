@@ -14,7 +14,7 @@ use super::names::LoadedNames;
 use super::{Capture, Header, Lending, Progress};
 use crate::content::Content;
 use crate::context::{LoadContext, LoadReport, Loan, UserValues, Version};
-use crate::engine::{BlockSource, Load, Reader, Save, Streams};
+use crate::engine::{Load, Reader, Save, Streams};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Limits};
 use crate::schema::{Claims, LoadPlan, PlanCache};

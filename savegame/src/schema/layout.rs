@@ -255,11 +255,15 @@ impl Layout {
         places.filter(|(_, shape)| shape.kind == Kind::Id).map(|(column, shape)| (column, &*shape.name))
     }
 
-    /// The first own row of a value in this place that holds nothing, if it can be so empty.
-    pub(crate) fn empty_row(&self, place: PlaceId) -> Option<u64> {
+    /// The first own row of a value in this place that holds nothing, if it can be so empty. For an
+    /// enum, that is the first variant without fields that `is_usable`.
+    pub(crate) fn empty_row(&self, place: PlaceId, is_usable: impl Fn(PlaceId) -> bool) -> Option<u64> {
         match self.shape(place).kind {
             Kind::Option | Kind::Seq | Kind::Map | Kind::Arena => Some(0),
-            Kind::Enum => (0..).zip(self.children(place)).find(|&(_, &it)| self.children(it).is_empty()).map(|it| it.0),
+            Kind::Enum => (0..)
+                .zip(self.children(place))
+                .find(|&(_, &it)| self.children(it).is_empty() && is_usable(it))
+                .map(|it| it.0),
             Kind::Leaf(_) | Kind::Id | Kind::Strong(_) | Kind::Weak(_) => None,
             Kind::Array(_) | Kind::Tuple | Kind::Struct | Kind::Variant | Kind::Graph => None,
         }

@@ -12,4 +12,12 @@ struct Game {
     seed: u32,
 }
 
+#[derive(Load)]
+#[migrate(2, std::mem::swap(&mut map, &mut spare))]
+#[removed(3, map.generated: bool)]
+struct Swapped {
+    map: Map,
+    spare: Map,
+}
+
 fn main() {}

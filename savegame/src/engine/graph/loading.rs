@@ -7,7 +7,7 @@
 
 use std::any::Any;
 use std::collections::{HashMap, HashSet};
-use std::mem::take;
+use std::mem::{replace, take};
 
 use super::dead_keys::{DeadWeak, OpenKey, key_compares};
 use super::{Bookkeeping, WeakBookkeeping};
@@ -15,7 +15,10 @@ use crate::column::Chunk;
 use crate::engine::{Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::entries::PointerEntry;
-use crate::schema::{Awaited, GraphColumns, Handle, Table};
+use crate::schema::{Awaited, Difference, GraphColumns, Handle, Table};
+
+/// How often stand-ins are built again, at most.
+const MOST_ROUNDS: u32 = 8;
 
 /// A strong pointer, without its type.
 pub(crate) trait LoadedObject: Any {
@@ -70,6 +73,8 @@ pub(crate) struct BuiltObjects {
     weaks: Vec<LoadedWeak>,
     pub(super) key: Option<OpenKey>,
     pub(super) stand_in_rows: Option<Vec<Chunk>>,
+    /// The stand-ins that later ones have replaced and still point at, with their positions, oldest first.
+    earlier_stand_ins: Vec<(usize, Box<dyn LoadedObject>)>,
 }
 
 struct LoadedWeak {
@@ -84,6 +89,14 @@ impl BuiltObjects {
     /// Owners go first, while this still holds what they own, so that no drop recurses along a chain.
     fn release(&mut self) {
         self.entries.iter_mut().rev().for_each(|entry| entry.object = None);
+    }
+
+    fn release_earlier_stand_ins(&mut self) {
+        while self.earlier_stand_ins.pop().is_some() {}
+    }
+
+    fn count_with_removed_content(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.has_removed_content).count()
     }
 
     fn release_orphans(&mut self) {
@@ -105,6 +118,7 @@ impl Drop for BuiltObjects {
     fn drop(&mut self) {
         self.release();
         self.entries.iter_mut().rev().for_each(|entry| entry.stand_in = None);
+        self.release_earlier_stand_ins();
     }
 }
 
@@ -165,8 +179,11 @@ impl<'a> Reader<'a> {
         let is_any_awaited = entries.iter().any(|entry| entry.is_awaited() && self.loader(entry.table).is_some());
         if is_any_awaited {
             self.budget.spend_on_copy(self.raw_total)?;
-            // Only a migration that depends on a hook fails without hooks and then succeeds.
-            self.dry_run(false).or_else(|_| self.dry_run(true))?;
+            let rows = self.objects.stand_in_rows.take();
+            self.dry_run(rows.as_deref(), rows.is_some())?;
+            if rows.is_some() {
+                self.complete_stand_ins()?;
+            }
         }
         let mut unremovable = 0;
         for position in 0..self.objects.entries.len() {
@@ -243,17 +260,40 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Builds objects until every awaited one has a placeholder or a stand-in, then undoes all else.
-    fn dry_run(&mut self, with_hooks: bool) -> Result<()> {
+    /// The first stand-ins lack some links, and so whatever a step or removed content would have come to through
+    /// those. Building them again, from the real rows, carries that one link further each time.
+    fn complete_stand_ins(&mut self) -> Result<()> {
+        let has_steps = self.plan.differences.iter().any(|(_, it)| matches!(it, Difference::Migrated { .. }));
+        let mut with_removed_content = 0;
+        for round in 0..MOST_ROUNDS {
+            let before = replace(&mut with_removed_content, self.objects.count_with_removed_content());
+            if before == with_removed_content && !(has_steps && round == 0) {
+                break;
+            }
+            self.budget.spend_on::<Bookkeeping>(self.objects.entries.len())?;
+            self.dry_run(None, true)?;
+        }
+        Ok(())
+    }
+
+    /// Builds objects from these rows or their own, until every awaited one has a placeholder. It undoes all
+    /// else, unless it `makes_stand_ins` of them all.
+    fn dry_run(&mut self, rows: Option<&[Chunk]>, makes_stand_ins: bool) -> Result<()> {
+        // Only a migration that depends on a hook fails without hooks and then succeeds.
+        self.try_dry_run(rows, makes_stand_ins, false).or_else(|_| self.try_dry_run(rows, makes_stand_ins, true))
+    }
+
+    fn try_dry_run(&mut self, rows: Option<&[Chunk]>, makes_stand_ins: bool, with_hooks: bool) -> Result<()> {
         let mut awaited = vec![Vec::new(); self.plan.tables.len()];
         for (position, entry) in self.objects.entries.iter().enumerate() {
-            awaited[entry.table].extend((entry.is_awaited() && self.loader(entry.table).is_some()).then_some(position));
+            let lacks_placeholder = entry.is_awaited() && entry.placeholder.is_none();
+            awaited[entry.table].extend((lacks_placeholder && self.loader(entry.table).is_some()).then_some(position));
         }
         let mut tables_left = awaited.iter().filter(|positions| !positions.is_empty()).count();
         self.context.runs_hooks = with_hooks;
-        let (stand_in_rows, memory) = (self.objects.stand_in_rows.take(), self.budget.memory);
+        let memory = self.budget.memory;
         let result = self.and_rewind(|reader| {
-            stand_in_rows.iter().for_each(|rows| reader.install_stand_in_rows(rows));
+            rows.into_iter().for_each(|rows| reader.install_stand_in_rows(rows));
             for position in 0..reader.objects.entries.len() {
                 let waiting = take(&mut awaited[reader.objects.entries[position].table]);
                 let mut placeholders: Vec<_> = waiting.iter().map(|_| None).collect();
@@ -262,18 +302,18 @@ impl<'a> Reader<'a> {
                 for (position, placeholder) in waiting.into_iter().zip(placeholders) {
                     reader.objects.entries[position].placeholder = placeholder;
                 }
-                if tables_left == 0 && stand_in_rows.is_none() {
+                if tables_left == 0 && !makes_stand_ins {
                     break;
                 }
             }
             Ok(memory - reader.budget.memory)
         });
-        match result {
-            Ok(spent) if stand_in_rows.is_some() => {
-                self.objects.entries.iter_mut().for_each(|entry| entry.stand_in = entry.object.take());
-                self.budget.spend(spent)?;
+        if let (&Ok(spent), true) = (&result, makes_stand_ins) {
+            for (position, entry) in self.objects.entries.iter_mut().enumerate() {
+                let earlier = replace(&mut entry.stand_in, entry.object.take());
+                self.objects.earlier_stand_ins.extend(earlier.map(|stand_in| (position, stand_in)));
             }
-            _ => self.objects.stand_in_rows = stand_in_rows,
+            self.budget.spend(spent)?;
         }
         self.context.start_over();
         self.objects.release();
@@ -292,13 +332,16 @@ impl<'a> Reader<'a> {
             let addresses = placeholder.into_iter().chain(entry.stand_in.as_ref().map(|stand_in| stand_in.address()));
             addresses.filter_map(|address| Some((address, entry.object.as_deref()? as &dyn Any)))
         });
-        let targets = pairs.collect();
+        let earlier = self.objects.earlier_stand_ins.iter().filter_map(|(position, stand_in)| {
+            Some((stand_in.address(), entries[*position].object.as_deref()? as &dyn Any))
+        });
+        let targets = pairs.chain(earlier).collect();
         let mut walker = Walker::restoring(&targets);
         for entry in &*entries {
             entry.object.iter().for_each(|object| object.walk(&mut walker));
             if walker.missed > 0 {
                 let message = "a pointer in this shared object leads to itself or to a later one, and so has to \
-                               stay inside a `RefCell`, `Mutex` or `RwLock`, as it was when it was saved";
+                               stay inside a `RefCell`, `Mutex` or `RwLock`, as does any copy that a hook makes of it";
                 return failure(entry, message);
             }
         }
@@ -311,6 +354,7 @@ impl<'a> Reader<'a> {
                 return failure(entry, message);
             }
         }
+        self.objects.release_earlier_stand_ins();
         Ok(())
     }
 }

@@ -266,23 +266,23 @@ impl Writer<'_> {
             edges.filter(|edge| (edge.is_strong || !edge.is_in_cell) && nodes[edge.to].is_owned)
         };
         let targets = |index| needs(index).map(|edge| edge.to);
-        let order = needs_first(nodes.len(), owned.iter().copied(), targets).or_else(|_| {
-            let (cycles, layout) = (&components(nodes.len(), targets), &self.plan.layout);
-            let is_always_there = &always_there(layout);
-            let can_wait = move |from: usize, edge: &Edge| {
-                edge.is_in_cell
-                    && cycles[from] == cycles[edge.to]
-                    && cycles[from].is_some()
-                    && !is_always_there[layout.owner(edge.column) as usize]
-            };
-            let targets = |index| needs(index).filter(move |edge| !can_wait(index, edge)).map(|edge| edge.to);
-            needs_first(nodes.len(), owned.iter().copied(), targets)
-        });
-        order.map_err(|index| {
-            let message = "this shared object is on a cycle that a load could not rebuild; make one link of it a \
-                           `Weak`, an `Option` or a collection inside a `RefCell`, `Mutex` or `RwLock`, with no \
-                           adapter or helper around it";
-            self.in_table(Error::new(ErrorKind::Unsavable, message), index)
-        })
+        let (order, on_cycle) = needs_first(nodes.len(), owned.iter().copied(), targets);
+        if on_cycle.is_none() {
+            return Ok(order);
+        }
+        let (cycles, layout) = (&components(nodes.len(), targets), &self.plan.layout);
+        let is_always_there = &always_there(layout);
+        let can_wait = move |from: usize, edge: &Edge| {
+            let is_on_cycle = cycles[from].is_some() && cycles[from] == cycles[edge.to];
+            edge.is_in_cell && is_on_cycle && !is_always_there[layout.owner(edge.column) as usize]
+        };
+        let targets = |index| needs(index).filter(move |edge| !can_wait(index, edge)).map(|edge| edge.to);
+        // Starting from the first order leaves few pointers to stand-ins.
+        let (order, on_cycle) = needs_first(nodes.len(), order.into_iter(), targets);
+        let Some(index) = on_cycle else { return Ok(order) };
+        let message = "this shared object is on a cycle that a load could not rebuild; make one link of it a `Weak`, \
+                       an `Option` or a collection inside a `RefCell`, `Mutex` or `RwLock`, with no adapter or helper \
+                       around it";
+        Err(self.in_table(Error::new(ErrorKind::Unsavable, message), index))
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use crate::column::Chunk;
 use crate::engine::dropping::Losses;
 use crate::engine::{Reader, Role, Traversal};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Awaited, GraphColumns, Kind, PlaceId};
 
 impl Reader<'_> {
@@ -36,7 +36,11 @@ impl Reader<'_> {
         losses: &Losses,
         is_skipped: &dyn Fn(PlaceId) -> bool,
     ) -> Result<BTreeMap<u64, u64>> {
-        let layout = &self.plan.layout;
+        let (plan, layout) = (self.plan, &self.plan.layout);
+        let mut is_built = vec![false; layout.places.len()];
+        for (_, binding) in (0..).zip(&plan.bindings).filter(|(number, _)| !plan.drops.variants.contains_key(number)) {
+            is_built[binding.place as usize] = true;
+        }
         let mut values = Traversal::new(layout, 0, self.budget.limits, self.raw_total, is_skipped);
         let (mut emptied, mut built, mut object) = (BTreeMap::new(), HashSet::new(), None);
         let (mut around, mut position, mut survivors) = (Vec::new(), 0, losses.survivors());
@@ -50,11 +54,12 @@ impl Reader<'_> {
             around.truncate(values.level() - 1);
             let nearest = around.last().copied().flatten();
             self.budget.grow(&mut around, 1)?;
-            around.push(layout.empty_row(node.place).map(|row| (position, row)).or(nearest));
+            let empty = layout.empty_row(node.place, |variant| is_built[variant as usize]);
+            around.push(empty.map(|row| (position, row)).or(nearest));
             position += 1;
             let is_strong = matches!(layout.shape(node.place).kind, Kind::Strong(_));
             if is_strong && !node.is_vacant() && !is_skipped(node.place) && !built.contains(&(node.rows[0] as u32)) {
-                let (position, row) = nearest.ok_or_else(|| Error::damaged("a cycle has no link that can be empty"))?;
+                let (position, row) = nearest.ok_or_else(|| values.fail(no_empty_link()))?;
                 if emptied.insert(position, row).is_none() {
                     self.budget.spend_on::<[u64; 6]>(1)?;
                 }
@@ -69,4 +74,11 @@ impl Reader<'_> {
         self.open.iter_mut().zip(rows).skip(first).for_each(|(stream, chunk)| stream.install(chunk.clone()));
         self.early.queues.split_off(&first);
     }
+}
+
+#[cold]
+fn no_empty_link() -> Error {
+    let message = "this pointer closes a cycle, which loads only through a value that can be empty; if an enum \
+                   around it has lost its variant without fields, give that a replacement in `#[removed]`";
+    Error::new(ErrorKind::Mismatch, message)
 }
