@@ -51,7 +51,8 @@ impl Merging<'_> {
     /// A call that loads the map at `__at`, unless this period has nothing to do with merging.
     pub(super) fn load(&self, period: &Period<'_>) -> Option<TokenStream> {
         let (merge, ty) = self.field.merge.as_ref().zip(period.ty)?;
-        if period.versions.end != FOREVER && period.adapter.is_some_and(|adapter| !is_spelt_as_map(adapter)) {
+        let hides_entries = |adapter: &Type| !is_spelt_as_map(adapter) && !matches!(adapter, Type::Infer(_));
+        if period.versions.end != FOREVER && period.adapter.is_some_and(hides_entries) {
             return None;
         }
         let adapter = period.adapter.map_or_else(|| syn::parse_quote!(__savegame::Same), filled);
