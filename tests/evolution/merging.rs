@@ -171,3 +171,17 @@ fn a_set_refuses_a_key_twice_if_only_something_else_has_changed() {
     let error = refusal::<(Stuff, BTreeSet<Tens>)>(&(OldWood::Oak, vec![Tens(1), Tens(1)]));
     assert_eq!((error.kind(), error.path()), (ErrorKind::InvalidValue, "1[1]"));
 }
+
+#[test]
+fn keys_merge_in_a_save_from_before_the_map_had_an_adapter() {
+    #[derive(Save)]
+    struct Before(BTreeMap<OldWood, u8>);
+    #[derive(Load)]
+    struct After(
+        #[until(2, with = _)]
+        #[save(with = BTreeMap<_, As<u32>>, merge = |total, more| *total += more)]
+        BTreeMap<Stuff, u8>,
+    );
+    let After(stock) = reload(&Before([(OldWood::Oak, 1), (OldWood::Pine, 2)].into()));
+    assert_eq!(stock, [(Stuff::Wood, 3)].into());
+}
