@@ -169,8 +169,8 @@ pub mod __private {
     pub use crate::engine::walk::{Skipped, Unwalkable};
     pub use crate::engine::{ByValue, Load, Pointee, Reader, Refs, Save, Walker, Writer};
     pub use crate::error::Result;
-    pub use crate::impls::adapter::Custom;
     pub use crate::impls::checks::*;
+    pub use crate::impls::custom::Custom;
     pub use crate::impls::custom::*;
     pub use crate::impls::derived::*;
     pub use crate::impls::derived_batching::{Derived, DerivedLoad, DerivedSave};

@@ -2,7 +2,7 @@
 
 use std::any::type_name;
 
-use super::custom::{LoadThrough, SaveThrough};
+use super::custom::{Custom, LoadThrough, SaveThrough};
 use super::store_as::Adapted;
 use crate::context::{LoadContext, SaveContext};
 use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
@@ -78,9 +78,6 @@ pub trait Adapter<T> {
         let _ = (value, remapper);
     }
 }
-
-/// The `Kind` of a game's own adapter.
-pub struct Custom;
 
 /// Names `A::Saved` for some lifetime. Any will do, since a description does not depend on it.
 const fn facts<'a, T: 'a, A: Adapter<T>>() -> (Refs, fn() -> Saved) {

@@ -2,11 +2,13 @@
 //!
 //! Both are of one `Kind`, since the bounds of a generic type cannot leave that to be inferred.
 
-use super::adapter::Custom;
 use super::store_as::{LoadAs, SaveAs};
 use crate::engine::{LoadBatching, Reader, Refs, SaveBatching, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Saved};
+
+/// The `Kind` of a game's own adapter.
+pub struct Custom;
 
 /// A game's own adapter, as saving sees it.
 #[diagnostic::on_unimplemented(

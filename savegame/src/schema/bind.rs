@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
 
 use super::advice::Advisor;
+use super::binding::{Binding, Records};
 use super::claims::{Claims, SectionMatch};
 use super::description::{Advice, Children, Expected, ExpectedBody, ExpectedRecord, ExpectedType, Name, Table};
 use super::dropped::{Drops, loses_elements};
@@ -22,20 +23,6 @@ pub(crate) enum Difference {
     Dropped,
     Defaulted { field: &'static str },
 }
-
-/// A stored place, as one of today's types reads it.
-pub(crate) struct Binding {
-    pub(crate) place: PlaceId,
-    /// The position and the binding of each stored child that is read, in the order of reading.
-    pub(crate) reads: Vec<(u32, u32)>,
-    /// The binding that does the reading, when the whole value is stored as an older type.
-    pub(crate) forward: Option<u32>,
-    pub(crate) handle: Handle,
-    pub(crate) loses_elements: bool,
-}
-
-/// The struct or the variant that each binding of one reads.
-pub(super) type Records = Vec<(usize, &'static ExpectedRecord, Advisor)>;
 
 /// A stored schema, and an entry for each binding.
 pub(crate) struct LoadPlan {

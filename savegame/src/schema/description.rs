@@ -1,9 +1,8 @@
 //! How a type describes what it saves, and what it can load: today's shape and its whole history.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::ops::Range;
 
-use super::moved::{MovedField, RemovedField};
 use super::shape::{Kind, Leaf};
 
 pub(super) const INNER_SECTIONS: &str =
@@ -223,4 +222,45 @@ impl ExpectedField {
     pub(crate) fn name(&self) -> &'static str {
         self.names.last().copied().unwrap_or_default()
     }
+}
+
+type Identify = fn() -> (TypeId, &'static str);
+
+/// A type's identity and its name.
+pub fn identify<T>() -> (TypeId, &'static str) {
+    (typeid::of::<T>(), type_name::<T>())
+}
+
+/// A child's field that its parent takes over.
+#[allow(missing_docs)]
+pub struct MovedField {
+    /// The parent's name and the path, as in `Game.map.generated`.
+    pub label: &'static str,
+    /// Which of the parent's expected fields the path starts at.
+    pub holder: Range<usize>,
+    /// The rest of the path.
+    pub path: &'static [&'static str],
+    pub versions: Range<u32>,
+    pub ty: Identify,
+    pub absence: Absence,
+}
+
+/// A field that a struct has removed, and still loads.
+#[allow(missing_docs)]
+pub struct RemovedField {
+    pub name: &'static str,
+    pub step: u32,
+    pub ty: Identify,
+    pub handover: Handover,
+}
+
+/// Whether a struct can give a removed field to its parent.
+#[derive(Clone, Copy)]
+pub enum Handover {
+    /// It can.
+    Possible,
+    /// The step that removes it uses it too, and it cannot be cloned.
+    NeedsClone,
+    /// An earlier step may have consumed it.
+    Consumed,
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::advice::Advisor;
-use super::bind::{Binding, Records};
+use super::binding::{Binding, Records};
 use super::description::{Expected, Limit, Name};
 use super::entries::{EntryTable, Handle};
 

@@ -3,57 +3,14 @@
 //! A child knows only its handle, which other values of its type may share. So each struct on a path gets an entry
 //! of its own.
 
-use std::any::{TypeId, type_name};
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use super::advice::Advisor;
-use super::bind::{Binding, Records};
-use super::description::{Absence, ExpectedBody, ExpectedRecord};
+use super::binding::{Binding, Records};
+use super::description::{Absence, ExpectedBody, ExpectedRecord, Handover, MovedField};
 use super::entries::{ABSENT, Entry, EntryTable, Handle, RecordEntry, ReplacedEntry};
 use super::layout::Layout;
 use crate::error::{Error, ErrorKind, Result};
-
-type Identify = fn() -> (TypeId, &'static str);
-
-/// A type's identity and its name.
-pub fn identify<T>() -> (TypeId, &'static str) {
-    (typeid::of::<T>(), type_name::<T>())
-}
-
-/// A child's field that its parent takes over.
-#[allow(missing_docs)]
-pub struct MovedField {
-    /// The parent's name and the path, as in `Game.map.generated`.
-    pub label: &'static str,
-    /// Which of the parent's expected fields the path starts at.
-    pub holder: Range<usize>,
-    /// The rest of the path.
-    pub path: &'static [&'static str],
-    pub versions: Range<u32>,
-    pub ty: Identify,
-    pub absence: Absence,
-}
-
-/// A field that a struct has removed, and still loads.
-#[allow(missing_docs)]
-pub struct RemovedField {
-    pub name: &'static str,
-    pub step: u32,
-    pub ty: Identify,
-    pub handover: Handover,
-}
-
-/// Whether a struct can give a removed field to its parent.
-#[derive(Clone, Copy)]
-pub enum Handover {
-    /// It can.
-    Possible,
-    /// The step that removes it uses it too, and it cannot be cloned.
-    NeedsClone,
-    /// An earlier step may have consumed it.
-    Consumed,
-}
 
 /// Where a path goes from one struct.
 pub(crate) enum PathStep {

@@ -5,8 +5,8 @@ use serde::ser::{self, Error as _, Serialize, Serializer};
 use super::failure::{Failure, Outcome};
 use super::hand_over::{self, ELEMENT, Element};
 use super::pairs::Pairs;
-use super::receiver::Receiver;
-use super::unordered::{is_sorted, is_unordered, sort_with_elements};
+use super::receiver::{Count, Receiver, unsteady};
+use super::unordered::{is_sorted, is_unordered};
 use super::value::{F32, F64, Name, PLACEHOLDER, Value};
 use crate::limits::Budget;
 
@@ -374,4 +374,28 @@ impl ser::SerializeMap for Parts<'_, (Value, Value)> {
 
 fn unpaired() -> Failure {
     Failure::custom("this type's `Serialize` does not give one value after each key")
+}
+
+/// Sorts a hash table's parts, and only then gives `receiver` their elements, by building each part that has any again.
+fn sort_with_elements<Item, Part: Ord>(
+    items: impl Iterator<Item = Item>,
+    budget: &mut Budget,
+    receiver: &mut dyn Receiver,
+    build: impl Fn(Builder<'_>, usize, &Item) -> Outcome<Part>,
+) -> Outcome<Vec<Part>> {
+    let (before, mut entries) = (budget.clone(), Vec::new());
+    for (index, item) in items.enumerate() {
+        let mut count = Count(0);
+        let part = build(Builder { budget, keeps_order: false, receiver: Some(&mut count) }, index, &item)?;
+        entries.push((part, count.0, index, item));
+    }
+    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    for alike in entries.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike[0].1 > 0) {
+        receiver.receive_alike(alike.len(), alike.len() * alike[0].1, &|position, receiver| {
+            let ((part, _, index, item), budget) = (&alike[position], &mut before.clone());
+            let again = build(Builder { budget, keeps_order: false, receiver: Some(receiver) }, *index, item)?;
+            if again == *part { Ok(()) } else { Err(unsteady()) }
+        })?;
+    }
+    Ok(entries.into_iter().map(|(part, ..)| part).collect())
 }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use crate::context::UNSAVED;
 use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
 use crate::error::{Error, Result};
-use crate::impls::adapter::Custom;
+use crate::impls::custom::Custom;
 use crate::impls::store_as::{LoadAs, SaveAs};
 use crate::references::{ForeignId, new_ids, off_the_roster};
 use crate::schema::entries::MapEntry;
