@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 use savegame::inspect::SaveFile;
-use savegame::{Limits, Load, Loader, Save, Saver, Sections};
+use savegame::{ErrorKind, Limits, Load, Loader, Save, Saver, Sections};
 use savegame_test_support::{assert_round_trip, reload};
 
 use crate::reader;
@@ -78,6 +78,13 @@ fn a_schema_takes_memory_for_its_types_and_not_its_paths() {
 #[test]
 fn few_paths_keep_the_first_format() {
     assert_eq!(savegame::to_bytes(&deck::<Condition>()).unwrap()[8], 1);
+}
+
+#[test]
+fn a_depth_limit_does_not_make_a_schema_share() {
+    let nothing: (Option<Amount>, Option<Condition>) = (None, None);
+    let error = Saver::new().limits(Limits::default().max_depth(1)).to_bytes(&nothing).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::LimitExceeded);
 }
 
 #[test]

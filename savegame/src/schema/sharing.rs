@@ -21,9 +21,11 @@ impl Layout {
     /// Lays out a schema of today's types.
     pub(crate) fn for_saving(schema: Schema, limits: &Limits) -> Result<Self> {
         let ordinary = MOST_PARTS.max(MOST_GROWTH * schema.parts()) as u64 * BYTES_PER_SCHEMA_PART;
-        let mut layout = Self::unexpanded(schema);
-        if layout.expand(&limits.max_schema(limits.schema.min(ordinary))).is_ok() {
-            return Ok(layout);
+        let (mut layout, ordinary) = (Self::unexpanded(schema), limits.max_schema(limits.schema.min(ordinary)));
+        let Err(error) = layout.expand(&ordinary) else { return Ok(layout) };
+        // It was too deep, and its paths do not multiply.
+        if layout.expand(&ordinary.max_depth(u32::MAX)).is_ok() {
+            return Err(error);
         }
         // Keys are sorted by their columns, so sharing those would change the order, and with it the digest.
         let keys = layout.schema.sorted_shapes();
