@@ -111,10 +111,23 @@ fn releases() -> PathBuf {
 
 /// Loads every release's saves of this name, and returns today's as the page's reader sees it.
 fn check<T: Save + Load>(name: &str, value: T, saver: Saver, digest: u128) -> reader::Save {
+    let agrees = |_: T, bytes: &[u8]| assert_eq!(reader::Save::read(bytes).digest(), digest);
+    check_each(name, &value, saver, Loader::new(), digest, agrees)
+}
+
+/// The same, and hands each loaded value to `examine`, with its file.
+pub fn check_each<T: Save + Load>(
+    name: &str,
+    value: &T,
+    saver: Saver,
+    loader: Loader,
+    digest: u128,
+    examine: impl Fn(T, &[u8]),
+) -> reader::Save {
     let content = content().0;
     let mut saver = saver.game("golden", (1, 2, 3)).content(&content);
     saver.set_metadata(name).unwrap();
-    let today = saver.to_bytes(&value).unwrap();
+    let today = saver.to_bytes(value).unwrap();
     if std::env::var_os("WRITE_GOLDEN_SAVES").is_some() {
         let folder = releases().join(env!("CARGO_PKG_VERSION"));
         fs::create_dir_all(&folder).unwrap();
@@ -125,12 +138,13 @@ fn check<T: Save + Load>(name: &str, value: T, saver: Saver, digest: u128) -> re
     let paths = releases().read_dir().unwrap().map(|release| release.unwrap().path().join(name));
     let saves: Vec<_> = paths.filter(|path| path.exists()).map(|path| fs::read(path).unwrap()).collect();
     assert!(!saves.is_empty(), "no release has a golden `{name}`; see docs/format.md");
-    assert_eq!(format!("{:#034x}", savegame::digest(&value).unwrap()), format!("{digest:#034x}"));
+    assert_eq!(format!("{:#034x}", savegame::digest(value).unwrap()), format!("{digest:#034x}"));
+    let mut loader = loader.game("golden", 1..=2).content(&content);
     for bytes in saves.iter().chain([&today]) {
-        let mut loader = Loader::new().game("golden", 1..=2).content(&content);
-        assert_eq!(savegame::digest(&loader.from_bytes::<T>(bytes).unwrap().0).unwrap(), digest);
+        let loaded = loader.from_bytes::<T>(bytes).unwrap().0;
+        assert_eq!(savegame::digest(&loaded).unwrap(), digest);
         assert_eq!(loader.header_from_bytes(bytes).unwrap().metadata::<String>().unwrap().unwrap(), name);
-        assert_eq!(reader::Save::read(bytes).digest(), digest);
+        examine(loaded, bytes);
     }
     reader::Save::read(&today)
 }
@@ -153,4 +167,77 @@ fn golden_saves_of_every_codec_load() {
     let read = check("columns-uncompressed.sav", columns(), Saver::new().compression(Compression::None), DIGEST);
     let every = (0..=8).map(|codec| (false, codec)).chain([(true, 0), (true, 1)]);
     assert_eq!(read.codecs().collect::<BTreeSet<_>>(), every.collect(), "a codec is never chosen");
+}
+
+/// The byte of a file that holds its format version.
+const FORMAT: usize = 8;
+
+/// Each level of these has eight times the paths of the one inside it.
+#[derive(Save, Load, Clone, Debug, PartialEq)]
+enum Rule<T> {
+    Never,
+    Is(T),
+    Not(Box<T>),
+    Both(T, T),
+    Unless { then: T, except: Option<T> },
+    Any(Vec<T>, Vec<T>),
+}
+
+type Twice<T> = Rule<Rule<T>>;
+
+/// A value of every variant, made of the first two and the last of `inner`.
+fn rules<T: Clone>(inner: &[T]) -> Vec<Rule<T>> {
+    let [a, b, c] = [0, 1, inner.len() - 1].map(|index| move || inner[index].clone());
+    vec![
+        Rule::Is(c()),
+        Rule::Unless { then: b(), except: Some(a()) },
+        Rule::Never,
+        Rule::Not(Box::new(a())),
+        Rule::Both(b(), c()),
+        Rule::Any(vec![a()], vec![b(), a()]),
+    ]
+}
+
+#[test]
+fn golden_saves_with_shared_columns_load() {
+    let many: Vec<Twice<Twice<i16>>> = rules(&rules(&rules(&rules(&[-7, 300, 9]))));
+    // This digest is that of a column for each path, which the page's reader does not lay out.
+    const UNSHARED: u128 = 0x5901a1c8bcddf71b90f928f89ada6cde;
+    let read = check_each("shared.sav", &many, Saver::new(), Loader::new(), UNSHARED, |loaded, bytes| {
+        assert_eq!((&loaded, bytes[FORMAT]), (&many, 2));
+    });
+    assert!(read.text().starts_with("[Is(Any([Is(Any([-7], [300, -7]))], [Unless { then: Unless { then: 300, "));
+
+    // These paths are too many for that, so the digest is that of the stored columns.
+    const DIGEST: u128 = 0x40ab0897c7facaa9c35dd6bda136c1d6;
+    let most = rules(&rules(&rules(&many)));
+    check_each("shared-deep.sav", &most, Saver::new(), Loader::new(), DIGEST, |loaded, bytes| {
+        assert_eq!((&loaded, bytes[FORMAT], reader::Save::read(bytes).digest()), (&most, 2, DIGEST));
+    });
+}
+
+#[derive(Save, Load)]
+struct Room {
+    name: char,
+    #[target]
+    exits: RefCell<Vec<Rc<Room>>>,
+}
+
+#[test]
+fn golden_saves_of_a_strong_cycle_load() {
+    const DIGEST: u128 = 0x587b7222c84aa81ee3baadbee2048ec1;
+    let [hall, cellar] = ['h', 'c'].map(|name| Rc::new(Room { name, exits: RefCell::default() }));
+    hall.exits.replace(vec![Rc::clone(&cellar)]);
+    cellar.exits.replace(vec![Rc::clone(&hall), Rc::clone(&cellar)]);
+    let read = check_each("cycle.sav", &hall, Saver::new(), Loader::new(), DIGEST, |hall, bytes| {
+        assert_eq!((bytes[FORMAT], reader::Save::read(bytes).digest()), (2, DIGEST));
+        let [cellar] = &hall.exits.take()[..] else { panic!("the hall has one exit") };
+        let [up, round] = &cellar.exits.take()[..] else { panic!("the cellar has two exits") };
+        assert_eq!((hall.name, cellar.name), ('h', 'c'));
+        assert!(Rc::ptr_eq(up, &hall) && Rc::ptr_eq(round, cellar));
+    });
+    cellar.exits.take();
+    let objects =
+        "in a cycle #2 = Room { name: 'c', exits: [#1, #2] }, in a cycle #1 = Room { name: 'h', exits: [#2] }";
+    assert_eq!(read.text(), format!("#1 where {objects}"));
 }

@@ -4,6 +4,7 @@ mod codecs;
 mod digests;
 mod frames;
 mod golden;
+mod golden_adapters;
 mod reader;
 mod shapes;
 mod sharing;

@@ -80,7 +80,8 @@ impl Cursor<'_> {
         let (value, count) = (self.value(children[0]), self.row(own) as usize);
         let objects = self.list(count, |this, _| {
             let [table, id, flag] = [1, 2, 3].map(|column| this.row(own + column));
-            format!("{}#{id} = {}", ["", "awaited "][flag as usize], this.value(children[1 + table as usize]))
+            let mark = ["", "awaited ", "in a cycle "][flag as usize];
+            format!("{mark}#{id} = {}", this.value(children[1 + table as usize]))
         });
         format!("{value} where {objects}")
     }
