@@ -135,7 +135,7 @@ pub use references::{Arena, Remap, Targeter};
 #[cfg(feature = "dynamic")]
 pub use savegame_derive::dynamic;
 pub use savegame_derive::{Load, Save};
-pub use sections::{LentSections, Sections, SyncSections};
+pub use sections::{LentSections, Sections, Storing, SyncSections};
 
 /// The iterators of an [`Arena`].
 pub mod arena {

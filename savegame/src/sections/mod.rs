@@ -14,8 +14,8 @@ use std::sync::Arc;
 pub(crate) use codec::Erased;
 use codec::{Codec, Holds};
 pub use lent::LentSections;
-pub use storing::Chosen;
-pub(crate) use storing::{Direct, Stored, Storing, borrowed};
+pub use storing::{Chosen, Storing};
+pub(crate) use storing::{Direct, Stored, borrowed};
 use unclaimed::Unclaimed;
 
 use crate::engine::{Load, Save};

@@ -66,16 +66,45 @@ impl<A, Kind, By> Chosen<A, Kind, By> {
     }
 }
 
-/// An adapter that saves and loads a `T`.
+impl<A, Kind, By> Clone for Chosen<A, Kind, By> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A, Kind, By> Copy for Chosen<A, Kind, By> {}
+
+/// Cannot be named outside this crate, so nothing there can implement [`Storing`].
+pub trait Sealed {}
+
+impl<A, Kind, By> Sealed for Chosen<A, Kind, By> {}
+
+/// What [`adapter!`] gives, if that adapter saves and loads a `T`. You cannot implement it.
+///
+/// Name it to pass an adapter through a function of your own.
+///
+/// ```
+/// use savegame::{As, Result, Sections, Storing, adapter};
+/// use std::net::Ipv4Addr;
+///
+/// fn add_setting<T: 'static>(game: &mut Sections, name: &str, value: T, adapter: impl Storing<T>) -> Result<()> {
+///     game.insert_through(&format!("settings.{name}"), value, adapter)
+/// }
+///
+/// add_setting(&mut Sections::new(), "host", Ipv4Addr::LOCALHOST, adapter!(As<u32>))?;
+/// # Ok::<(), savegame::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "this argument is not an adapter that saves and loads `{T}`",
     note = "write `savegame::adapter!(A)`, where `A` is what `#[save(with = A)]` would take on a field of that type"
 )]
-#[allow(missing_docs)]
-pub trait Storing<T>: 'static {
+pub trait Storing<T>: Sealed + Copy + Send + Sync + 'static {
+    #[doc(hidden)]
     type Kind: 'static;
+    #[doc(hidden)]
     type By: 'static;
     /// There is no field to mark `#[target]`, so a proxy is always walked.
+    #[doc(hidden)]
     type Codec: SaveAs<T, Self::Kind, Self::By> + LoadAs<T, Self::Kind, Marked<Self::By>> + 'static;
 }
 
