@@ -3,8 +3,9 @@
 use std::hint::black_box;
 use std::time::Instant;
 
+use racing::{Work, race, timed};
+
 use crate::Options;
-use crate::race::{Work, race, timed};
 
 const ELEMENTS: u64 = 100_000;
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::race::{Timing, Work, race, timed};
+use racing::{Timing, Work, race, timed};
+
 use crate::table::Table;
 
 const TYPES: usize = 120;

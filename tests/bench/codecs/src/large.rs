@@ -1,10 +1,10 @@
 //! What only large worlds show: pauses, memory and scaling.
 
+use racing::{race, timed};
 use savegame::{Capture, Load, Save, Saver};
 
 use crate::Options;
 use crate::memory::usage;
-use crate::race::{race, timed};
 use crate::table::Table;
 
 pub fn capture<T: Save + Clone>(options: &Options, table: &mut Table, form: &str, world: &T) {

@@ -2,22 +2,23 @@
 
 mod arena;
 mod build_time;
-mod codecs;
 mod data;
+mod entrant;
 mod large;
 mod memory;
-mod race;
+#[cfg(feature = "peers")]
+mod peers;
 mod table;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use codecs::{Bitcode, Savegame};
 use data::factory::World;
 use data::import::{self, Blueprint};
 use data::{generated, variants, voxels};
-use race::{Entrant, race, timed};
+use entrant::Entrant;
+use racing::{Bitcode, Codec, Savegame, race, timed};
 use table::{Enter, Table};
 
 const USAGE: &str = "usage: codecs [OPTION]... [PART]...
@@ -79,7 +80,7 @@ impl Options {
     }
 }
 
-fn enter<'a, C: codecs::Codec<T> + 'a, T: PartialEq + Clone>(name: &'static str, value: &'a T) -> Enter<'a> {
+fn enter<'a, C: Codec<T> + 'a, T: PartialEq + Clone>(name: &'static str, value: &'a T) -> Enter<'a> {
     (name, Box::new(move || Entrant::new::<C, T>(value)))
 }
 
@@ -91,13 +92,13 @@ macro_rules! every_codec {
             enter::<Savegame<0>, _>(OURS, $value),
             $($ours,)*
             #[cfg(feature = "peers")]
-            enter::<codecs::peers::Savefile, _>("savefile", $value),
+            enter::<peers::Savefile, _>("savefile", $value),
             #[cfg(feature = "peers")]
-            enter::<codecs::peers::Revision, _>("revision", $value),
+            enter::<peers::Revision, _>("revision", $value),
             #[cfg(feature = "peers")]
-            enter::<codecs::peers::Rkyv, _>("rkyv", $value),
+            enter::<peers::Rkyv, _>("rkyv", $value),
             #[cfg(feature = "peers")]
-            enter::<codecs::peers::Postcard, _>("postcard", $value),
+            enter::<peers::Postcard, _>("postcard", $value),
         ]
     };
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use racing::{Work, race};
+
 use crate::Options;
-use crate::race::{Entrant, JOBS, Work, race};
+use crate::entrant::{Entrant, JOBS};
 
 pub type Enter<'a> = (&'static str, Box<dyn FnOnce() -> Entrant<'a> + 'a>);
 
