@@ -52,6 +52,7 @@
 //! | `session`, `ggrs-0_13` | The module `session`: world reset and rollback |
 //! | `bevy-0_20`, `hecs-0_11` | The modules `bevy_0_20` and `hecs_0_11`: saving an ECS world |
 //! | `glam-0_33`, `glam-0_34`, `indexmap`, `smallvec`, `arrayvec-0_7`, `uuid`, `enum-map` | `Save` and `Load` for those crates' types |
+//! | `bevy_asset-0_20`, `bevy_color-0_20`, `bevy_curve-0_20`, `bevy_math-0_20`, `bevy_shape-0_20`, `bevy_time-0_20` | The same for those crates of Bevy |
 //! | `bitflags` | The adapter `Bits`, for that crate's flags |
 //! | `cli` | The `savegame` command, which inspects and compares saves |
 

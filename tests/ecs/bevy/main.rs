@@ -1,6 +1,7 @@
 //! Saving and loading Bevy worlds.
 
 mod changes;
+mod fields;
 mod hierarchy;
 mod plugin;
 mod resources;

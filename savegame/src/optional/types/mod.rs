@@ -2,6 +2,7 @@
 
 #[cfg(feature = "arrayvec-0_7")]
 mod arrayvec;
+mod bevy;
 #[cfg(feature = "bitflags")]
 pub(crate) mod bitflags;
 #[cfg(feature = "enum-map")]
