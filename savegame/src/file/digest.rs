@@ -22,8 +22,7 @@ pub(crate) struct Digester {
 
 /// Sharing columns must not change a digest. So it is that of a column for each path, unless those are over the limits.
 fn expansion(plan: &SavePlan, limits: Limits) -> Option<Outline> {
-    let schema = &plan.layout.schema;
-    schema.has_shared_shapes().then(|| Outline::new(schema.unshared(), None, limits).ok())?
+    plan.has_shared_shapes.then(|| Outline::new(plan.layout.schema.unshared(), None, limits).ok())?
 }
 
 impl Digester {
@@ -34,7 +33,7 @@ impl Digester {
         gather: &mut dyn FnMut(&mut dyn BlockSink) -> Result<()>,
     ) -> Result<u128> {
         let mut this = Self::default();
-        if !plan.layout.schema.has_shared_shapes() {
+        if !plan.has_shared_shapes {
             this.hasher.begin(plan);
             return gather(&mut this.hasher).map(|()| this.hasher.finish());
         }

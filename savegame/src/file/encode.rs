@@ -95,9 +95,9 @@ impl Encoder {
     ) -> Result<FileSink<'a>> {
         self.tracker.start(total);
         let frame = &mut self.own.frame;
-        let format = if plan.layout.schema.has_shared_shapes() { SECOND_FORMAT } else { FIRST_FORMAT };
+        let format = if plan.has_shared_shapes { SECOND_FORMAT } else { FIRST_FORMAT };
         let mut chain = self.header.encode(format, limits, &mut frame.content, &mut self.start)?;
-        let mut output = Destination { output, held: plan.layout.has_objects_that_own_others().then(Vec::new) };
+        let mut output = Destination { output, held: plan.has_objects_that_own_others.then(Vec::new) };
         output.write(&self.start)?;
         frame.content.clone_from(&plan.schema_bytes);
         let compression =

@@ -24,6 +24,8 @@ impl Outline {
     pub(crate) fn new(schema: Schema, content: Option<StoredContent>, limits: Limits) -> Result<Self> {
         let (schema_bytes, layout) = (schema.encode(), Layout::new(schema, &limits)?);
         let plan = SavePlan {
+            has_shared_shapes: layout.schema.has_shared_shapes(),
+            has_objects_that_own_others: layout.has_objects_that_own_others(),
             layout,
             schema_bytes,
             compressed_schema: Default::default(),

@@ -18,6 +18,8 @@ pub(crate) struct SavePlan {
     pub(crate) root: Handle,
     /// The handle of each table's shared objects.
     pub(crate) tables: Vec<Handle>,
+    pub(crate) has_shared_shapes: bool,
+    pub(crate) has_objects_that_own_others: bool,
 }
 
 impl SavePlan {
@@ -39,6 +41,8 @@ impl SavePlan {
         let tables = layout.tables().iter().map(|&place| handles[place as usize]).collect();
         Ok(Self {
             root: handles[layout.value() as usize],
+            has_shared_shapes: layout.schema.has_shared_shapes(),
+            has_objects_that_own_others: layout.has_objects_that_own_others(),
             layout,
             schema_bytes,
             compressed_schema: OnceLock::new(),
