@@ -3,6 +3,7 @@
 pub(crate) mod batch;
 mod dropping;
 pub(crate) mod graph;
+mod hasher;
 mod keys;
 mod lookahead;
 mod node;
@@ -17,6 +18,7 @@ pub(crate) mod walk;
 mod writer;
 
 pub use batch::{LoadBatching, SaveBatching, Unbatched};
+pub(crate) use hasher::{AddressMap, FixedHasher};
 pub(crate) use node::{Node, Role};
 pub use reader::Reader;
 pub(crate) use reader::{character, check_target};

@@ -1,11 +1,11 @@
 //! Finding and remapping the references inside a value.
 
 use std::any::{Any, TypeId};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::marker::PhantomData;
 
-use super::Load;
 use super::graph::LoadedObject;
+use super::{AddressMap, Load};
 
 /// Whether a type holds references, which decides whether a field of it needs `#[target]`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +46,7 @@ enum Job<'a> {
     /// Removing the arena elements that are staged.
     Sweep(&'a mut Sweep),
     /// Pointing whatever has a placeholder's or a stand-in's address at this strong pointer's object.
-    Restore(&'a HashMap<usize, &'a dyn Any>),
+    Restore(&'a AddressMap<&'a dyn Any>),
     /// Dropping the entries whose keys have a `Weak` to one of these addresses.
     DropKeys(&'a HashSet<usize>),
 }
@@ -104,7 +104,7 @@ impl<'a> Walker<'a> {
         Self::new(Job::Sweep(sweep))
     }
 
-    pub(crate) fn restoring(targets: &'a HashMap<usize, &'a dyn Any>) -> Self {
+    pub(crate) fn restoring(targets: &'a AddressMap<&'a dyn Any>) -> Self {
         Self::new(Job::Restore(targets))
     }
 

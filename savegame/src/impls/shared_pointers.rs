@@ -29,6 +29,14 @@ pub trait LoadShared<Strong, Weak> {
     fn dead() -> Result<Weak>;
 }
 
+/// A new `Rc` or `Arc`, which has no other owner yet.
+pub(crate) trait Unshared: Sized {
+    type Weak;
+
+    /// Moves the value to a new allocation, and leaves the old one to a dead `Weak`.
+    fn leave_placeholder(self) -> (Self, Self::Weak);
+}
+
 fn table<Pointer: 'static>(loader: &'static (dyn Any + Sync)) -> Table {
     Table { identity: TypeId::of::<Pointer>(), loader }
 }
@@ -246,6 +254,15 @@ macro_rules! pointers {
         load!($module, $Strong, [T: Pointee + ?Sized + 'static] T, T::__Loader);
         load!($module, $Strong, [T: Load] [T], ByValue);
 
+        impl<T> Unshared for $Strong<T> {
+            type Weak = $module::Weak<T>;
+
+            fn leave_placeholder(self) -> (Self, Self::Weak) {
+                let weak = Self::downgrade(&self);
+                (Self::new(Self::into_inner(self).expect("it has no other owner yet")), weak)
+            }
+        }
+
         impl<T: Load> LoadShared<$Strong<T>, $module::Weak<T>> for ByValue {
             const SIZE: usize = size_of::<T>();
 
@@ -256,11 +273,10 @@ macro_rules! pointers {
                         true => <T::__Batching>::load_boxed(reader, at)?.into(),
                         false => build(reader)?,
                     };
-                    // Moving the value out leaves its old allocation to a dead `Weak`.
-                    let move_out = |object| $Strong::new($Strong::into_inner(object).expect("it has no other owner yet"));
                     for placeholder in placeholders {
-                        *placeholder = Some(($Strong::as_ptr(&object).addr(), Box::new($Strong::downgrade(&object))));
-                        object = move_out(object);
+                        let weak;
+                        (object, weak) = object.leave_placeholder();
+                        *placeholder = Some((weak.as_ptr().addr(), Box::new(weak)));
                     }
                     Ok(object)
                 })

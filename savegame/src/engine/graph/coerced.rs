@@ -1,8 +1,6 @@
 //! Refusing an object that is held both as a trait object and as another type, since it would load as two.
 
-use std::collections::BTreeMap;
-
-use super::saving::Node;
+use super::saving::{FoundObjects, Node};
 use crate::engine::Writer;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -10,24 +8,20 @@ impl Writer<'_> {
     /// Each type of pointer has its own table, and every node keeps its object alive. So two nodes with one address
     /// are one object.
     pub(super) fn check_coerced(&self) -> Result<()> {
-        if self.plan.tables.len() < 2 {
+        let FoundObjects { nodes, is_owned, has_trait_objects, indices, .. } = &self.objects;
+        if !has_trait_objects || indices.len() < 2 {
             return Ok(());
         }
-        let nodes = &self.objects.nodes;
-        let is_trait_object = |node: &&Node| node.pointer.as_ref().is_some_and(|pointer| pointer.is_trait_object());
-        let mut trait_objects = BTreeMap::<usize, Vec<&Node>>::new();
-        for node in nodes.iter().filter(is_trait_object) {
-            trait_objects.entry(node.address.1).or_default().push(node);
+        let mut by_address: Vec<_> = nodes.iter().map(|node| node.address.1).zip(0..).collect();
+        by_address.sort_unstable();
+        let objects = by_address.chunk_by(|a, b| a.0 == b.0).filter(|object| object.len() > 1);
+        let pairs = objects.flat_map(|object| object.iter().flat_map(move |a| object.iter().map(|b| (a.1, b.1))));
+        let is_trait_object = |index: usize| nodes[index].pointer.as_ref().is_some_and(|it| it.is_trait_object());
+        // An object that only `Weak`s lead to is not saved at all.
+        match pairs.filter(|&(a, b)| a != b && is_trait_object(b) && (is_owned[a] || is_owned[b])).min() {
+            Some((index, other)) => Err(self.in_table(held_twice(&nodes[index], &nodes[other]), index)),
+            None => Ok(()),
         }
-        for (index, node) in nodes.iter().enumerate() {
-            let mut others = trait_objects.get(&node.address.1).into_iter().flatten();
-            // An object that only `Weak`s lead to is not saved at all.
-            if let Some(other) = others.find(|other| other.address != node.address && (other.is_owned || node.is_owned))
-            {
-                return Err(self.in_table(held_twice(node, other), index));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -6,13 +6,14 @@
 //! With a strong cycle the dry run builds every object, and those copies stay as stand-ins.
 
 use std::any::Any;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::mem::{replace, take};
 
 use super::dead_keys::{DeadWeak, OpenKey, key_compares};
+use super::positions::Positions;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::column::Chunk;
-use crate::engine::{Reader, Walker};
+use crate::engine::{AddressMap, Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::entries::PointerEntry;
 use crate::schema::{Awaited, Difference, GraphColumns, Handle, Table};
@@ -67,7 +68,7 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct BuiltObjects {
     entries: Vec<Entry>,
-    positions: Option<HashMap<u32, usize>>,
+    positions: Positions,
     /// The position of the object being built, or none while the value is.
     building: Option<u32>,
     weaks: Vec<LoadedWeak>,
@@ -136,7 +137,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn take_pointer(&mut self, at: Handle, is_strong: bool) -> Result<Target<'_>> {
         let PointerEntry { ids: column, table } = self.entry(at);
         let id = self.take_u32(column)?;
-        let Some(&position) = self.objects.positions.as_ref().and_then(|positions| positions.get(&id)) else {
+        let Some(position) = self.objects.positions.get(id) else {
             if id != 0 {
                 self.context.note_dangling(self.plan.layout.owner(column));
             }
@@ -228,10 +229,14 @@ impl<'a> Reader<'a> {
     }
 
     fn read_directory(&mut self) -> Result<()> {
-        let mut positions = HashMap::new();
-        for position in 0..self.take_len::<Bookkeeping>(GraphColumns::COUNT)? {
+        let count = self.take_len::<Bookkeeping>(GraphColumns::COUNT)?;
+        // Each object takes nine bytes of the directory.
+        let room = self.capacity(count.saturating_mul(9)) / 9;
+        let mut positions = Positions::with_room(room);
+        self.objects.entries = self.vec_for(room);
+        for position in 0..count as u32 {
             let (table, id) = (self.take_u32(GraphColumns::TABLES)? as usize, self.take_u32(GraphColumns::IDS)?);
-            if table >= self.plan.tables.len() || id == 0 || positions.insert(id, position).is_some() {
+            if table >= self.plan.tables.len() || id == 0 || !positions.insert(id, position) {
                 return Err(Error::damaged("a shared object has no table, or no id of its own"));
             }
             let awaited = Awaited::from_row(self.take::<1>(GraphColumns::AWAITED)?[0].into())?;
@@ -243,7 +248,7 @@ impl<'a> Reader<'a> {
                 Entry { table, id, awaited, object, stand_in, placeholder, has_removed_content: false, dead, died_at };
             self.objects.entries.push(entry);
         }
-        self.objects.positions = Some(positions);
+        self.objects.positions = positions;
         Ok(())
     }
 
@@ -335,7 +340,9 @@ impl<'a> Reader<'a> {
         let earlier = self.objects.earlier_stand_ins.iter().filter_map(|(position, stand_in)| {
             Some((stand_in.address(), entries[*position].object.as_deref()? as &dyn Any))
         });
-        let targets = pairs.chain(earlier).collect();
+        let mut targets = AddressMap::default();
+        targets.reserve(entries.iter().filter(|entry| entry.is_awaited()).count());
+        targets.extend(pairs.chain(earlier));
         let mut walker = Walker::restoring(&targets);
         for entry in &*entries {
             entry.object.iter().for_each(|object| object.walk(&mut walker));

@@ -3,9 +3,11 @@
 
 mod coerced;
 mod dead_keys;
+mod gathered;
 mod loading;
 mod object;
 mod order;
+mod positions;
 mod saving;
 mod stand_ins;
 mod trial;

@@ -1,32 +1,31 @@
 //! Numbering shared objects as they are met, and storing them after the value.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::mem::{replace, take};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::gathered::GatheredRows;
 use super::object::{Access, Address, SavedObject};
 use super::order::{always_there, needs_first};
 use super::trial::Trial;
 use super::{Bookkeeping, WeakBookkeeping};
 use crate::column::Chunk;
 use crate::context::Numbering;
-use crate::engine::{Refs, Writer};
+use crate::engine::{AddressMap, Refs, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::entries::PointerEntry;
 use crate::schema::{Awaited, GraphColumns, Handle, components};
 
 pub(super) struct Node {
     pub(super) address: Address,
-    size: usize,
     /// Away while the object is being saved.
     pub(super) pointer: Option<Box<dyn SavedObject>>,
     pub(super) numbered: Numbered,
     /// Its group, while it may still swap ids with a twin.
-    pub(super) group: Option<usize>,
-    pub(super) is_owned: bool,
+    pub(super) group: Option<u32>,
     edges: Range<usize>,
-    pieces: Range<usize>,
+    rows: Range<usize>,
 }
 
 /// When an object got the id that it has.
@@ -35,32 +34,35 @@ pub(super) struct Numbered {
     /// How many pointers had been met.
     pub(super) at: usize,
     /// The group of twins that it has left.
-    pub(super) from_group: Option<usize>,
+    pub(super) from_group: Option<u32>,
 }
 
 pub(super) struct Edge {
-    pub(super) to: usize,
+    to: u32,
     /// The pointer's own column.
     column: u32,
     is_strong: bool,
     is_in_cell: bool,
 }
 
-/// One object's rows in one column.
-struct Piece {
-    column: usize,
-    values: Range<usize>,
-    text: Range<usize>,
+impl Edge {
+    pub(super) fn to(&self) -> usize {
+        self.to as usize
+    }
 }
 
 /// The shared objects that a save has met. An object's id is its index plus one, after any reserved.
 #[derive(Default)]
 pub(crate) struct FoundObjects {
-    pub(super) indices: Option<HashMap<Address, usize>>,
+    /// For each table, the index of the object at each address.
+    pub(super) indices: Vec<AddressMap<usize>>,
     /// How many objects were written as bare rows, before these.
     reserved: usize,
     pub(super) nodes: Vec<Node>,
+    /// For each node, whether a strong pointer leads to it. Meeting a pointer then need not fetch the node.
+    pub(super) is_owned: Vec<bool>,
     owned: Vec<usize>,
+    pub(super) has_trait_objects: bool,
     pub(super) edges: Vec<Edge>,
     pub(super) access: Access,
     pub(in crate::engine) trial: Trial,
@@ -71,6 +73,7 @@ pub(crate) struct FoundObjects {
 }
 
 impl FoundObjects {
+    #[inline]
     pub(super) fn id(&self, index: usize) -> Result<u32> {
         u32::try_from(self.reserved + index + 1)
             .map_err(|_| Error::new(ErrorKind::LimitExceeded, "there are more than 2^32 - 1 shared objects"))
@@ -84,27 +87,24 @@ impl FoundObjects {
         is_strong: bool,
         pin: &dyn Fn() -> Box<dyn SavedObject>,
     ) -> usize {
-        let known = *self.indices.get_or_insert_default().entry(address).or_insert(self.nodes.len());
+        let table = address.0 as usize;
+        if table >= self.indices.len() {
+            self.indices.resize_with(table + 1, AddressMap::default);
+        }
+        let known = *self.indices[table].entry(address.1).or_insert(self.nodes.len());
         if known == self.nodes.len() {
             let (pointer, numbered) = (pin(), Numbered { at: self.edges.len(), from_group: None });
-            let (size, pointer) = (pointer.size(), Some(pointer));
-            self.nodes.push(Node {
-                address,
-                size,
-                pointer,
-                numbered,
-                group: None,
-                is_owned: false,
-                edges: 0..0,
-                pieces: 0..0,
-            });
+            self.has_trait_objects |= pointer.is_trait_object();
+            self.nodes.push(Node { address, pointer: Some(pointer), numbered, group: None, edges: 0..0, rows: 0..0 });
+            self.is_owned.push(false);
             self.trial.forget(address);
         }
-        let index = self.settle(known);
-        if is_strong && !replace(&mut self.nodes[index].is_owned, true) {
+        let index = if self.twins.is_empty() { known } else { self.settle(known) };
+        if is_strong && !replace(&mut self.is_owned[index], true) {
             self.owned.push(index);
         }
-        self.edges.push(Edge { to: index, column, is_strong, is_in_cell: self.access == Access::InCell });
+        // An index that does not fit has no id either, which fails the save.
+        self.edges.push(Edge { to: index as u32, column, is_strong, is_in_cell: self.access == Access::InCell });
         index
     }
 }
@@ -176,6 +176,11 @@ impl Writer<'_> {
         self.plan.layout.reach(self.plan.layout.tables()[table as usize])
     }
 
+    fn table_chunks(&mut self, table: u32) -> &mut [Chunk] {
+        let Range { start, end } = self.table_columns(table);
+        &mut self.chunks[start as usize..end as usize]
+    }
+
     pub(super) fn in_table(&self, error: Error, index: usize) -> Error {
         let position = 1 + self.objects.nodes[index].address.0 as usize;
         error.under(self.plan.layout.step(0, position, &format!("[{}]", index + 1)))
@@ -184,17 +189,17 @@ impl Writer<'_> {
     /// Stores every object that the value owns. Returns the most that any is awaited.
     pub(in crate::engine) fn put_objects(&mut self) -> Result<Awaited> {
         let memory = self.budget.memory;
-        let (gathered, pieces) = self.gather_objects()?;
+        let gathered = self.gather_objects()?;
         self.check_coerced()?;
         let order = self.order_objects()?;
-        let FoundObjects { reserved, nodes, edges, .. } = take(&mut self.objects);
+        let FoundObjects { reserved, nodes, is_owned, edges, .. } = take(&mut self.objects);
         let (mut is_built, mut awaited) = (vec![false; nodes.len()], vec![Awaited::No; nodes.len()]);
         for &index in &order {
             for edge in
-                edges[nodes[index].edges.clone()].iter().filter(|edge| !is_built[edge.to] && nodes[edge.to].is_owned)
+                edges[nodes[index].edges.clone()].iter().filter(|edge| !is_built[edge.to()] && is_owned[edge.to()])
             {
-                awaited[edge.to] =
-                    awaited[edge.to].max(if edge.is_strong { Awaited::Strongly } else { Awaited::Weakly });
+                awaited[edge.to()] =
+                    awaited[edge.to()].max(if edge.is_strong { Awaited::Strongly } else { Awaited::Weakly });
             }
             is_built[index] = true;
         }
@@ -207,27 +212,22 @@ impl Writer<'_> {
         let mut placeholder_sizes = vec![None; self.plan.tables.len()];
         for index in order {
             let node = &nodes[index];
-            let placeholder = *placeholder_sizes[node.address.0 as usize].get_or_insert(node.size);
-            self.budget.spend((node.size as u64).saturating_mul(1 + stand_ins))?;
+            let size = node.pointer.as_ref().map_or(0, |pointer| pointer.size());
+            let placeholder = *placeholder_sizes[node.address.0 as usize].get_or_insert(size);
+            self.budget.spend((size as u64).saturating_mul(1 + stand_ins))?;
             self.budget.spend(if awaited[index] == Awaited::No { 0 } else { placeholder as u64 })?;
             self.put(GraphColumns::TABLES, node.address.0.to_le_bytes());
             self.put(GraphColumns::IDS, ((reserved + index + 1) as u32).to_le_bytes());
             self.put(GraphColumns::AWAITED, [awaited[index] as u8]);
-            let mut bytes = 0;
-            for Piece { column, values, text } in &pieces[node.pieces.clone()] {
-                self.chunks[*column].values.extend_from_slice(&gathered[*column].values[values.clone()]);
-                self.chunks[*column].text.extend_from_slice(&gathered[*column].text[text.clone()]);
-                bytes += values.len() + text.len();
-            }
+            let bytes = gathered.put(node.rows.clone(), self.table_chunks(node.address.0));
             self.advance_over(bytes)?;
         }
         Ok(most)
     }
 
     /// Saves each object once, in the order met, and takes the rows back out to be reordered.
-    fn gather_objects(&mut self) -> Result<(Vec<Chunk>, Vec<Piece>)> {
-        let (mut pieces, mut next, mut twins) = (Vec::new(), 0, VecDeque::new());
-        let mut ends = vec![(0, 0); self.chunks.len()];
+    fn gather_objects(&mut self) -> Result<GatheredRows> {
+        let (mut gathered, mut next, mut twins) = (GatheredRows::default(), 0, VecDeque::new());
         self.is_taking_back = true;
         loop {
             // Twins go last, since any other object may tell them apart.
@@ -240,32 +240,25 @@ impl Writer<'_> {
             let other = self.objects.owned.get(next).copied().inspect(|_| next += 1);
             let Some(index) = other.or_else(|| twins.pop_front()) else { break };
             self.objects.fix(index);
-            let (first_edge, first_piece) = (self.objects.edges.len(), pieces.len());
+            let first_edge = self.objects.edges.len();
             let node = &mut self.objects.nodes[index];
             let (table, pointer) = (node.address.0, node.pointer.take().expect("each object is saved once"));
             pointer.save(self, self.plan.tables[table as usize]).map_err(|error| self.in_table(error, index))?;
-            for column in self.table_columns(table).map(|column| column as usize) {
-                let end = (self.chunks[column].values.len(), self.chunks[column].text.len());
-                let start = replace(&mut ends[column], end);
-                pieces.extend((start != end).then_some(Piece { column, values: start.0..end.0, text: start.1..end.1 }));
-            }
-            let edges = first_edge..self.objects.edges.len();
+            let (rows, edges) = (gathered.take(self.table_chunks(table)), first_edge..self.objects.edges.len());
             let node = &mut self.objects.nodes[index];
-            (node.pointer, node.edges, node.pieces) = (Some(pointer), edges, first_piece..pieces.len());
+            (node.pointer, node.edges, node.rows) = (Some(pointer), edges, rows);
         }
         self.is_taking_back = false;
-        let columns = self.chunks.iter_mut().zip(ends);
-        let gathered = columns.map(|(chunk, end)| if end == (0, 0) { Chunk::default() } else { take(chunk) });
-        Ok((gathered.collect(), pieces))
+        Ok(gathered)
     }
 
     fn order_objects(&self) -> Result<Vec<usize>> {
-        let FoundObjects { nodes, edges, owned, .. } = &self.objects;
+        let FoundObjects { nodes, is_owned, edges, owned, .. } = &self.objects;
         let needs = |index: usize| {
             let edges = edges[nodes[index].edges.clone()].iter();
-            edges.filter(|edge| (edge.is_strong || !edge.is_in_cell) && nodes[edge.to].is_owned)
+            edges.filter(|edge| (edge.is_strong || !edge.is_in_cell) && is_owned[edge.to()])
         };
-        let targets = |index| needs(index).map(|edge| edge.to);
+        let targets = |index| needs(index).map(Edge::to);
         let (order, on_cycle) = needs_first(nodes.len(), owned.iter().copied(), targets);
         if on_cycle.is_none() {
             return Ok(order);
@@ -273,10 +266,10 @@ impl Writer<'_> {
         let (cycles, layout) = (&components(nodes.len(), targets), &self.plan.layout);
         let is_always_there = &always_there(layout);
         let can_wait = move |from: usize, edge: &Edge| {
-            let is_on_cycle = cycles[from].is_some() && cycles[from] == cycles[edge.to];
+            let is_on_cycle = cycles[from].is_some() && cycles[from] == cycles[edge.to()];
             edge.is_in_cell && is_on_cycle && !is_always_there[layout.owner(edge.column) as usize]
         };
-        let targets = |index| needs(index).filter(move |edge| !can_wait(index, edge)).map(|edge| edge.to);
+        let targets = |index| needs(index).filter(move |edge| !can_wait(index, edge)).map(Edge::to);
         // Starting from the first order leaves few pointers to stand-ins.
         let (order, on_cycle) = needs_first(nodes.len(), order.into_iter(), targets);
         let Some(index) = on_cycle else { return Ok(order) };

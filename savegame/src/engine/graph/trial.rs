@@ -61,6 +61,9 @@ impl Trial {
 
     /// Forgets the sort keys that mention this object, whose id has changed.
     pub(super) fn forget(&mut self, object: Address) {
+        if self.holders.is_empty() {
+            return;
+        }
         let mut stale = self.holders.remove(&object).unwrap_or_default();
         while let Some(holder) = stale.pop() {
             self.known.entry(holder).and_modify(|(keys, _)| keys.fill(None));

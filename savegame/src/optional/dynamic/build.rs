@@ -11,6 +11,7 @@ use std::sync::{self, Arc, Mutex, RwLock};
 
 use crate::engine::{Load, OnStack, Reader};
 use crate::error::Result;
+use crate::impls::shared_pointers::Unshared;
 use crate::schema::Handle;
 
 /// Any of std's owning pointers, or a `Weak`.
@@ -103,13 +104,13 @@ fn load<T: Load>(reader: &mut Reader<'_>, at: Handle, take: &mut dyn FnMut(T)) -
 }
 
 fn own<Object>(value: Object, owner: Owner, placeholders: usize, take: &mut dyn FnMut(Pointer<Object>)) {
-    // Moving the value out leaves its old allocation to a dead `Weak`.
     macro_rules! shared {
         ($Strong:ident, $Weak:ident) => {{
             let mut object = $Strong::new(value);
             for _ in 0..placeholders {
-                take(Pointer::$Weak($Strong::downgrade(&object)));
-                object = $Strong::new($Strong::into_inner(object).expect("it has no other owner yet"));
+                let weak;
+                (object, weak) = object.leave_placeholder();
+                take(Pointer::$Weak(weak));
             }
             take(Pointer::$Strong(object));
         }};
