@@ -141,7 +141,9 @@ fn a_hash_map_that_a_step_has_changed_merges_alike_in_every_load() {
 
     let old = Old { stock: (10..20u8).map(|key| (key, vec![key])).collect::<HashMap<_, _>>() };
     let (chest, _) = reload_both_ways::<Chest>(&old);
-    assert_eq!((chest.stock[&Tens(1)].len(), &chest), (9, &reload(&old)));
+    assert_eq!(chest, reload(&old));
+    // Nor does the order change with the compiler.
+    assert_eq!(chest.stock[&Tens(1)], [10, 16, 14, 19, 17, 18, 13, 11, 12]);
 }
 
 #[test]

@@ -5,6 +5,8 @@ mod collections;
 mod flags_and_enum_maps;
 mod glam;
 mod golden;
+mod hash_order;
+mod ordered_maps;
 mod other_crates;
 mod primitives;
 mod references;

@@ -78,7 +78,7 @@ impl Merging<'_> {
             1 => {
                 quote!({ let __entries = #entries; __savegame::merge_entries::<#new>(__entries, __reader, #owner, #name, #merge)? })
             }
-            _ => quote!({ #next = #entries; __savegame::empty_map::<#new>() }),
+            _ => quote!({ #next = #entries; <#new as __savegame::Default>::default() }),
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::derived::{explain, in_field};
-use super::maps::{self, Entries, Table};
+use super::maps::{self, Entries, Filling, Table};
 use super::store_as::Same;
 use super::upgrade::{Allows, Each, First, Second, Upgrade};
 use crate::context::MergeSite;
@@ -20,9 +20,7 @@ pub type EntryList<M> = Vec<(<M as Entries>::Key, <M as Entries>::Value)>;
     message = "`merge` goes on a map, and `{Self}` is not one",
     note = "a set needs no `merge`; for a map inside another container, put it on a `#[save(transparent)]` struct around the map"
 )]
-pub trait Mergeable: Entries + Sized {
-    /// An empty map with room for `capacity` entries.
-    fn empty(capacity: usize) -> Self;
+pub trait Mergeable: Table {
     /// Adds an entry. If the key is there already, it returns that entry's value and the new one.
     fn add_new(&mut self, key: Self::Key, value: Self::Value) -> Option<(&mut Self::Value, Self::Value)>;
 }
@@ -50,18 +48,18 @@ impl<K: Load, V: Load> EntryAdapter<K, V, Same> for Same {
 }
 
 /// `add` returns whether the key is new, and has merged the entry if not.
-fn load_into<K, V, A: EntryAdapter<K, V, Kind>, Kind, C>(
+fn load_into<K, V, A: EntryAdapter<K, V, Kind>, Kind, C, Whole>(
     reader: &mut Reader<'_>,
     at: Handle,
-    new: impl FnOnce(usize) -> C,
+    collection: (impl FnOnce(&Reader<'_>, u32, usize) -> C, impl FnOnce(C) -> Whole),
     add: impl FnMut(&mut C, K, V) -> Result<bool>,
-) -> Result<C> {
+) -> Result<Whole> {
     let MapEntry { lengths, key, value } = reader.entry(at);
     let parts = (
         |reader: &mut Reader<'_>| in_field(A::key(reader, key), "key"),
         |reader: &mut Reader<'_>| A::value(reader, value),
     );
-    maps::load_into(reader, lengths, parts, new, add, |reader| {
+    maps::load_into(reader, lengths, parts, collection, add, |reader| {
         reader.context.history.note_merged(MergeSite::Stored(reader.plan.layout.owner(lengths)), 1);
         Ok(())
     })
@@ -81,7 +79,9 @@ pub fn load_merging<M: Mergeable, A: EntryAdapter<M::Key, M::Value, Kind>, Kind>
     at: Handle,
     mut merge: impl FnMut(&mut M::Value, M::Value) -> Result<()>,
 ) -> Result<M> {
-    load_into::<_, _, A, _, _>(reader, at, M::empty, |map, key, value| add(map, (key, value), &mut merge))
+    load_into::<_, _, A, _, _, _>(reader, at, (Filling::new, Filling::finish), |map, key, value| {
+        map.add(key, value, |map, key, value| add(map, (key, value), &mut merge))
+    })
 }
 
 /// Loads an older map's entries into a list, and returns an empty map.
@@ -90,16 +90,12 @@ pub fn load_entries<M: Mergeable, A: EntryAdapter<M::Key, M::Value, Kind>, Kind>
     at: Handle,
     list: &mut EntryList<M>,
 ) -> Result<M> {
-    *list = load_into::<_, _, A, _, _>(reader, at, Vec::with_capacity, |list, key, value| {
+    let new = |_: &Reader<'_>, _, capacity| Vec::with_capacity(capacity);
+    *list = load_into::<_, _, A, _, _, _>(reader, at, (new, |list| list), |list, key, value| {
         list.push((key, value));
         Ok(true)
     })?;
-    Ok(empty_map())
-}
-
-/// What stands for a map whose entries are in a list.
-pub fn empty_map<M: Mergeable>() -> M {
-    M::empty(0)
+    Ok(M::with_room(0))
 }
 
 /// Converts the entries of an old map, and those in its list, for the attribute `origin`.
@@ -138,7 +134,7 @@ pub fn merge_entries<M: Mergeable>(
     reader.budget.spend_on::<(M::Key, M::Value)>(list.len())?;
     reader.budget.spend_on_nodes::<(M::Key, M::Value)>(list.len())?;
     let map = reader.with_stack_for::<(M::Key, M::Value), _>(|reader| {
-        let mut map = M::empty(list.len());
+        let mut map = M::with_room(list.len());
         for entry in list {
             let is_new = add(&mut map, entry, &mut merge).map_err(|error| error.under("[]"))?;
             reader.context.history.merged_in_conversion += u64::from(!is_new);

@@ -82,10 +82,10 @@ impl KeyTypes {
 }
 
 impl<'w> Writer<'w> {
-    /// Fails if two of these entries' keys would load as one. `lengths` is their map's own column.
+    /// Fails if two of these `len` keys would load as one. `lengths` is their map's own column.
     pub(crate) fn check_distinct(
         &mut self,
-        entries: &mut dyn ExactSizeIterator<Item = usize>,
+        len: usize,
         lengths: u32,
         sameness: Sameness,
         key: SavePart<'_, 'w>,
@@ -94,9 +94,8 @@ impl<'w> Writer<'w> {
         if self.objects.trial.depth.is_some() {
             return Ok(());
         }
-        let keys =
-            self.comparing(sameness, |writer| writer.sort_keys(entries, writer.entry_columns(lengths, 0), key))?;
-        match keys.ties(&self.objects.trial.ropes).is_empty() {
+        let keys = self.comparing(sameness, |writer| writer.sort_keys(len, writer.entry_place(lengths, 0), key))?;
+        match keys.ties.is_empty() {
             true => Ok(()),
             false => Err(Error::new(
                 ErrorKind::Unsavable,

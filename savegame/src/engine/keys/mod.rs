@@ -4,7 +4,9 @@
 //! a key and takes its rows back out.
 
 mod distinct;
+mod fixed_size;
 mod order;
+mod radix;
 mod rope;
 mod sort_key;
 

@@ -50,7 +50,8 @@ stored_as!(Disabled as (), |_| (), |()| Self);
 map_and_set!(
     HashMap, HashSet, S;
     keys: [Hash + Eq], unordered: true,
-    new: |capacity| Self::with_capacity_and_hasher(capacity, S::default()), drain: |table| table.drain()
+    new: |capacity| Self::with_capacity_and_hasher(capacity, S::default()), drain: |table| table.drain(),
+    order: crate::impls::maps::by_fixed_hash
 );
 
 /// Stores a wrapper as what it wraps, which holds entities.

@@ -168,6 +168,7 @@ impl<K: Save, V: Save, const N: usize> Save for FixedMap<K, V, N> {
             writer,
             lengths,
             K::__saved,
+            |_| {},
             |key, writer| key.__save(writer, keys),
             |value, writer| value.__save(writer, values),
         )
