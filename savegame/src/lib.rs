@@ -51,6 +51,7 @@
 //! | `objects` | The module `objects`: references that survive unloading |
 //! | `session`, `ggrs-0_13` | The module `session`: world reset and rollback |
 //! | `bevy-0_20`, `hecs-0_11` | The modules `bevy_0_20` and `hecs_0_11`: saving an ECS world |
+//! | `bevy_state-0_20`, `bevy_reflect-0_20` | Bevy's states, and components that have only `Reflect` |
 //! | `glam-0_33`, `glam-0_34`, `indexmap`, `smallvec`, `arrayvec-0_7`, `uuid`, `enum-map` | `Save` and `Load` for those crates' types |
 //! | `bevy_asset-0_20`, `bevy_color-0_20`, `bevy_curve-0_20`, `bevy_math-0_20`, `bevy_shape-0_20`, `bevy_time-0_20` | The same for those crates of Bevy |
 //! | `bitflags` | The adapter `Bits`, for that crate's flags |
@@ -60,7 +61,15 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // The core has no gates for the subsystems above it, so only a build with all of them can tell what is unused.
 #![cfg_attr(
-    not(all(feature = "cli", feature = "hecs-0_11", feature = "objects", feature = "session", feature = "zstd")),
+    not(all(
+        feature = "bevy_reflect-0_20",
+        feature = "bevy_state-0_20",
+        feature = "cli",
+        feature = "hecs-0_11",
+        feature = "objects",
+        feature = "session",
+        feature = "zstd"
+    )),
     allow(dead_code, unused_imports)
 )]
 

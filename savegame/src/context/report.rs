@@ -25,8 +25,10 @@ pub struct LoadReport {
     /// Stored fields that were skipped: untyped `removed` ones, and unknown ones in a lenient load.
     pub dropped: Vec<String>,
     /// Fields that the file's version should have and lacks: `optional` ones, and `since` ones in
-    /// a lenient load.
+    /// a lenient load. Also the resources of an ECS that the save predates, and that got their default.
     pub defaulted: Vec<String>,
+    /// The resources of an ECS that the save predates and that have no default. They keep the running game's values.
+    pub inherited: Vec<String>,
     /// The stored [`Sections`](crate::Sections) that nothing claimed, which are kept as they are.
     pub unclaimed: Vec<String>,
     /// References that were cleared, because what they pointed at was not saved or has no owner left.
@@ -143,7 +145,7 @@ impl LoadReport {
     /// Whether the save loaded exactly as it was stored.
     pub fn is_empty(&self) -> bool {
         let fields = self.migrated.len() + self.dropped.len() + self.defaulted.len() + self.unclaimed.len();
-        let values = self.dangling.len() + self.dropped_variants.len() + self.merged.len();
+        let values = self.inherited.len() + self.dangling.len() + self.dropped_variants.len() + self.merged.len();
         !self.legacy && fields + values + self.content_migrations.len() + self.content.len() == 0
     }
 }
@@ -161,6 +163,9 @@ impl fmt::Display for LoadReport {
         }
         for path in &self.defaulted {
             writeln!(f, "defaulted {}", path.escape_debug())?;
+        }
+        for name in &self.inherited {
+            writeln!(f, "kept the running game's {}", name.escape_debug())?;
         }
         for name in &self.unclaimed {
             writeln!(f, "kept unclaimed section {}", name.escape_debug())?;

@@ -110,6 +110,14 @@ macro_rules! foreign_id {
                 fn __load(reader: &mut __savegame::Reader<'_>, at: __savegame::Handle) -> $crate::Result<Self> {
                     <__Foreign<Self> as __savegame::LoadAs<Self, __Foreign<()>, ()>>::load(reader, at)
                 }
+
+                fn __walk(&mut self, walker: &mut __savegame::Walker<'_>) {
+                    <__Foreign<Self> as __savegame::LoadAs<Self, __Foreign<()>, ()>>::walk(self, walker);
+                }
+
+                fn __walk_shared(&self, walker: &mut __savegame::Walker<'_>) {
+                    <__Foreign<Self> as __savegame::LoadAs<Self, __Foreign<()>, ()>>::walk_shared(self, walker);
+                }
             }
         };
     };

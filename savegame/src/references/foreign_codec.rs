@@ -64,7 +64,14 @@ impl<Id: Copy + 'static, K: ForeignId<Id>, Mark> LoadAs<Id, Foreign<()>, Mark> f
         }
     }
 
-    fn walk(_id: &mut Id, _walker: &mut Walker<'_>) {}
+    fn walk(id: &mut Id, walker: &mut Walker<'_>) {
+        *id = walker.visit(TypeId::of::<Id>(), K::to_bits(*id)).map_or(K::NONE, K::from_bits);
+    }
+
+    fn walk_shared(id: &Id, walker: &mut Walker<'_>) {
+        let bits = K::to_bits(*id);
+        walker.missed += usize::from(walker.replacement(TypeId::of::<Id>(), bits) != Some(bits));
+    }
 }
 
 #[cold]

@@ -87,6 +87,20 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
         self.with(name, borrowed::<T, S>(value))
     }
 
+    /// Has `scope` run the saving of a value that has been lent.
+    pub(crate) fn saving_inside(
+        mut self,
+        name: &str,
+        scope: impl Fn(&mut dyn FnMut() -> Result<()>) -> Result<()> + 'a,
+    ) -> Self {
+        if let Ok(index) = self.loans.binary_search_by(|loan| loan.name.cmp(name)) {
+            let loan = self.loans.remove(index);
+            let save: SaveFn<'a> = Box::new(move |writer, at| scope(&mut || (loan.save)(writer, at)));
+            self.loans.insert(index, Loan { save, ..loan });
+        }
+        self
+    }
+
     /// Ends a world's own sections. Further values have to suit `registered`.
     pub(crate) fn seal(mut self, registered: &'a Sections<V>) -> Self {
         self.loans.iter_mut().for_each(|loan| loan.is_sealed = true);
@@ -121,8 +135,7 @@ impl<'a, V: Erased + ?Sized> LentSections<'a, V> {
     }
 
     fn has_value(&self, name: &str) -> bool {
-        self.loans.binary_search_by(|loan| loan.name.cmp(name)).is_ok()
-            || self.sections.find(name).is_ok_and(|index| self.sections.entries[index].value.is_some())
+        self.loans.binary_search_by(|loan| loan.name.cmp(name)).is_ok() || self.sections.has_value(name)
     }
 
     /// Merges the three sorted lists without allocating. Of equal names, the first list's wins.

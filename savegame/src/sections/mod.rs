@@ -180,6 +180,29 @@ impl<V: Erased + ?Sized> Sections<V> {
         self.unclaimed.iter().flat_map(|unclaimed| self.kept.iter().map(|&index| unclaimed.name(index)))
     }
 
+    pub(crate) fn has_value(&self, name: &str) -> bool {
+        self.find(name).is_ok_and(|index| self.entries[index].value.is_some())
+    }
+
+    /// The wanted registrations, without their values. The other names are retired.
+    pub(crate) fn registrations(&self, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let mut copy = Self { old: self.old.clone(), ..Self::default() };
+        for Entry { name, codec, .. } in &self.entries {
+            match is_wanted(name) {
+                true => copy.entries.push(Entry { name: Arc::clone(name), codec: *codec, value: None }),
+                false => _ = copy.old.0.insert((**name).into(), None),
+            }
+        }
+        copy
+    }
+
+    /// Points the unclaimed sections' references to one entity at another. Both are given as bits.
+    pub(crate) fn replace_unclaimed_entity(&mut self, old: u64, new: u64) {
+        if let Some(unclaimed) = self.unclaimed.as_mut().and_then(Arc::get_mut) {
+            unclaimed.replace_entity(old, new);
+        }
+    }
+
     /// Moves the unclaimed sections out.
     pub(crate) fn take_unclaimed(&mut self) -> Self {
         Self { unclaimed: self.unclaimed.take(), kept: std::mem::take(&mut self.kept), ..Self::default() }

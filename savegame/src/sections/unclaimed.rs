@@ -78,6 +78,12 @@ impl Unclaimed {
         Ok(Self { serial, applied, objects, entities, entity_columns, outline, positions, superseded, tables, blocks })
     }
 
+    pub(super) fn replace_entity(&mut self, old: u64, new: u64) {
+        if let Some(ids) = self.entities.as_mut().filter(|ids| ids.bits.contains(&old)) {
+            ids.bits = ids.bits.iter().map(|&bits| if bits == old { new } else { bits }).collect();
+        }
+    }
+
     fn place(&self, index: usize) -> PlaceId {
         let layout = self.outline.layout();
         layout.children(layout.value())[self.positions[index]]

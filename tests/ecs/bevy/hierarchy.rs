@@ -45,6 +45,59 @@ fn the_child_of_an_unsaved_parent_is_reported_and_becomes_a_root() {
 }
 
 #[test]
+fn such_a_child_keeps_its_place_in_the_world_but_not_in_a_prefab() {
+    let mut world = world();
+    let turned = Transform::from_xyz(100.0, 0.0, 0.0).looking_to(Transform::IDENTITY.left(), Transform::IDENTITY.up());
+    let keep = world.spawn(turned).id();
+    let room = world.spawn((ChildOf(keep), Transform::from_scale([2.0; 3].into()))).id();
+    let local = Transform::from_xyz(1.0, 0.0, 0.0);
+    let chest = world.spawn((Persist, ChildOf(room), local, children![(Persist, local)])).id();
+    let prefab = savegame::to_bytes(&savegame::bevy_0_20::prefab(&world, [chest]).unwrap()).unwrap();
+
+    let [chest, coin] = load_own_save(&mut world).entities[..] else { panic!() };
+    let place = world.get::<Transform>(chest).unwrap();
+    assert!(place.translation.abs_diff_eq([100.0, 0.0, -2.0].into(), 1e-4), "{place:?}");
+    assert_eq!((place.rotation, place.scale.x, world.get(coin)), (turned.rotation, 2.0, Some(&local)));
+    let copy = load(&mut world, Mode::Beside, &prefab).entities[0];
+    assert_eq!(world.get(copy), Some(&local));
+}
+
+#[test]
+fn both_sides_of_a_relationship_are_kept_however_they_are_registered() {
+    #[derive(Component, Save, Load)]
+    #[relationship(relationship_target = Stock)]
+    struct SoldAt(#[target] Entity);
+
+    #[derive(Component, Save, Load)]
+    #[relationship_target(relationship = SoldAt)]
+    #[require(Health)]
+    struct Stock {
+        #[relationship]
+        #[target]
+        goods: Vec<Entity>,
+        till: u32,
+    }
+
+    for (is_relationship, other_side) in [(true, "a"), (true, "z"), (false, "a"), (false, "z")] {
+        let mut world = world();
+        world.save_component::<Stock>(other_side);
+        match is_relationship {
+            true => world.save_relationship::<SoldAt>("sold_at"),
+            false => world.save_component::<SoldAt>("sold_at"),
+        };
+        let [shop, _] = [50, 7].map(|till| world.spawn((Persist, Stock { goods: Vec::new(), till })).id());
+        let [a, b] = ["a", "b"].map(|name| world.spawn((Persist, Name::new(name))).id());
+        world.entity_mut(shop).add_related::<SoldAt>(&[b, a]);
+        if is_relationship {
+            world.spawn(SoldAt(shop));
+        }
+        let [shop, sold_out, a, _] = load_own_save(&mut world).entities[..] else { panic!() };
+        assert_eq!([shop, sold_out].map(|shop| world.get::<Stock>(shop).unwrap().till), [50, 7]);
+        assert_eq!((names::<Stock>(&world, shop), world.get::<SoldAt>(a).unwrap().0), (vec!["b", "a"], shop));
+    }
+}
+
+#[test]
 fn the_games_own_relationship_keeps_its_order() {
     #[derive(Component, Save, Load)]
     #[relationship(relationship_target = Queue)]
@@ -85,4 +138,6 @@ fn the_first_releases_save_loads() {
     let ship = world.resource::<Player>().0;
     assert_eq!((world.get(ship), world.get(ship)), (Some(&Health(7)), Some(&Transform::from_xyz(1.0, 2.0, 3.0))));
     assert_eq!(names::<Children>(&world, ship), ["b", "a"]);
+    let stored = savegame::inspect::SaveFile::from_bytes(bytes, savegame::Limits::default()).unwrap().digest().unwrap();
+    assert_eq!(savegame::digest(&savegame::bevy_0_20::snapshot(&world).unwrap()).unwrap(), stored);
 }

@@ -2,9 +2,15 @@
 
 mod changes;
 mod fields;
+mod foreign;
+mod generated;
 mod hierarchy;
+mod levels;
+mod names;
+mod observers;
 mod plugin;
 mod resources;
+mod states;
 mod worlds;
 
 use bevy_ecs::prelude::*;

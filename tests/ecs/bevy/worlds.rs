@@ -153,3 +153,13 @@ fn a_disabled_mods_component_and_resource_come_back() {
 fn a_second_name_for_a_component_panics() {
     world().save_component::<Health>("life");
 }
+
+#[test]
+fn a_load_tells_what_each_entity_became_if_the_save_has_their_ids() {
+    let mut world = world();
+    let old: Vec<_> = world.spawn_batch((0..5).map(|health| (Persist, Health(health)))).collect();
+    let (plain, with_ids) = (save(&world), save(world.save_entity_ids()));
+    assert!(load(&mut world, Mode::Replace, &plain).entity_map.is_empty());
+    let map = load(&mut world, Mode::Replace, &with_ids).entity_map;
+    assert_eq!(old.iter().map(|old| world.get::<Health>(map[old]).unwrap().0).collect::<Vec<_>>(), [0, 1, 2, 3, 4]);
+}

@@ -37,7 +37,7 @@ pub(super) fn follow(lock: &mut Lock, roots: &Roots<'_>, old: &OldSections) -> V
             problems.insert(match today == name {
                 true => format!(
                     "the section `{name}` has shipped, and is not registered under that name; call `renamed({name:?}, \
-                     \"new\")`, or `retire({name:?})` to drop it from old saves"
+                     \"new\")`, or `retire({name:?})` to drop it from old saves, or register a migration that reads it"
                 ),
                 false => format!("the section `{name}` is renamed to `{today}`, which is not registered; register it"),
             });

@@ -3,29 +3,32 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use bevy_ecs::relationship::Relationship;
 
-use super::registry::{CHILD_OF, StoredResource};
-use super::save::{own_ancestor, persistent};
-use super::{Persist, Registry, in_order};
-use crate::context::LoadReport;
-use crate::engine::{Load, Save};
-use crate::error::{Error, Result};
+use super::apply::{DecodeAgain, apply};
+use super::hierarchy::own_ancestor;
+use super::names::Outside;
+use super::registry::{CHILD_OF, IDS, LEVEL, OUTSIDE};
+use super::{Level, Registry, in_order};
+use crate::context::{LoadReport, Loan};
+use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Lending, Loader};
-use crate::optional::ecs::{Direct, Rows, Storing, drop_unclaimed, take_entities};
+use crate::optional::ecs::{Direct, Rows, claim, take_entities};
 use crate::references::Allocator;
-use crate::sections::{Stored, SyncSections};
+use crate::sections::SyncSections;
 use crate::storage::lock;
 
 /// What a load does with the entities that are already there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
-    /// Despawns those that have [`Persist`], with their children, and sets the saved resources.
+    /// Despawns those that have [`Persist`](super::Persist), with their children, and sets the saved resources and states.
     Replace,
     /// Leaves them, and the resources, as for a prefab.
     Beside,
+    /// Despawns this level's, and leaves the resources. The save has to be of a level.
+    Level(Level),
 }
 
 /// What a load has put in a world.
@@ -34,6 +37,11 @@ pub enum Mode {
 pub struct Spawned {
     /// The new entities.
     pub entities: Vec<Entity>,
+    /// The new entity that each saved one became. It is empty unless the game that saved had called
+    /// [`save_entity_ids`](super::SaveApp::save_entity_ids).
+    pub entity_map: EntityHashMap<Entity>,
+    /// The [`StableName`](super::StableName)s that the save refers to, and that no entity has yet.
+    pub awaited: Vec<String>,
     /// What the load migrated, dropped or cleared.
     pub report: LoadReport,
 }
@@ -42,7 +50,8 @@ pub struct Spawned {
 ///
 /// # Errors
 ///
-/// Any error of the loader, or `Mismatch` if the save is not of an ECS world. The world is left as it was.
+/// Any error of the loader. `Mismatch` if the save is not of an ECS world, or is of a level and the mode is
+/// `Replace`, or the reverse. The world is left as it was.
 pub fn load(world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
     Lending::to(world).load(mode, loader, bytes)
 }
@@ -51,8 +60,25 @@ impl Lending<'_, &mut World> {
     /// Does [`bevy_0_20::load`](load).
     pub fn load(&mut self, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
         let incoming = Incoming::prepare(self.to, mode, loader);
-        incoming.finish(self.to, loader.load_bytes(bytes, &self.loans))
+        let loaded = loader.load_bytes(bytes, &self.loans);
+        incoming.finish(self.to, loaded, &mut |_, claims, ids| decode_again(loader, bytes, &self.loans, claims, ids))
     }
+}
+
+pub(super) fn decode_again(
+    loader: &mut Loader,
+    bytes: &[u8],
+    loans: &[Loan<'_>],
+    claims: &SyncSections,
+    ids: &[Entity],
+) -> Result<SyncSections> {
+    let ids = ids.to_vec();
+    claim(loader, claims, Allocator::new(move |_| ids.clone()));
+    // The game has seen this load's progress end, and can no longer cancel it.
+    let progress = loader.progress_mut().take();
+    let loaded = loader.load_bytes(bytes, loans);
+    *loader.progress_mut() = progress;
+    loaded.map(|(sections, _)| sections)
 }
 
 /// A load that has begun, and the ids that are set aside for it.
@@ -72,23 +98,83 @@ impl Incoming {
             reserved.extend((0..more).map(|_| ids.alloc()));
             in_order(reserved[..count].to_vec())
         });
-        world.get_resource_or_init::<Registry>().catalog.prepare(loader, allocator);
+        claim(loader, &Registry::claims(world, |_| true), allocator);
+        #[cfg(feature = "bevy_asset-0_20")]
+        share::<bevy_asset::AssetServer>(world, loader);
+        #[cfg(feature = "bevy_reflect-0_20")]
+        share::<AppTypeRegistry>(world, loader);
         Self { mode, reserved }
     }
 
-    pub(super) fn finish(self, world: &mut World, loaded: Result<(SyncSections, LoadReport)>) -> Result<Spawned> {
-        let checked = loaded.and_then(|(mut sections, report)| {
-            let entities = take_entities::<Entity>(&mut sections)?;
-            check_hierarchy(&sections, &entities)?;
-            Ok((sections, Spawned { entities, report }))
-        });
+    pub(super) fn finish(
+        self,
+        world: &mut World,
+        loaded: Result<(SyncSections, LoadReport)>,
+        decode_again: DecodeAgain<'_>,
+    ) -> Result<Spawned> {
+        let checked = loaded.and_then(|(sections, report)| Decoded::check(sections, report, self.mode));
         let reserved = std::mem::take(&mut *lock(&self.reserved));
-        let used = checked.as_ref().map_or(0, |(_, spawned)| spawned.entities.len());
+        let used = checked.as_ref().map_or(0, |decoded| decoded.roster.len());
         world.entity_allocator_mut().free_many(&reserved[used..]);
-        let (sections, mut spawned) = checked?;
-        apply(world, self.mode, sections, &mut spawned);
-        Ok(spawned)
+        Ok(apply(world, self.mode, checked?, decode_again))
     }
+}
+
+/// Puts a resource that is a cheap handle in the loader's context.
+#[cfg(any(feature = "bevy_asset-0_20", feature = "bevy_reflect-0_20"))]
+fn share<R: Resource + Clone>(world: &World, loader: &mut Loader) {
+    if let Some(resource) = world.get_resource::<R>() {
+        *loader = std::mem::take(loader).context(resource.clone());
+    }
+}
+
+/// A save that can enter the world.
+pub(super) struct Decoded {
+    pub(super) sections: SyncSections,
+    pub(super) report: LoadReport,
+    /// The new ids of the saved entities, and then of those `outside`.
+    pub(super) roster: Vec<Entity>,
+    pub(super) outside: Vec<Outside>,
+    old_ids: Vec<u64>,
+}
+
+impl Decoded {
+    fn check(mut sections: SyncSections, report: LoadReport, mode: Mode) -> Result<Self> {
+        let roster = take_entities::<Entity>(&mut sections)?;
+        check_mode(mode, sections.has_value(LEVEL))?;
+        let rows = sections.remove::<Rows<Entity, Outside, Direct>>(OUTSIDE).map(|rows| rows.0).unwrap_or_default();
+        // Each row is of another entity on the roster.
+        let saved = roster.len() - rows.len();
+        if !rows.iter().map(|&(position, _)| position as usize).eq(saved..roster.len()) {
+            return Err(Error::damaged("the named entities are not the last on the roster").in_field(OUTSIDE));
+        }
+        let old_ids = sections.remove::<Vec<u64>>(IDS);
+        if old_ids.as_ref().is_some_and(|ids| ids.len() != saved) {
+            return Err(Error::damaged("there is not one id for each entity").in_field(IDS));
+        }
+        check_hierarchy(&sections, &roster[..saved])?;
+        let (outside, old_ids) = (rows.into_iter().map(|(_, outside)| outside).collect(), old_ids.unwrap_or_default());
+        Ok(Self { sections, report, roster, outside, old_ids })
+    }
+
+    pub(super) fn entities(&self) -> &[Entity] {
+        &self.roster[..self.roster.len() - self.outside.len()]
+    }
+
+    pub(super) fn into_spawned(self, awaited: Vec<String>) -> Spawned {
+        let ids = self.old_ids.iter().zip(&self.roster);
+        let entity_map = ids.filter_map(|(&old, &new)| Some((Entity::try_from_bits(old)?, new))).collect();
+        Spawned { entities: self.entities().to_vec(), entity_map, awaited, report: self.report }
+    }
+}
+
+fn check_mode(mode: Mode, is_level: bool) -> Result<()> {
+    let problem = match mode {
+        Mode::Replace if is_level => "this save is of one level, and not of a whole game; load it with `Mode::Level`",
+        Mode::Level(_) if !is_level => "this save is not of a level; load it with `Mode::Replace` or `Mode::Beside`",
+        _ => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::Mismatch, problem))
 }
 
 fn check_hierarchy(sections: &SyncSections, entities: &[Entity]) -> Result<()> {
@@ -97,82 +183,5 @@ fn check_hierarchy(sections: &SyncSections, entities: &[Entity]) -> Result<()> {
     match own_ancestor(entities.len(), rows.filter_map(|(child, of)| Some((*child, position(of.0)? as u32)))) {
         Some(_) => Err(Error::damaged("an entity is its own ancestor").in_field(CHILD_OF)),
         None => Ok(()),
-    }
-}
-
-fn apply(world: &mut World, mode: Mode, mut loaded: SyncSections, spawned: &mut Spawned) {
-    let mut registry = world.get_resource_or_init::<Registry>();
-    let mut sections = registry.all.clone();
-    if mode == Mode::Replace {
-        registry.catalog.unclaimed = loaded.take_unclaimed();
-        registry.continued = Some(spawned.report.clone());
-        for entity in persistent(world).collect::<Vec<_>>() {
-            // It may have gone with its parent.
-            let _ = world.try_despawn(entity);
-        }
-    } else {
-        drop_unclaimed(&mut loaded, &mut spawned.report);
-        sections.retain(|section| !section.is_resource);
-    }
-    // All exist before any hook can follow a reference to one.
-    for &entity in &spawned.entities {
-        world.spawn_at(entity, Persist).expect("the id was reserved for this load");
-    }
-    sections.sort_by_cached_key(|section| ((section.turn)(world), Arc::clone(&section.name)));
-    for section in sections {
-        (section.insert)(world, &mut loaded, &section.name, &spawned.entities);
-    }
-    world.flush();
-}
-
-fn insert<T: Component>(world: &mut World, rows: Vec<(u32, T)>, entities: &[Entity]) {
-    // This passes over an entity that one of the game's observers has despawned.
-    let _ = world.try_insert_batch(rows.into_iter().map(|(position, value)| (entities[position as usize], value)));
-}
-
-pub(super) fn component<T: Component, S: Storing<T>>(
-    world: &mut World,
-    loaded: &mut SyncSections,
-    name: &str,
-    entities: &[Entity],
-) {
-    if let Some(rows) = loaded.remove::<Rows<Entity, T, S>>(name) {
-        insert(world, rows.0, entities);
-    }
-}
-
-pub(super) fn relationship<R: Relationship + Save + Load>(
-    world: &mut World,
-    loaded: &mut SyncSections,
-    name: &str,
-    entities: &[Entity],
-) {
-    if let Some(mut rows) = loaded.remove::<Rows<Entity, R, Direct>>(name) {
-        rows.0.retain(|(_, relationship)| relationship.get() != Entity::PLACEHOLDER);
-        insert(world, rows.0, entities);
-        // The other side is built by commands.
-        world.flush();
-    }
-}
-
-pub(super) fn resource<R: Resource>(world: &mut World, loaded: &mut SyncSections, name: &str, _: &[Entity]) {
-    set_resource(world, loaded.remove(name), |resource: R| resource);
-}
-
-pub(super) fn resource_through<R: Resource, S: Storing<R>>(
-    world: &mut World,
-    loaded: &mut SyncSections,
-    name: &str,
-    _: &[Entity],
-) {
-    set_resource(world, loaded.remove(name), |stored: Stored<R, S>| stored.0);
-}
-
-fn set_resource<T, R: Resource>(world: &mut World, stored: Option<StoredResource<T>>, unwrap: fn(T) -> R) {
-    world.flush();
-    match stored {
-        Some(StoredResource::Present(resource)) => world.insert_resource(unwrap(resource)),
-        Some(StoredResource::Absent) => drop(world.remove_resource::<R>()),
-        None => {}
     }
 }

@@ -32,8 +32,12 @@
 //! fields. A reference to an entity that was not saved becomes `None` in an `Option`, and `Entity::PLACEHOLDER`
 //! elsewhere. As a key of a map or a set, it drops its entry.
 //!
-//! Components are inserted one type at a time, so a hook or an observer may not see all of its entity's yet. Do
-//! work that needs the whole world after `LoadFinished`.
+//! An entity that is not saved can have a [`StableName`]. References to it then load.
+//!
+//! Components are inserted one type at a time, so a hook or an observer may not see all of its entity's yet. The resource
+//! [`Loading`] exists meanwhile. Do work that needs the whole world in the schedule [`AfterLoad`].
+//!
+//! In a test, [`unregistered`] lists the components that a save would lose.
 //!
 //! # Mods
 //!
@@ -42,20 +46,48 @@
 //! the load's report to `Saver::continuing`, so that no migration runs twice. Call
 //! `Registry::discard_unclaimed` when a new game starts, to forget both.
 
+mod app;
+mod apply;
+mod chosen;
+mod clear;
+mod commands;
+mod components;
+mod hierarchy;
+mod level;
 mod load;
+mod loading;
+#[cfg(feature = "serde")]
+mod mapped;
+mod names;
 mod plugin;
+#[cfg(feature = "bevy_reflect-0_20")]
+mod reflect;
 mod registry;
-mod save;
+mod resources;
+mod saves;
+mod snapshot;
+mod stand_ins;
+#[cfg(feature = "bevy_state-0_20")]
+mod states;
 mod types;
+mod unregistered;
 
 use std::cmp::Reverse;
 
-use bevy_ecs::component::Component;
-use bevy_ecs::entity::Entity;
+pub use app::SaveApp;
+use bevy_ecs::archetype::Archetype;
+use bevy_ecs::prelude::*;
+use bevy_ecs::resource::IsResource;
+pub use commands::SaveCommands;
+pub use level::Level;
 pub use load::{Mode, Spawned, load};
-pub use plugin::{LoadFinished, SaveFinished, SavePlugin, SaveSystems, Saves};
-pub use registry::{Registry, SaveApp};
-pub use save::{prefab, snapshot};
+pub use loading::{AfterLoad, BeforeLoad, Loading};
+pub use names::StableName;
+pub use plugin::{SavePlugin, SaveSystems};
+pub use registry::Registry;
+pub use saves::{LoadFinished, SaveFinished, Saves};
+pub use snapshot::{prefab, snapshot};
+pub use unregistered::{Unregistered, unregistered};
 
 pub use super::ecs::Snapshot;
 
@@ -71,4 +103,15 @@ fn in_order(mut entities: Vec<Entity>) -> Vec<Entity> {
     entities.sort_by_key(|&entity| Reverse(entity));
     entities.dedup();
     entities
+}
+
+/// A query would miss the disabled ones. A resource's entity is Bevy's own, and must never be despawned.
+fn archetypes_with<T: Component>(world: &World) -> impl Iterator<Item = &Archetype> {
+    let (marker, resource) = (world.component_id::<T>(), world.component_id::<IsResource>());
+    let has = |archetype: &Archetype, id: Option<_>| id.is_some_and(|id| archetype.contains(id));
+    world.archetypes().iter().filter(move |archetype| has(archetype, marker) && !has(archetype, resource))
+}
+
+fn entities_with<T: Component>(world: &World) -> impl Iterator<Item = Entity> {
+    archetypes_with::<T>(world).flat_map(|archetype| archetype.entities()).map(|entity| entity.id())
 }

@@ -1,19 +1,15 @@
-//! Requests to save and load slots, which are served in the background.
+//! The plugin, and the systems that serve its requests.
 
-use std::collections::VecDeque;
-use std::fmt;
 use std::sync::Mutex;
 
-use bevy_app::{App, AppExit, First, Last, Plugin};
+use bevy_app::{App, AppExit, First, Last, MainScheduleOrder, Plugin};
 use bevy_ecs::message::MessageUpdateSystems;
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleLabel;
 
-use super::load::Incoming;
-use super::{Mode, Registry, Spawned, snapshot};
-use crate::error::{Error, Result};
-use crate::file::Progress;
-use crate::sections::SyncSections;
-use crate::slots::{Details, Loaded, Saved, Slots, Task};
+use super::saves::{finish_everything, finish_tasks, start_requests};
+use super::{LoadFinished, Registry, SaveCommands, SaveFinished, Saves};
+use crate::slots::{Details, Slots};
 use crate::storage::lock;
 
 /// Adds [`Saves`], and the systems that serve its requests.
@@ -35,185 +31,66 @@ use crate::storage::lock;
 /// # Ok::<(), savegame::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct SavePlugin(Mutex<Option<Slots>>);
+pub struct SavePlugin {
+    slots: Mutex<Option<Slots>>,
+    on_exit: fn(&World) -> Option<Details>,
+}
 
 impl SavePlugin {
     /// Saves to these slots, with their saver's and loader's settings.
     pub fn new(slots: Slots) -> Self {
-        Self(Mutex::new(Some(slots)))
+        Self { slots: Mutex::new(Some(slots)), on_exit: |_| None }
+    }
+
+    /// Autosaves at the end of the frame that writes an `AppExit`, with the details that this function gives.
+    ///
+    /// Return `None` when no game is being played, so that quitting from the menu does not save an empty world.
+    #[must_use]
+    pub fn autosave_on_exit(self, details: fn(&World) -> Option<Details>) -> Self {
+        Self { on_exit: details, ..self }
     }
 }
 
 impl Plugin for SavePlugin {
     fn build(&self, app: &mut App) {
-        let slots = lock(&self.0).take().expect("a plugin is built once");
+        let (slots, on_exit) = (lock(&self.slots).take().expect("a plugin is built once"), self.on_exit);
+        // An `AppExit` stays for two frames in a game that goes on updating.
+        let end_frame = move |world: &mut World, mut was_exiting: Local<bool>| {
+            let is_exiting = is_exiting(world);
+            if !std::mem::replace(&mut *was_exiting, is_exiting)
+                && is_exiting
+                && let Some(details) = on_exit(world)
+            {
+                world.commands().autosave_game(details);
+                world.flush();
+            }
+            serve_requests(world);
+        };
         app.init_resource::<Registry>()
-            .insert_resource(Saves { slots, waiting: VecDeque::new(), saving: VecDeque::new(), loading: None })
+            .insert_resource(Saves::new(slots))
             .add_message::<SaveFinished>()
             .add_message::<LoadFinished>()
             .add_systems(First, finish_tasks.in_set(SaveSystems).after(MessageUpdateSystems))
-            .add_systems(Last, serve_requests.in_set(SaveSystems));
+            .add_systems(Last, serve_requests.in_set(SaveSystems))
+            .add_systems(EndOfFrame, end_frame);
+        if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
+            order.labels.push(EndOfFrame.intern());
+        }
     }
 }
 
 /// The plugin's systems. In `First` a finished load enters the world, and in `Last` a save copies it.
+/// A request that is made later in `Last` is served after that schedule.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SaveSystems;
 
-/// The message that a save has reached the disk, or failed.
-#[derive(Message, Debug)]
-#[non_exhaustive]
-pub struct SaveFinished {
-    /// The slot that was asked for, or `None` for an autosave.
-    pub slot: Option<String>,
-    /// What was saved, or why not.
-    pub result: Result<Saved>,
-}
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct EndOfFrame;
 
-/// The message that a load is in the world, or has failed and left it as it was.
-#[derive(Message, Debug)]
-#[non_exhaustive]
-pub struct LoadFinished {
-    /// The slot that was asked for.
-    pub slot: String,
-    /// The mode that was asked for.
-    pub mode: Mode,
-    /// What was spawned, or why nothing was.
-    pub result: Result<Spawned>,
-    /// Set if a backup was loaded: what was wrong with the slot's own file. Tell the player.
-    pub recovered: Option<Error>,
-    /// Set if the file may not be the slot's latest save, as [`Loaded::conflict`] is. Tell the player.
-    pub conflict: Option<Error>,
-}
-
-enum Request {
-    Save(Option<String>, Details),
-    Load(String, Mode),
-}
-
-struct Loading {
-    slot: String,
-    mode: Mode,
-    incoming: Incoming,
-    task: Task<Loaded<SyncSections>>,
-}
-
-/// The resource that takes requests to save and to load, and serves them in order.
-///
-/// A frame that writes an `AppExit` ends by waiting for them all.
-#[derive(Resource)]
-pub struct Saves {
-    slots: Slots,
-    waiting: VecDeque<Request>,
-    saving: VecDeque<(Option<String>, Task<Saved>)>,
-    loading: Option<Loading>,
-}
-
-impl Saves {
-    /// Saves a [`snapshot`] at the end of this frame, or after any load that was asked for before.
-    /// A [`SaveFinished`] follows.
-    pub fn save(&mut self, slot: impl Into<String>, details: Details) {
-        self.waiting.push_back(Request::Save(Some(slot.into()), details));
-    }
-
-    /// The same for the next autosave. It is skipped, with no message, while another save is in flight.
-    pub fn autosave(&mut self, details: Details) {
-        self.waiting.push_back(Request::Save(None, details));
-    }
-
-    /// Loads a slot while the game plays on, and applies it at the start of a frame. A [`LoadFinished`] follows.
-    pub fn load(&mut self, slot: impl Into<String>, mode: Mode) {
-        self.waiting.push_back(Request::Load(slot.into(), mode));
-    }
-
-    /// Whether any request has yet to finish.
-    pub fn is_busy(&self) -> bool {
-        !self.waiting.is_empty() || !self.saving.is_empty() || self.loading.is_some()
-    }
-
-    /// How far the save or the load that is running has come.
-    pub fn progress(&self) -> Option<Progress> {
-        let saving = self.saving.front().map(|(_, task)| task.progress());
-        saving.or_else(|| self.loading.as_ref().map(|loading| loading.task.progress()))
-    }
-
-    /// The slots, to list them.
-    pub fn slots(&self) -> &Slots {
-        &self.slots
-    }
-
-    /// The slots, to manage them.
-    pub fn slots_mut(&mut self) -> &mut Slots {
-        &mut self.slots
-    }
-
-    fn start_requests(&mut self, world: &mut World) {
-        // Setting up the loader would block until the saves in flight have ended.
-        let can_load = |saves: &Self| saves.saving.is_empty();
-        while self.loading.is_none()
-            && self.waiting.front().is_some_and(|request| matches!(request, Request::Save(..)) || can_load(self))
-        {
-            match self.waiting.pop_front().expect("checked above") {
-                Request::Save(slot, details) => self.start_save(world, slot, details),
-                Request::Load(slot, mode) => {
-                    let incoming = Incoming::prepare(world, mode, self.slots.loader_mut());
-                    self.loading = Some(Loading { task: self.slots.start_load(&slot), slot, mode, incoming });
-                }
-            }
-        }
-    }
-
-    fn start_save(&mut self, world: &mut World, slot: Option<String>, details: Details) {
-        self.slots.saver_mut().set_continuing(world.get_resource_or_init::<Registry>().continued.as_ref());
-        let started = snapshot(world).and_then(|snapshot| match &slot {
-            Some(slot) => self.slots.start_save(slot, &snapshot, details).map(Some),
-            None => self.slots.start_autosave(&snapshot, details),
-        });
-        match started {
-            Ok(task) => self.saving.extend(task.map(|task| (slot, task))),
-            Err(error) => {
-                world.write_message(SaveFinished { slot, result: Err(error) });
-            }
-        }
-    }
-}
-
-impl fmt::Debug for Saves {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Saves").field("slots", &self.slots).field("is_busy", &self.is_busy()).finish()
-    }
-}
-
-/// `Saves` stays in the world meanwhile, since the game's observers may use it.
-fn finish_tasks(world: &mut World) {
-    while let Some(mut saves) = world.get_resource_mut::<Saves>()
-        && let Some(result) = saves.saving.front_mut().and_then(|(_, task)| task.poll())
-        && let Some((slot, _)) = saves.saving.pop_front()
-    {
-        world.write_message(SaveFinished { slot, result });
-    }
-    if let Some(mut saves) = world.get_resource_mut::<Saves>()
-        && let Some(mut loaded) = saves.loading.as_mut().and_then(|loading| loading.task.poll())
-        && let Some(Loading { slot, mode, incoming, .. }) = saves.loading.take()
-    {
-        let recovered = loaded.as_mut().ok().and_then(|loaded| loaded.recovered.take());
-        let conflict = loaded.as_mut().ok().and_then(|loaded| loaded.conflict.take());
-        let result = incoming.finish(world, loaded.map(|loaded| (loaded.value, loaded.report)));
-        world.write_message(LoadFinished { slot, mode, result, recovered, conflict });
-    }
+fn is_exiting(world: &World) -> bool {
+    world.get_resource::<Messages<AppExit>>().is_some_and(|exits| !exits.is_empty())
 }
 
 fn serve_requests(world: &mut World) {
-    let is_exiting = world.get_resource::<Messages<AppExit>>().is_some_and(|exits| !exits.is_empty());
-    while world.get_resource::<Saves>().is_some_and(Saves::is_busy) {
-        world.resource_scope(|world, mut saves: Mut<Saves>| saves.start_requests(world));
-        if !is_exiting {
-            return;
-        }
-        // No later frame would show a failure.
-        if let Err(error) = world.resource_mut::<Saves>().slots.flush() {
-            eprintln!("savegame: {error}");
-        }
-        finish_tasks(world);
-    }
+    if is_exiting(world) { finish_everything(world) } else { start_requests(world, false) }
 }

@@ -1,70 +1,93 @@
-//! Which components and resources are saved, and under what names.
+//! Which components, resources and states are saved, and under what names.
 
+use std::any::{Any, TypeId, type_name};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use bevy_app::App;
+use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_ecs::relationship::Relationship;
-use bevy_ecs::resource::IsResource;
 use bevy_transform::components::Transform;
 
-use super::save::Chosen;
-use super::{Snapshot, load, save};
+use super::chosen::Lend;
+use super::components::{Role, SavedComponent};
+use super::names::Outside;
+use super::resources::{SavedResource, StoredResource};
+use super::stand_ins::Awaited;
+use super::{StableName, hierarchy, names};
 use crate::context::LoadReport;
 use crate::error::{Error, Result};
-use crate::impls::adapter::Adapter;
-use crate::optional::ecs::{Catalog, Direct, Rows, Storing, Through};
-use crate::sections::{Stored, SyncSections};
+use crate::optional::ecs::{Catalog, Direct, ROSTER, Rows, Storing};
+use crate::sections::SyncSections;
 use crate::{Load, Save};
 
 pub(super) const CHILD_OF: &str = "bevy.child_of";
 
-/// A resource's section, which tells one that the world lacked from one that the save predates.
-#[derive(Save, Load)]
-#[save(crate = crate)]
-pub(super) enum StoredResource<T> {
-    Absent,
-    Present(T),
-}
+// These are written only by a world that uses them, and are no part of a game's lock file.
+pub(super) const IDS: &str = "#ids";
+pub(super) const LEVEL: &str = "#level";
+const NAMES: &str = "#names";
+pub(super) const OUTSIDE: &str = "#outside";
 
-/// When a section is inserted.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Turn {
-    /// First, so that the game's observers find an entity in its place.
-    BuiltIn,
-    /// By how many components it requires. A required one then comes first, and is never inserted as its default.
-    Component(usize),
-    /// Last, so that whatever observers do to a resource, it ends as it was saved.
-    Resource,
-}
+/// Runs between leaving the old states and entering the new ones.
+pub(super) type Between = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
-/// One section's type, as functions.
+type MakeState = Arc<dyn Fn(&mut World) -> Box<dyn Any> + Send + Sync>;
+
+/// One state's type, as functions.
 #[derive(Clone)]
-pub(super) struct Registered {
+pub(super) struct SavedState {
     pub(super) name: Arc<str>,
-    pub(super) is_resource: bool,
-    pub(super) turn: fn(&mut World) -> Turn,
+    /// Of the `State<S>`.
+    pub(super) type_id: TypeId,
+    /// Makes the `State<S>` for a save that predates it.
+    pub(super) default: Option<MakeState>,
     pub(super) lend: Lend,
-    pub(super) insert: Insert,
+    /// Asks for the loaded state, and says whether that is another.
+    pub(super) request: fn(&Self, &mut World, &mut SyncSections) -> bool,
+    /// Makes the requested changes of every state, and says whether it could.
+    pub(super) transition: fn(&mut World, Between) -> bool,
+    /// Forgets any change that was asked for meanwhile.
+    pub(super) settle: fn(&mut World),
 }
 
-type Lend = for<'a> fn(Snapshot<'a>, &'a str, &Chosen<'a>) -> Snapshot<'a>;
-type Insert = fn(&mut World, &mut SyncSections, &str, &[Entity]);
+/// Takes an old component from every entity that has it, and says whether any did.
+type Migration = Arc<dyn Fn(&mut World) -> bool + Send + Sync>;
 
-fn component_turn<T: Component>(world: &mut World) -> Turn {
-    let id = world.register_component::<T>();
-    Turn::Component(world.get_required_components_by_id(id).map_or(0, |required| required.iter_ids().count()))
+/// The registered types. A load has a copy, since the game's observers may use the registry.
+#[derive(Clone, Default)]
+pub(super) struct Kinds {
+    pub(super) components: Vec<SavedComponent>,
+    /// By name.
+    pub(super) resources: Vec<SavedResource>,
+    pub(super) states: Vec<SavedState>,
+    pub(super) migrations: Vec<Migration>,
 }
 
-/// The resource that holds what [`SaveApp`] has registered.
+impl Kinds {
+    /// One migration may insert what another takes, in whichever order they were registered.
+    pub(super) fn migrate(&self, world: &mut World) {
+        for _ in 0..self.migrations.len() {
+            if self.migrations.iter().filter(|migrate| migrate(world)).count() == 0 {
+                return;
+            }
+        }
+    }
+}
+
+/// The resource that holds what [`SaveApp`](super::SaveApp) has registered.
 #[derive(Resource)]
 pub struct Registry {
     pub(super) catalog: Catalog,
-    pub(super) all: Vec<Registered>,
+    pub(super) kinds: Kinds,
+    pub(super) rebuilt: BTreeSet<ComponentId>,
+    pub(super) saves_ids: bool,
     /// The report of the load that began this game.
     pub(super) continued: Option<LoadReport>,
+    /// From the last load of each level, by its filter.
+    pub(super) unclaimed_of_levels: BTreeMap<TypeId, SyncSections>,
+    pub(super) awaited: Awaited,
 }
 
 impl Registry {
@@ -77,6 +100,7 @@ impl Registry {
     pub fn discard_unclaimed(&mut self) {
         self.continued = None;
         self.catalog.unclaimed.take_unclaimed();
+        self.unclaimed_of_levels.clear();
     }
 
     /// Loads an old save's component or resource `old` as `new`.
@@ -102,65 +126,89 @@ impl Registry {
         world.get_resource().ok_or_else(|| Error::invalid(format_args!("this world has no `Registry`; {fix}")))
     }
 
-    fn add<T: Component, S: Storing<T>>(&mut self, name: &str, lend: Lend, insert: Insert) -> Result<()> {
-        if self.catalog.register::<T, Rows<Entity, T, S>>(name)? {
-            self.all.push(Registered {
-                name: name.into(),
-                is_resource: false,
-                turn: component_turn::<T>,
-                lend,
-                insert,
-            });
+    /// What a loader has to claim for the wanted ones of the game's sections. It drops the others.
+    pub(super) fn claims(world: &mut World, is_wanted: impl Fn(&str) -> bool) -> SyncSections {
+        let registry = world.get_resource_or_init::<Self>();
+        let mut claims = registry.sections().registrations(|name| name == ROSTER || is_wanted(name));
+        let own = [
+            claims.register::<Vec<u64>>(IDS),
+            claims.register::<()>(LEVEL),
+            claims.register::<Rows<Entity, StableName, Direct>>(NAMES),
+            claims.register::<Rows<Entity, Outside, Direct>>(OUTSIDE),
+        ];
+        own.into_iter().collect::<Result<()>>().expect("a game cannot use these names");
+        claims
+    }
+
+    pub(super) fn each_unclaimed(&mut self, visit: impl FnMut(&mut SyncSections)) {
+        self.unclaimed_of_levels.values_mut().chain([&mut self.catalog.unclaimed]).for_each(visit);
+    }
+
+    /// Says whether the component is new.
+    pub(super) fn add_component<T: Component, S: Storing<T>>(&mut self, component: SavedComponent) -> Result<bool> {
+        if TypeId::of::<T>() == TypeId::of::<StableName>() {
+            return Err(Error::invalid("`StableName` is already saved; do not register it"));
+        }
+        let is_new = self.catalog.register::<T, Rows<Entity, T, S>>(&component.name)?;
+        self.kinds.components.extend(is_new.then_some(component));
+        Ok(is_new)
+    }
+
+    /// The section holds the resource as a `T`.
+    pub(super) fn add_resource<R: Resource, T: Save + Load + Send + Sync>(
+        &mut self,
+        resource: SavedResource,
+    ) -> Result<()> {
+        if self.catalog.register::<R, StoredResource<T>>(&resource.name)? {
+            let index = self.kinds.resources.partition_point(|other| other.name < resource.name);
+            self.kinds.resources.insert(index, resource);
         }
         Ok(())
     }
 
-    fn component<T: Component, S: Storing<T>>(&mut self, name: &str) -> Result<()> {
-        self.add::<T, S>(name, save::component::<T, S>, load::component::<T, S>)
-    }
-
-    fn relationship<R: Relationship + Save + Load>(&mut self, name: &str) -> Result<()> {
-        self.add::<R, Direct>(name, save::relationship::<R>, load::relationship::<R>)
-    }
-
-    fn component_through<T: Component, S: Storing<T>>(&mut self, name: &str, _: S) -> Result<()> {
-        self.component::<T, S>(name)
-    }
-
-    fn resource<R: Resource + Save + Load>(&mut self, name: &str) -> Result<()> {
-        self.add_resource::<R, R>(name, save::resource::<R, Direct>, load::resource::<R>)
-    }
-
-    fn resource_through<R: Resource, S: Storing<R>>(&mut self, name: &str, _: S) -> Result<()> {
-        self.add_resource::<R, Stored<R, S>>(name, save::resource::<R, S>, load::resource_through::<R, S>)
-    }
-
-    /// The section holds the resource as a `T`.
-    fn add_resource<R: Resource, T: Save + Load + Send + Sync>(
+    pub(super) fn set_default<R: Resource>(
         &mut self,
-        name: &str,
-        lend: Lend,
-        insert: Insert,
+        make: impl Fn(&mut World) -> R + Send + Sync + 'static,
     ) -> Result<()> {
-        if self.catalog.register::<R, StoredResource<T>>(name)? {
-            self.all.push(Registered { name: name.into(), is_resource: true, turn: |_| Turn::Resource, lend, insert });
+        if let Some(state) = self.kinds.states.iter_mut().find(|state| state.type_id == TypeId::of::<R>()) {
+            state.default = Some(Arc::new(move |world| Box::new(make(world))));
+            return Ok(());
         }
+        let resource = self.kinds.resources.iter_mut().find(|resource| resource.type_id == TypeId::of::<R>());
+        let unknown =
+            || Error::invalid(format_args!("`{}` is not saved; call `save_resource` first", type_name::<R>()));
+        resource.ok_or_else(unknown)?.default = Some(Arc::new(move |world| {
+            let resource = make(world);
+            world.insert_resource(resource);
+        }));
         Ok(())
     }
 }
 
-/// Saves `Name`, `Transform`, `ChildOf` and `Disabled`.
+/// Saves `Name`, `Transform`, `ChildOf`, `Disabled` and `StableName`.
 impl Default for Registry {
     fn default() -> Self {
-        let mut registry = Self { catalog: Catalog::new::<Entity>(), all: Vec::new(), continued: None };
-        let registered = [
-            registry.component::<Disabled, Direct>("bevy.disabled"),
-            registry.component::<Name, Direct>("bevy.name"),
-            registry.component::<Transform, Direct>("bevy.transform"),
-            registry.relationship::<ChildOf>(CHILD_OF),
+        fn built_in<T: Component + Save + Load>(name: &str) -> SavedComponent {
+            SavedComponent::of::<T, Direct>(name, Role::BuiltIn)
+        }
+        let mut registry = Self {
+            catalog: Catalog::new::<Entity>(),
+            kinds: Kinds::default(),
+            rebuilt: BTreeSet::new(),
+            saves_ids: false,
+            continued: None,
+            unclaimed_of_levels: BTreeMap::new(),
+            awaited: Awaited::default(),
+        };
+        let transform = built_in::<Transform>("bevy.transform").lent_by(hierarchy::lend_transforms);
+        let added = [
+            registry.add_component::<Disabled, Direct>(built_in::<Disabled>("bevy.disabled")),
+            registry.add_component::<Name, Direct>(built_in::<Name>("bevy.name")),
+            registry.add_component::<Transform, Direct>(transform),
+            registry.add_component::<ChildOf, Direct>(SavedComponent::relationship::<ChildOf>(CHILD_OF, Role::BuiltIn)),
         ];
-        registered.into_iter().collect::<Result<()>>().expect("the names and the types differ");
-        registry.all.iter_mut().for_each(|built_in| built_in.turn = |_| Turn::BuiltIn);
+        added.into_iter().collect::<Result<Vec<_>>>().expect("the names and the types differ");
+        registry.kinds.components.push(built_in::<StableName>(NAMES).lent_by(names::lend_names));
         registry
     }
 }
@@ -170,102 +218,3 @@ impl fmt::Debug for Registry {
         f.debug_set().entries(self.catalog.registered.names()).finish()
     }
 }
-
-mod sealed {
-    pub trait Sealed {
-        fn world_to_save(&mut self) -> &mut super::World;
-    }
-
-    impl Sealed for super::App {
-        fn world_to_save(&mut self) -> &mut super::World {
-            self.world_mut()
-        }
-    }
-
-    impl Sealed for super::World {
-        fn world_to_save(&mut self) -> &mut super::World {
-            self
-        }
-    }
-}
-
-#[track_caller]
-fn register<A: SaveApp + ?Sized>(app: &mut A, add: impl FnOnce(&mut Registry) -> Result<()>) -> &mut A {
-    if let Err(error) = add(&mut app.world_to_save().get_resource_or_init::<Registry>()) {
-        panic!("{error}");
-    }
-    app
-}
-
-/// A resource is a component too, but of an entity that is never saved.
-#[track_caller]
-fn refuse_resource<T: Component>(world: &mut World) {
-    let (id, marker) = (world.register_component::<T>(), world.register_component::<IsResource>());
-    let required = world.get_required_components_by_id(id);
-    let is_resource = required.is_some_and(|required| required.iter_ids().any(|id| id == marker));
-    assert!(!is_resource, "`{}` is a resource; register it with `save_resource`", std::any::type_name::<T>());
-}
-
-/// Registers what an `App` or a `World` saves, each under a name of its own.
-///
-/// The [module](super) has an example.
-///
-/// # Panics
-///
-/// Each method panics if the name has another type, or the type another name, or if a name is both registered and
-/// renamed or retired. Those for components panic if the type is a resource.
-pub trait SaveApp: sealed::Sealed {
-    /// Saves a component of each entity that has [`Persist`](super::Persist).
-    #[track_caller]
-    fn save_component<T: Component + Save + Load>(&mut self, name: &str) -> &mut Self {
-        refuse_resource::<T>(self.world_to_save());
-        register(self, |registry| registry.component::<T, Direct>(name))
-    }
-
-    /// Saves another crate's component, through an adapter.
-    #[track_caller]
-    fn save_component_with<T: Component, A: Adapter<T> + 'static>(&mut self, name: &str) -> &mut Self {
-        refuse_resource::<T>(self.world_to_save());
-        register(self, |registry| registry.component::<T, Through<A>>(name))
-    }
-
-    /// Saves another crate's component through any [`adapter!`](crate::adapter), such as `Serde` or `As<P>`.
-    #[track_caller]
-    fn save_component_through<T: Component>(&mut self, name: &str, adapter: impl Storing<T>) -> &mut Self {
-        refuse_resource::<T>(self.world_to_save());
-        register(self, |registry| registry.component_through(name, adapter))
-    }
-
-    /// Saves a relationship, and the order of each target's sources. Do not register its other side.
-    #[track_caller]
-    fn save_relationship<R: Relationship + Save + Load>(&mut self, name: &str) -> &mut Self {
-        register(self, |registry| registry.relationship::<R>(name))
-    }
-
-    /// Saves a resource, or that the world lacks it.
-    #[track_caller]
-    fn save_resource<R: Resource + Save + Load>(&mut self, name: &str) -> &mut Self {
-        register(self, |registry| registry.resource::<R>(name))
-    }
-
-    /// Saves another crate's resource through an [`adapter!`](crate::adapter).
-    #[track_caller]
-    fn save_resource_through<R: Resource>(&mut self, name: &str, adapter: impl Storing<R>) -> &mut Self {
-        register(self, |registry| registry.resource_through(name, adapter))
-    }
-
-    /// Does [`Registry::renamed`].
-    #[track_caller]
-    fn renamed_section(&mut self, old: &str, new: &str) -> &mut Self {
-        register(self, |registry| registry.renamed(old, new).map(drop))
-    }
-
-    /// Does [`Registry::retire`].
-    #[track_caller]
-    fn retire_section(&mut self, name: &str) -> &mut Self {
-        register(self, |registry| registry.retire(name).map(drop))
-    }
-}
-
-impl SaveApp for App {}
-impl SaveApp for World {}

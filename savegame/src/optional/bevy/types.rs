@@ -9,12 +9,9 @@ use bevy_ecs::name::Name;
 use bevy_platform::collections::{HashMap, HashSet};
 use bevy_transform::components::Transform;
 
-use crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
-use crate::error::Result;
 use crate::impls::maps::{Entries, Table, map_and_set};
 use crate::impls::proxies::stored_as;
 use crate::references::ForeignId;
-use crate::schema::{Expected, Handle, Saved};
 
 impl ForeignId for Entity {
     const NONE: Self = Self::PLACEHOLDER;
@@ -54,11 +51,15 @@ map_and_set!(
     order: crate::impls::maps::by_fixed_hash
 );
 
-/// Stores a wrapper as what it wraps, which holds entities.
+/// Stores a wrapper as what it wraps, which may hold entities.
 macro_rules! wrappers {
-    ($([$($V:ident)?] $Wrapper:ty as $Inner:ty, |$this:ident| $inner:expr, $wrap:expr;)*) => {$(
-        impl<$($V: Save)?> Save for $Wrapper {
-            const __REFS: Refs = Refs::Direct;
+    ($([$($V:ident $(: $Bound:ident)?)?] $Wrapper:ty as $Inner:ty, |$this:ident| $inner:expr, $wrap:expr;)*) => {$(const _: () = {
+        use $crate::engine::{Load, Reader, Refs, Save, Unbatched, Walker, Writer};
+        use $crate::error::Result;
+        use $crate::schema::{Expected, Handle, Saved};
+
+        impl<$($V: Save $(+ $Bound)?)?> Save for $Wrapper {
+            const __REFS: Refs = <$Inner as Save>::__REFS;
             type __Batching = Unbatched;
 
             fn __saved() -> Saved {
@@ -71,10 +72,10 @@ macro_rules! wrappers {
             }
         }
 
-        crate::engine::by_value!([$($V: Load)?] $Wrapper);
+        crate::engine::by_value!([$($V: Load $(+ $Bound)?)?] $Wrapper);
 
-        impl<$($V: Load)?> Load for $Wrapper {
-            const __REFS: Refs = Refs::Direct;
+        impl<$($V: Load $(+ $Bound)?)?> Load for $Wrapper {
+            const __REFS: Refs = <$Inner as Load>::__REFS;
             type __Batching = Unbatched;
 
             fn __expected() -> Expected {
@@ -95,8 +96,11 @@ macro_rules! wrappers {
                 <$Inner>::__walk_shared(&$inner, walker);
             }
         }
-    )*};
+    };)*};
 }
+
+#[cfg(feature = "bevy_state-0_20")]
+pub(super) use wrappers;
 
 wrappers! {
     [] ChildOf as Entity, |child| child.0, Self;

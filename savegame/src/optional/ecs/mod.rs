@@ -18,7 +18,7 @@ pub(super) use crate::sections::{Direct, Storing};
 use crate::sections::{LentSections, SyncSections};
 
 /// The library's own sections start with `#`, and sort before the game's.
-const ROSTER: &str = "#entities";
+pub(super) const ROSTER: &str = "#entities";
 
 /// A world's saved state, borrowed from it. Give it to any call that saves or digests a value.
 pub type Snapshot<'a> = LentSections<'a, dyn Any + Send + Sync>;
@@ -64,16 +64,19 @@ impl Catalog {
         let old = self.registered.old_names();
         old.0.keys().filter(|name| old.today(name).is_none()).for_each(|name| self.unclaimed.discard_unclaimed(name));
     }
+}
 
-    /// Starts a snapshot. Unclaimed sections belong to the whole world, and not to a prefab.
-    pub(super) fn lend<Id: ForeignId + Copy>(&self, entities: &[Id], is_whole: bool) -> Snapshot<'_> {
-        let sections = if is_whole { &self.unclaimed } else { &self.registered };
-        sections.lend().with(ROSTER, Roster::<Id>::new(entities.iter().copied()))
-    }
+/// Starts a snapshot, which writes back the unclaimed sections of `carried`.
+pub(super) fn with_roster<Id: ForeignId + Copy>(
+    carried: &SyncSections,
+    entities: impl IntoIterator<Item = Id>,
+) -> Snapshot<'_> {
+    carried.lend().with(ROSTER, Roster::<Id>::new(entities))
+}
 
-    pub(super) fn prepare<Id: 'static>(&self, loader: &mut Loader, allocator: Allocator<Id>) {
-        *loader = std::mem::take(loader).sections(&self.registered).context(allocator);
-    }
+/// Sets a loader up for a world's sections.
+pub(super) fn claim<Id: 'static>(loader: &mut Loader, claims: &SyncSections, allocator: Allocator<Id>) {
+    *loader = std::mem::take(loader).sections(claims).context(allocator);
 }
 
 pub(super) fn unreserved(name: &str) -> Result<&str> {

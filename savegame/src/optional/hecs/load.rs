@@ -11,7 +11,7 @@ use super::{Registry, in_order};
 use crate::context::LoadReport;
 use crate::error::Result;
 use crate::file::{Lending, Loader};
-use crate::optional::ecs::{drop_unclaimed, take_entities};
+use crate::optional::ecs::{claim, drop_unclaimed, take_entities};
 use crate::references::{Allocator, ForeignId};
 use crate::sections::SyncSections;
 #[cfg(feature = "slots")]
@@ -138,7 +138,7 @@ impl Registry {
 impl Lending<'_, &mut Registry> {
     /// Does [`Registry::load`].
     pub fn load(&mut self, world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
-        self.to.catalog.prepare(loader, allocator(world, mode));
+        claim(loader, &self.to.catalog.registered, allocator(world, mode));
         let (loaded, report) = loader.load_bytes(bytes, &self.loans)?;
         self.to.apply(world, mode, loaded, report)
     }
@@ -152,7 +152,7 @@ impl Lending<'_, &mut Registry> {
         slots: &mut Slots,
         name: &str,
     ) -> Result<Loaded<Spawned>> {
-        self.to.catalog.prepare(slots.loader_mut(), allocator(world, mode));
+        claim(slots.loader_mut(), &self.to.catalog.registered, allocator(world, mode));
         let mut slots = Lending { to: slots, loans: self.loans.clone() };
         let Loaded { value, report, slot, recovered, conflict } = slots.load(name)?;
         let value = self.to.apply(world, mode, value, report)?;

@@ -23,7 +23,7 @@ use hecs::{Archetype, Component, Entity, EntityBuilder, TypeInfo, World};
 pub use load::{Mode, Spawned};
 
 pub use super::ecs::Snapshot;
-use super::ecs::{Catalog, Direct, Groups, LentRows, Rows, Storing, Through, no_such_entity, unreserved};
+use super::ecs::{Catalog, Direct, Groups, LentRows, Rows, Storing, Through, no_such_entity, unreserved, with_roster};
 use crate::engine::{Load, Save};
 use crate::error::Result;
 use crate::impls::adapter::Adapter;
@@ -280,7 +280,10 @@ impl Registry {
     }
 
     fn gather<'a>(&'a self, chosen: &Chosen<'a>, is_whole: bool) -> Snapshot<'a> {
-        let snapshot = self.catalog.lend(&chosen.entities, is_whole).of_other_world(self.is_other_world(chosen.world));
+        // Unclaimed sections belong to the whole world, and not to a prefab.
+        let carried = if is_whole { &self.catalog.unclaimed } else { &self.catalog.registered };
+        let snapshot =
+            with_roster(carried, chosen.entities.iter().copied()).of_other_world(self.is_other_world(chosen.world));
         let snapshot =
             self.components.iter().fold(snapshot, |snapshot, known| (known.lend)(snapshot, &known.name, chosen));
         snapshot.seal(self.sections())

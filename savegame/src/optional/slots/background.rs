@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::commit::{Target, naming_both_limits};
 use super::recover::LoadedHead;
@@ -11,12 +11,21 @@ use super::task::{Signals, catching_panics};
 use super::{Details, Loaded, Saved, Slots, Task};
 use crate::engine::{Load, Save};
 use crate::error::{Error, Result};
+use crate::file::{Capture, Saver};
 use crate::storage::lock;
 
 /// A background load, whose value the game may never take.
 pub(super) struct StartedLoad {
     signals: Arc<Signals>,
     head: Arc<OnceLock<Option<LoadedHead>>>,
+}
+
+/// A value's state, and all else that saving it later needs.
+pub(crate) struct Copied {
+    capture: Capture,
+    /// The mutex is never locked. It lets an engine's resource hold this.
+    writer: Mutex<Saver>,
+    details: Details,
 }
 
 impl Slots {
@@ -30,7 +39,7 @@ impl Slots {
     /// If the value cannot be copied, as when a hook fails or it is over the limits. Any later failure is the
     /// task's result.
     pub fn start_save<T: Save + ?Sized>(&mut self, name: &str, value: &T, details: Details) -> Result<Task<Saved>> {
-        self.start(Target::Named(name.to_owned()), value, details)
+        self.copy_state(value, details).map(|copied| self.start_copied(Some(name), copied))
     }
 
     /// Starts an [`autosave`](Self::autosave) in the background. If a save is still in flight, it
@@ -66,7 +75,7 @@ impl Slots {
             return Ok(None);
         }
         let earlier_failure = self.take_failures(true);
-        let started = self.start(Target::NextAutosave, value, details);
+        let started = self.copy_state(value, details).map(|copied| self.start_copied(None, copied));
         match (earlier_failure, started) {
             (None, started) => started.map(Some),
             (Some(earlier), Ok(_)) => Err(earlier),
@@ -90,6 +99,15 @@ impl Slots {
     /// # Ok::<(), savegame::Error>(())
     /// ```
     pub fn start_load<T: Load + Send>(&mut self, name: &str) -> Task<Loaded<T>> {
+        self.start_load_as(name, |loaded, _| loaded)
+    }
+
+    /// `result` is also given the file that loaded.
+    pub(crate) fn start_load_as<T: Load, R: Send + 'static>(
+        &mut self,
+        name: &str,
+        result: fn(Loaded<T>, Vec<u8>) -> R,
+    ) -> Task<R> {
         self.loaders_limits();
         let (folder, name) = (Arc::clone(&self.folder), name.to_owned());
         let head = Arc::new(OnceLock::new());
@@ -104,9 +122,9 @@ impl Slots {
             }));
             let loaded = catching_panics(|| folder.load(&name, &[]));
             *folder.loader.progress_mut() = lock(&games_own).take();
-            let (loaded, head) = loaded?;
+            let (loaded, file, head) = loaded?;
             found.get_or_init(|| head);
-            Ok(loaded)
+            Ok(result(loaded, file))
         });
         self.run(job);
         self.loads.push(StartedLoad { signals: Arc::clone(&task.signals), head });
@@ -125,14 +143,20 @@ impl Slots {
         self.take_failures(false).map_or(Ok(()), Err)
     }
 
-    fn start<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Task<Saved>> {
+    pub(crate) fn copy_state<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Copied> {
         let mut capture = std::mem::take(&mut *lock(&self.spare_capture));
         let saver = self.limited_saver();
         catching_panics(|| saver.capture(value, &mut capture)).map_err(naming_both_limits)?;
-        let (writer, details) = (saver.for_captures(), details.stamped());
+        Ok(Copied { capture, writer: Mutex::new(saver.for_captures()), details: details.stamped() })
+    }
+
+    /// Saves to the slot of this name, or else as the next autosave.
+    pub(crate) fn start_copied(&mut self, name: Option<&str>, copied: Copied) -> Task<Saved> {
+        let target = name.map_or(Target::NextAutosave, |name| Target::Named(name.to_owned()));
+        let Copied { capture, writer, details } = copied;
         let (folder, spare_capture) = (Arc::clone(&self.folder), Arc::clone(&self.spare_capture));
         let (task, job) = Task::new(move |signals| {
-            let mut writer = writer.progress(signals.callback());
+            let mut writer = writer.into_inner().unwrap_or_else(PoisonError::into_inner).progress(signals.callback());
             let bytes = writer.capture_to_bytes(&capture);
             *lock(&spare_capture) = capture;
             let save = Sealed::check(bytes?, writer.current_limits())?;
@@ -141,7 +165,7 @@ impl Slots {
         self.saves.retain(|save| save.is_running() || save.unseen_failure().is_some());
         self.saves.push(Arc::clone(&task.outcome));
         self.run(job);
-        Ok(task)
+        task
     }
 
     /// Queues a job. It knows of the loads that the game has received by now, and of no later ones.

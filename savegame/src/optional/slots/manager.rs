@@ -369,7 +369,7 @@ impl Lending<'_, &mut Slots> {
     /// Does [`Slots::load`].
     pub fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
         let folder = self.to.idle();
-        let (loaded, head) = folder.load(name, &self.loans)?;
+        let (loaded, _, head) = folder.load(name, &self.loans)?;
         folder.note_received(head);
         Ok(loaded)
     }

@@ -61,6 +61,7 @@ mod task;
 mod variables;
 mod worker;
 
+pub(crate) use background::Copied;
 pub use commit::Saved;
 pub use details::Details;
 #[cfg(feature = "cli")]

@@ -48,8 +48,12 @@ impl Folder {
         }
     }
 
-    /// Also returns the head, unless the value came from a backup in its place.
-    pub(super) fn load<T: Load>(&mut self, name: &str, loans: &[Loan<'_>]) -> Result<(Loaded<T>, Option<LoadedHead>)> {
+    /// Also returns the file that loaded, and the head unless that was a backup in its place.
+    pub(super) fn load<T: Load>(
+        &mut self,
+        name: &str,
+        loans: &[Loan<'_>],
+    ) -> Result<(Loaded<T>, Vec<u8>, Option<LoadedHead>)> {
         let (files, bytes) = self.read_head(name)?;
         let head = files.saves[0];
         let (problem, mark) = match bytes {
@@ -57,7 +61,7 @@ impl Folder {
                 Ok(loaded) => {
                     let (fingerprint, counter) = (Fingerprint::of(&bytes), loaded.slot.counter());
                     let loaded = self.accept(&files, loaded, fingerprint);
-                    return Ok((loaded, Some(LoadedHead { stem: files.stem, fingerprint, counter })));
+                    return Ok((loaded, bytes, Some(LoadedHead { stem: files.stem, fingerprint, counter })));
                 }
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 Err(error) => {
@@ -76,8 +80,8 @@ impl Folder {
         let problem = problem.without_backup_advice();
         for &slot_file in &files.saves[1..] {
             let bytes = self.read(&self.path_of(&files, slot_file));
-            match bytes.and_then(|bytes| self.load_file(name, &files, slot_file, &bytes, loans)) {
-                Ok(loaded) => return Ok((Loaded { recovered: Some(problem), ..loaded }, None)),
+            match bytes.and_then(|bytes| Ok((self.load_file(name, &files, slot_file, &bytes, loans)?, bytes))) {
+                Ok((loaded, bytes)) => return Ok((Loaded { recovered: Some(problem), ..loaded }, bytes, None)),
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 // The head's mark covers its backups too, but goes if the head loads after all.
                 Err(_) => _ = self.check_writable().and_then(|()| self.keep(&files, slot_file)),

@@ -154,6 +154,11 @@ impl<T> Task<T> {
         }
     }
 
+    /// Says that the game has not used the result that it took, so a loaded file does not count as seen.
+    pub(crate) fn disown(self) {
+        self.signals.received.store(false, Ordering::Release);
+    }
+
     /// Blocks until the work has ended, and returns its result.
     ///
     /// # Errors
