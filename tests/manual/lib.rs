@@ -18,6 +18,7 @@ pages! {
     load_order => "docs/load-order.md",
     sections => "docs/sections.md",
     #[cfg(feature = "bevy")]
+    bevy => "docs/bevy.md",
     ecs => "docs/ecs.md",
     readme => "README.md",
     getting_started => "docs/getting-started.md",
