@@ -86,3 +86,12 @@ fn scattered_ids_take_a_row_each_until_their_merges_are_forgotten() {
     assert_eq!((ledger_rows(&items), items[purses[0]].count), (50, 51));
     assert_eq!([coins[0], coins[1]].map(|coin| items.status(coin)), [Status::Destroyed, Status::Live]);
 }
+
+#[test]
+fn appending_an_arena_of_safe_references_leaves_them_as_they_are() {
+    let mut items = world();
+    let stone = put(&mut items, item("stone"), Tile(0));
+    let (reference, mut quests) = (items.safe_ref(stone).unwrap(), savegame::Arena::new());
+    quests.append([reference].into_iter().collect());
+    assert_eq!(quests.values().collect::<Vec<_>>(), [&reference]);
+}

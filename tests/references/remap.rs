@@ -161,6 +161,29 @@ fn handles_into_other_arenas_are_left_alone() {
 }
 
 #[test]
+fn other_kinds_of_id_are_not_taken_for_handles_into_an_arena_of_them() {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    struct Node(u64);
+
+    impl savegame::foreign::ForeignId for Node {
+        const NONE: Self = Self(0);
+
+        fn to_bits(id: Self) -> u64 {
+            id.0
+        }
+
+        fn from_bits(bits: u64) -> Self {
+            Self(bits)
+        }
+    }
+    savegame::foreign_id!(Node);
+
+    let mut nodes = Arena::new();
+    nodes.append([Node(7)].into_iter().collect());
+    assert_eq!(nodes.values().collect::<Vec<_>>(), [&Node(7)]);
+}
+
+#[test]
 fn a_stale_handle_becomes_null_and_takes_the_entry_that_it_keys() {
     let mut pasted = poles(0..1);
     let stale = pasted.keys().next().unwrap();

@@ -41,7 +41,7 @@ impl Refs {
 
 /// What a walk is for.
 enum Job<'a> {
-    /// Replacing the handles into one type's arena, given as bits. `None` is for a stale one.
+    /// Replacing the handles of one type, given as bits. `None` is for a stale one.
     Remap { target: TypeId, replace: &'a dyn Fn(u64) -> Option<u64> },
     /// Removing the arena elements that are staged.
     Sweep(&'a mut Sweep),

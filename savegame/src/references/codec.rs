@@ -46,12 +46,12 @@ impl<T: 'static> Load for Targeter<T> {
     #[inline]
     fn __walk(&mut self, walker: &mut Walker<'_>) {
         if !self.is_null() {
-            *self = walker.visit(typeid::of::<T>(), self.to_bits()).map_or(Self::NULL, Self::from_bits);
+            *self = walker.visit(typeid::of::<Self>(), self.to_bits()).map_or(Self::NULL, Self::from_bits);
         }
     }
 
     fn __walk_shared(&self, walker: &mut Walker<'_>) {
-        let is_kept = self.is_null() || walker.replacement(typeid::of::<T>(), self.to_bits()) == Some(self.to_bits());
+        let is_kept = self.is_null() || walker.replacement(typeid::of::<Self>(), self.to_bits()) == Some(self.to_bits());
         walker.missed += usize::from(!is_kept);
     }
 }

@@ -66,7 +66,7 @@ impl<T> Remap<T> {
     /// A stale handle becomes null, and a map or set entry that it keys is dropped.
     pub fn apply<V: Load>(&self, value: &mut V) {
         let replace = |bits| self.get(Targeter::from_bits(bits)).map(Targeter::to_bits);
-        let mut walker = Walker::remapping(typeid::of::<T>(), &replace);
+        let mut walker = Walker::remapping(typeid::of::<Targeter<T>>(), &replace);
         walker.visited = self.visited.take();
         walker.run(&mut |walker| value.__walk(walker));
         self.missed.set(self.missed.get() + walker.missed);
