@@ -1,4 +1,4 @@
-//! The zstd reader that builds without the C library use, against frames that the C library wrote. As a second crate,
+//! The zstd reader and writer that builds without the C library use, each against that library. As a second crate,
 //! this also adds implementors to a dynamic trait.
 
 #![cfg(not(feature = "zstd"))]
@@ -12,7 +12,7 @@ mod raw;
 
 use fastrand::Rng;
 use raw::{File, Frame, ZSTD, zstd_bomb};
-use savegame::{Compression, ErrorKind, Loader, Result};
+use savegame::{Compression, ErrorKind, Loader, Result, Saver};
 use savegame_portability::{World, world};
 use zstd_safe::{CCtx, CParameter};
 
@@ -55,15 +55,95 @@ fn holding(payload: Vec<u8>) -> File {
     file
 }
 
+fn uncompressed(world: &World) -> File {
+    File::parse(&Saver::new().compression(Compression::None).to_bytes(world).unwrap())
+}
+
 #[test]
-fn this_build_writes_no_zstd() {
-    assert_eq!(Compression::default(), Compression::None);
+fn a_default_saver_compresses_nearly_as_the_c_library_does_on_any_number_of_threads() {
+    let world = world();
+    let bytes = savegame::to_bytes(&world).unwrap();
+    assert!(File::parse(&bytes).blocks().all(Frame::is_compressed));
+    let by_c = compressed(uncompressed(&world), &[CParameter::CompressionLevel(1)]).to_bytes().len();
+    assert!(bytes.len() < by_c * 3 / 2, "{} bytes, and {by_c} from the C library", bytes.len());
+    assert!(savegame::from_bytes::<World>(&bytes).unwrap() == world);
+    for threads in [1, 3] {
+        assert!(Saver::new().threads(threads).to_bytes(&world).unwrap() == bytes);
+    }
+}
+
+/// Runs, noise, lopsided bytes and repeats, in lengths around those at which zstd changes its layout.
+fn mixture(rng: &mut Rng) -> Vec<u8> {
+    let size = match rng.u8(..16) {
+        0 => rng.usize(130_000..270_000),
+        1..4 => rng.usize(15_000..18_000),
+        _ => rng.usize(100..3000),
+    };
+    let mut bytes = Vec::new();
+    while bytes.len() < size {
+        let (end, byte, top) = (bytes.len() + rng.usize(1..=size), rng.u8(..), u8::MAX >> rng.u8(..8));
+        let (kind, longest) = (rng.u8(..5), rng.usize(7..200));
+        while bytes.len() < end {
+            if kind >= 3 && bytes.len() > longest {
+                let start = rng.usize(..bytes.len() - longest);
+                bytes.extend_from_within(start..start + rng.usize(5..longest));
+            }
+            bytes.push(match kind {
+                0 | 3 => byte,
+                1 => (rng.f32().powi(4) * f32::from(top)) as u8,
+                _ => rng.u8(..=top).wrapping_add(byte),
+            });
+        }
+    }
+    bytes.truncate(size);
+    bytes
+}
+
+/// Returns whether any of it was compressed.
+fn round_trip(saver: &mut Saver, value: &Vec<u8>) -> bool {
+    let bytes = saver.to_bytes(value).unwrap();
+    assert!(savegame::from_bytes::<Vec<u8>>(&bytes).unwrap() == *value);
+    let file = File::parse(&bytes);
+    for (block, plain) in file.blocks().zip(File::of(value).blocks()).filter(|(block, _)| block.is_compressed()) {
+        let mut inflated = Vec::with_capacity(plain.payload.len());
+        zstd_safe::decompress(&mut inflated, &block.payload).unwrap();
+        assert!(inflated == plain.payload);
+    }
+    file.blocks().any(Frame::is_compressed)
+}
+
+/// `SAVEGAME_SEEDS=100000` runs it for longer.
+#[test]
+fn what_this_build_writes_is_read_by_it_and_by_the_c_library() {
+    let seeds = std::env::var("SAVEGAME_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
+    let mut saver = Saver::new().packing(false);
+    let shrunk = (0..seeds).filter(|&seed| round_trip(&mut saver, &mixture(&mut Rng::with_seed(seed)))).count();
+    assert!(shrunk as u64 > seeds * 3 / 4, "only {shrunk} were compressed");
+}
+
+/// ruzstd's code lengths depend on how many different bytes there are.
+#[test]
+fn any_number_of_different_bytes_is_written() {
+    let (mut saver, mut rng) = (Saver::new().packing(false), Rng::with_seed(1));
+    for top in 0..=u8::MAX {
+        let value = (0..=top).chain((0..1500).map(|_| rng.u8(..=top))).chain([0; 500]).collect();
+        assert!(round_trip(&mut saver, &value));
+    }
+}
+
+#[test]
+fn with_packing_and_compression_off_nothing_is_allocated() {
+    let (mut saver, mut buffer) = (Saver::new().packing(false).compression(Compression::None), [0; 2000]);
+    saver.to_slice(&[7u32; 200], &mut buffer).unwrap();
+    let (len, usage) = counting::measure(|| saver.to_slice(&[8u32; 200], &mut buffer).unwrap());
+    assert!(len > 800);
+    assert_eq!(usage.peak, 0);
 }
 
 #[test]
 fn a_world_of_several_blocks_loads_on_any_number_of_threads() {
     let world = world();
-    let file = compressed(File::parse(&savegame::to_bytes(&world).unwrap()), &[CParameter::CompressionLevel(1)]);
+    let file = compressed(uncompressed(&world), &[CParameter::CompressionLevel(1)]);
     assert!(file.blocks().count() > 2);
     for threads in [1, 3] {
         assert!(Loader::new().threads(threads).from_bytes::<World>(&file.to_bytes()).unwrap().0 == world);

@@ -1,4 +1,4 @@
-//! zstd, from the C library if it is built in, and otherwise for reading only, in Rust.
+//! zstd, from the C library if it is built in, and otherwise in Rust.
 
 use crate::error::Error;
 
@@ -6,25 +6,25 @@ use crate::error::Error;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compression {
-    /// Not at all. This is the default without the `zstd` feature.
+    /// Not at all.
     None,
     /// With zstd at this level, from 1 (the default) to 22. Negative levels are faster still.
-    #[cfg(feature = "zstd")]
+    ///
+    /// Without the `zstd` feature there is one level, whatever the number.
     Zstd(i32),
-}
-
-impl Compression {
-    #[cfg(feature = "zstd")]
-    const USUAL: Self = Self::Zstd(1);
-    #[cfg(not(feature = "zstd"))]
-    const USUAL: Self = Self::None;
 }
 
 impl Default for Compression {
     fn default() -> Self {
-        Self::USUAL
+        Self::Zstd(1)
     }
 }
+
+/// zstd's own framing outweighs what it could save on less than this.
+const SMALLEST_INPUT: usize = 128;
+
+/// Below this, a piece's own entropy tables cost more time than the bytes that they save are worth.
+const SMALLEST_PIECE: usize = 1 << 14;
 
 fn malformed() -> Error {
     Error::damaged("a compressed block is malformed, or not the size that it claims")
@@ -40,15 +40,9 @@ mod backend {
     use zstd_safe::CParameter::{CompressionLevel, HashLog, MinMatch};
     use zstd_safe::{CCtx, DCtx};
 
-    use super::{Compression, malformed};
+    use super::{Compression, SMALLEST_INPUT, SMALLEST_PIECE, malformed};
     use crate::column::Hints;
     use crate::error::{Error, ErrorKind, Result};
-
-    /// zstd's own framing outweighs what it could save on less than this.
-    const SMALLEST_INPUT: usize = 128;
-
-    /// Below this, a piece's own entropy tables cost more time than the bytes that they save are worth.
-    const SMALLEST_PIECE: usize = 1 << 14;
 
     /// It finds repeats, and spends no time on entropy coding.
     const NOISE_LEVEL: i32 = -4;
@@ -128,23 +122,56 @@ mod backend {
 #[cfg(not(feature = "zstd"))]
 mod backend {
     use ruzstd::decoding::FrameDecoder;
+    use ruzstd::encoding::{CompressionLevel, FrameCompressor};
 
-    use super::{Compression, malformed};
+    use super::{Compression, SMALLEST_INPUT, SMALLEST_PIECE, malformed};
     use crate::column::Hints;
     use crate::error::Result;
+    use crate::file::matcher::{LARGEST_BLOCK, RepeatFinder};
 
     #[derive(Default)]
-    pub(in crate::file) struct Compressor(());
+    pub(in crate::file) struct Compressor {
+        finder: RepeatFinder,
+        read_back: Vec<u8>,
+    }
 
     impl Compressor {
+        /// Returns whether `out` now holds something smaller than `input`. Unlike columns go in
+        /// zstd frames of their own, so that they do not share their statistics.
         pub(in crate::file) fn compress(
             &mut self,
-            _: Compression,
-            _: &[u8],
-            _: &Hints,
-            _: &mut Vec<u8>,
+            how: Compression,
+            input: &[u8],
+            hints: &Hints,
+            out: &mut Vec<u8>,
         ) -> Result<bool> {
-            Ok(false)
+            let (Compression::Zstd(_), SMALLEST_INPUT..) = (how, input.len()) else {
+                return Ok(false);
+            };
+            out.clear();
+            let mut start = 0;
+            for end in hints.stretches.iter().map(|stretch| stretch.end) {
+                if end - start >= SMALLEST_PIECE && input.len() - end >= SMALLEST_PIECE / 4 {
+                    self.append(&input[start..end], out);
+                    start = end;
+                }
+            }
+            self.append(&input[start..], out);
+            // ruzstd's encoder is young, so nothing that it writes is stored unread.
+            Ok(out.len() < input.len()
+                && Decompressor::default().decompress(out, input.len(), &mut self.read_back).is_ok()
+                && self.read_back == input)
+        }
+
+        /// Each zstd block gets a frame. In a longer frame, ruzstd can refer to a table that it never wrote.
+        fn append(&mut self, piece: &[u8], out: &mut Vec<u8>) {
+            for block in piece.chunks(LARGEST_BLOCK) {
+                self.finder.size = block.len();
+                let mut frame = FrameCompressor::new_with_matcher(&mut self.finder, CompressionLevel::Fastest);
+                frame.set_source(block);
+                frame.set_drain(&mut *out);
+                frame.compress();
+            }
         }
     }
 

@@ -11,6 +11,8 @@ mod legacy;
 mod lending;
 mod load_order;
 mod loader;
+#[cfg(not(feature = "zstd"))]
+mod matcher;
 mod names;
 mod output;
 mod progress;
