@@ -57,6 +57,8 @@ pub enum ErrorKind {
     Full,
     /// A frame that was played again came out differently.
     Desync,
+    /// The call would have to wait for a browser, where nothing can wait. Start a task and poll it.
+    WouldBlock,
 }
 
 /// A failed save or load. It displays the file, the path to the value, the problem and the fix.

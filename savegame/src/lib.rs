@@ -42,11 +42,12 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `zstd` | Compression, which needs a C compiler. Without it, saves are written uncompressed, and compressed ones still load |
+//! | `zstd` | Faster and tighter compression, which needs a C compiler. Without it, zstd is written and read in Rust |
 //! | `serde` | `#[save(serde)]`, for types that implement only serde's traits, and `SerdeAround`, for their containers of your own types |
 //! | `dynamic` | `#[savegame::dynamic]`, for trait objects such as `Box<dyn Effect>` |
 //! | `json` | Content renames from JSON files |
 //! | `slots` | The module `slots`: save menus, backups, autosave and background saving |
+//! | `browser` | Slots in a browser's IndexedDB, and there the module `browser`: downloading and picking files |
 //! | `regions` | The module `regions`: archives for streamed worlds |
 //! | `objects` | The module `objects`: references that survive unloading |
 //! | `session`, `ggrs-0_13` | The module `session`: world reset and rollback |
@@ -126,6 +127,8 @@ pub use inspect::lock::{assert_legacy_locked, assert_locked};
 pub use limits::Limits;
 #[cfg(feature = "bevy-0_20")]
 pub use optional::bevy as bevy_0_20;
+#[cfg(all(feature = "browser", target_family = "wasm", target_os = "unknown"))]
+pub use optional::browser;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use optional::cli;

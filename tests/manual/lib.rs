@@ -31,6 +31,7 @@ pages! {
     types => "docs/types.md",
     rollback => "docs/rollback.md",
     slots => "docs/slots.md",
+    browser => "docs/browser.md",
     inspecting => "docs/inspecting.md",
     performance => "docs/performance.md",
 }

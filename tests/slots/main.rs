@@ -5,6 +5,7 @@ mod common;
 mod continuing;
 mod costs;
 mod crashes;
+mod deferred;
 mod failures;
 mod format;
 mod hooks;
@@ -22,6 +23,7 @@ mod released;
 mod replaced;
 mod simulated;
 mod sweep;
+mod transfer;
 mod windows;
 
 #[global_allocator]

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "bevy-0_20")]
 pub mod bevy;
+#[cfg(all(feature = "browser", target_family = "wasm", target_os = "unknown"))]
+pub mod browser;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "dynamic")]

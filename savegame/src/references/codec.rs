@@ -51,7 +51,8 @@ impl<T: 'static> Load for Targeter<T> {
     }
 
     fn __walk_shared(&self, walker: &mut Walker<'_>) {
-        let is_kept = self.is_null() || walker.replacement(typeid::of::<Self>(), self.to_bits()) == Some(self.to_bits());
+        let is_kept =
+            self.is_null() || walker.replacement(typeid::of::<Self>(), self.to_bits()) == Some(self.to_bits());
         walker.missed += usize::from(!is_kept);
     }
 }

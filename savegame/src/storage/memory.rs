@@ -33,8 +33,19 @@ struct Tree {
 /// A file's content, which outlives its name while a handle is open.
 #[derive(Default)]
 struct Node {
-    bytes: Mutex<Vec<u8>>,
+    /// Shared with any fork, until either changes it.
+    bytes: Mutex<Arc<Vec<u8>>>,
     locked: AtomicBool,
+}
+
+impl Node {
+    fn new(bytes: Arc<Vec<u8>>) -> Arc<Self> {
+        Arc::new(Self { bytes: Mutex::new(bytes), ..Self::default() })
+    }
+
+    fn content(&self) -> Arc<Vec<u8>> {
+        Arc::clone(&lock(&self.bytes))
+    }
 }
 
 /// One spelling for each path. The current folder is the root.
@@ -84,7 +95,7 @@ impl Memory {
     pub fn read(&self, path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
         let tree = lock(&self.0);
         let node = tree.files.get(&normal(path.as_ref())).ok_or(ErrorKind::NotFound)?;
-        Ok(lock(&node.bytes).clone())
+        Ok(lock(&node.bytes).to_vec())
     }
 
     /// Puts a new file at `path`, in place of any other, and creates its folder.
@@ -92,8 +103,21 @@ impl Memory {
         let (mut tree, path) = (lock(&self.0), normal(path.as_ref()));
         tree.add_folder(path.parent().ok_or(ErrorKind::IsADirectory)?)?;
         tree.check_place_for_file(&path)?;
-        tree.files.insert(path, Arc::new(Node { bytes: Mutex::new(bytes.into()), ..Node::default() }));
+        tree.files.insert(path, Node::new(Arc::new(bytes.into())));
         Ok(())
+    }
+
+    /// A storage that starts with the same files, and changes on its own. It copies no bytes.
+    pub(crate) fn fork(&self) -> Self {
+        let tree = lock(&self.0);
+        let files = tree.files.iter().map(|(path, node)| (path.clone(), Node::new(node.content()))).collect();
+        Self(Arc::new(Mutex::new(Tree { folders: tree.folders.clone(), files })))
+    }
+
+    /// Each file by its name, without its folder. A file that a fork has not changed has the same `Arc` in both.
+    pub(crate) fn contents(&self) -> BTreeMap<String, Arc<Vec<u8>>> {
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        lock(&self.0).files.iter().map(|(path, node)| (name(path), node.content())).collect()
     }
 
     /// A storage with the same folders and no files.
@@ -167,10 +191,11 @@ impl MemoryFile {
         if !self.writable {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is open for reading only"));
         }
-        let mut bytes = lock(&self.node.bytes);
+        let mut shared = lock(&self.node.bytes);
+        let bytes = Arc::make_mut(&mut shared);
         let growth = usize::try_from(end).unwrap_or(usize::MAX).saturating_sub(bytes.len());
         bytes.try_reserve(growth).map_err(|_| ErrorKind::StorageFull)?;
-        change(&mut bytes);
+        change(bytes);
         Ok(())
     }
 }

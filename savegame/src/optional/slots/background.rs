@@ -5,12 +5,14 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::commit::{Target, naming_both_limits};
+use super::folder::Folder;
 use super::recover::LoadedHead;
 use super::sealed::Sealed;
-use super::task::{Signals, catching_panics};
-use super::{Details, Loaded, Saved, Slots, Task};
+use super::task::{Signals, Status, catching_panics};
+use super::worker::{Job, Kind};
+use super::{Details, Loaded, Saved, Slot, Slots, Task};
 use crate::engine::{Load, Save};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::file::{Capture, Saver};
 use crate::storage::lock;
 
@@ -28,11 +30,19 @@ pub(crate) struct Copied {
     details: Details,
 }
 
+/// A background change, whose failure the game may never ask for.
+pub(super) struct StartedChange {
+    action: &'static str,
+    status: Arc<dyn Status>,
+}
+
+const SAVE: &str = "save";
+
 impl Slots {
     /// Copies the value's state, and does the rest of [`save`](Self::save) in the background.
     ///
     /// Tasks run one at a time, in the order started. If two are already waiting their turn, this
-    /// blocks until one begins. Progress goes to the task, and not to the saver's callback.
+    /// blocks until one begins, except in a browser. Progress goes to the task, and not to the saver's callback.
     ///
     /// # Errors
     ///
@@ -71,7 +81,7 @@ impl Slots {
     ///
     /// As `start_save`, or the error of an earlier save whose task was dropped. Tell the player.
     pub fn start_autosave<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Option<Task<Saved>>> {
-        if self.saves.iter().any(|save| save.is_running()) {
+        if self.changes.iter().any(|change| change.action == SAVE && change.status.is_running()) {
             return Ok(None);
         }
         let earlier_failure = self.take_failures(true);
@@ -108,12 +118,11 @@ impl Slots {
         name: &str,
         result: fn(Loaded<T>, Vec<u8>) -> R,
     ) -> Task<R> {
-        self.loaders_limits();
-        let (folder, name) = (Arc::clone(&self.folder), name.to_owned());
+        let name = name.to_owned();
         let head = Arc::new(OnceLock::new());
         let found = Arc::clone(&head);
-        let (task, job) = Task::new(move |signals| {
-            let mut folder = lock(&folder);
+        let task = self.run(Kind::Load, move |folder, signals| {
+            let mut folder = lock(folder);
             let games_own = Arc::new(Mutex::new(folder.loader.progress_mut().take()));
             let (theirs, mut ours) = (Arc::clone(&games_own), signals.callback());
             *folder.loader.progress_mut() = Some(Box::new(move |progress| {
@@ -126,9 +135,32 @@ impl Slots {
             found.get_or_init(|| head);
             Ok(result(loaded, file))
         });
-        self.run(job);
         self.loads.push(StartedLoad { signals: Arc::clone(&task.signals), head });
         task
+    }
+
+    /// Does [`restore`](Self::restore) in the background.
+    pub fn start_restore(&mut self, backup: &Slot, name: &str) -> Task<Saved> {
+        let (path, name) = (backup.path().to_owned(), name.to_owned());
+        self.start_change("restore", move |folder, _| lock(folder).restore(&path, &name))
+    }
+
+    /// Does [`copy`](Self::copy) in the background.
+    pub fn start_copy(&mut self, from: &str, to: &str) -> Task<()> {
+        let (from, to) = (from.to_owned(), to.to_owned());
+        self.start_change("copy", move |folder, _| lock(folder).copy(&from, &to))
+    }
+
+    /// Does [`rename`](Self::rename) in the background.
+    pub fn start_rename(&mut self, from: &str, to: &str) -> Task<()> {
+        let (from, to) = (from.to_owned(), to.to_owned());
+        self.start_change("renaming", move |folder, _| lock(folder).rename(&from, &to))
+    }
+
+    /// Does [`delete`](Self::delete) in the background.
+    pub fn start_delete(&mut self, name: &str) -> Task<()> {
+        let name = name.to_owned();
+        self.start_change("deletion", move |folder, _| lock(folder).delete(&name))
     }
 
     /// Waits for every task. Call it before quitting, after a last [`autosave`](Self::autosave): it saves
@@ -136,11 +168,13 @@ impl Slots {
     ///
     /// # Errors
     ///
-    /// The first failure of a background save that the game has not yet seen. Save again, or warn the player
-    /// before quitting.
+    /// The first failure of a background save or other change that the game has not yet seen. Save again, or warn
+    /// the player before quitting.
+    ///
+    /// In a browser, [`ErrorKind::WouldBlock`] while a change has yet to be committed. Call it again in a later frame.
     pub fn flush(&mut self) -> Result<()> {
         self.worker.finish();
-        self.take_failures(false).map_or(Ok(()), Err)
+        self.take_failures(false).map_or_else(|| self.worker.check_finished(), Err)
     }
 
     pub(crate) fn copy_state<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Copied> {
@@ -154,29 +188,40 @@ impl Slots {
     pub(crate) fn start_copied(&mut self, name: Option<&str>, copied: Copied) -> Task<Saved> {
         let target = name.map_or(Target::NextAutosave, |name| Target::Named(name.to_owned()));
         let Copied { capture, writer, details } = copied;
-        let (folder, spare_capture) = (Arc::clone(&self.folder), Arc::clone(&self.spare_capture));
-        let (task, job) = Task::new(move |signals| {
+        let spare_capture = Arc::clone(&self.spare_capture);
+        self.start_change(SAVE, move |folder, signals| {
             let mut writer = writer.into_inner().unwrap_or_else(PoisonError::into_inner).progress(signals.callback());
             let bytes = writer.capture_to_bytes(&capture);
             *lock(&spare_capture) = capture;
             let save = Sealed::check(bytes?, writer.current_limits())?;
-            lock(&folder).save(target, save, details, &|| signals.check())
-        });
-        self.saves.retain(|save| save.is_running() || save.unseen_failure().is_some());
-        self.saves.push(Arc::clone(&task.outcome));
-        self.run(job);
+            lock(folder).save(target, save, details, &|| signals.check())
+        })
+    }
+
+    /// `action` completes "a background ... failed".
+    pub(super) fn start_change<T: Send + 'static>(
+        &mut self,
+        action: &'static str,
+        work: impl FnOnce(&Mutex<Folder>, &Arc<Signals>) -> Result<T> + Send + 'static,
+    ) -> Task<T> {
+        let task = self.run(Kind::Change, work);
+        self.changes
+            .retain(|change| change.status.is_running() || change.status.unseen_failure(change.action).is_some());
+        self.changes.push(StartedChange { action, status: task.outcome.clone() });
         task
     }
 
-    /// Queues a job. It knows of the loads that the game has received by now, and of no later ones.
-    fn run(&mut self, job: Box<dyn FnOnce() + Send>) {
-        let (folder, received) = (Arc::clone(&self.folder), self.take_received_loads());
-        self.worker.run(Box::new(move || {
-            if !received.is_empty() {
-                lock(&folder).note_received(received);
-            }
-            job();
-        }));
+    fn run<T: Send + 'static>(
+        &mut self,
+        kind: Kind,
+        work: impl FnOnce(&Mutex<Folder>, &Arc<Signals>) -> Result<T> + Send + 'static,
+    ) -> Task<T> {
+        self.return_loader();
+        self.loaders_limits();
+        let (task, sender) = Task::new(self.worker.can_wait());
+        let job = Job { kind, received: self.take_received_loads(), work: sender.after(work) };
+        self.worker.run(&self.folder, job);
+        task
     }
 
     /// Also forgets the loads that have ended and whose tasks were dropped.
@@ -188,8 +233,10 @@ impl Slots {
 
     /// The first failure that the game has not seen, with a count of any others.
     fn take_failures(&mut self, abandoned_only: bool) -> Option<Error> {
-        let ended = self.saves.extract_if(.., |save| !save.is_running() && (save.is_abandoned() || !abandoned_only));
-        let mut failures = ended.filter_map(|save| save.unseen_failure());
+        let ended = self
+            .changes
+            .extract_if(.., |change| !change.status.is_running() && (change.status.is_abandoned() || !abandoned_only));
+        let mut failures = ended.filter_map(|change| change.status.unseen_failure(change.action));
         let first = failures.next()?;
         Some(match failures.count() {
             0 => first,
@@ -199,10 +246,15 @@ impl Slots {
 }
 
 /// Waits for every task. A failure that nobody has seen goes to standard error, as a last resort.
+///
+/// In a browser the tasks go on without it, and the slots stay locked until they have ended.
 impl Drop for Slots {
     fn drop(&mut self) {
-        if let Err(error) = self.flush() {
+        if let Err(error) = self.flush()
+            && error.kind() != ErrorKind::WouldBlock
+        {
             let _ = writeln!(std::io::stderr(), "savegame: {error}");
         }
+        self.worker.close();
     }
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use super::label::Label;
+use super::platform::now;
 use crate::engine::Save;
 use crate::error::Result;
 use crate::file::Saver;
@@ -70,11 +71,9 @@ impl Details {
         Ok(self)
     }
 
-    /// Reads the clock, unless the game gave a time or the platform would panic.
+    /// Reads the clock, unless the game gave a time.
     pub(super) fn stamped(mut self) -> Self {
-        if self.label.time.is_none() && !cfg!(all(target_family = "wasm", target_os = "unknown")) {
-            self.label.time = Some(SystemTime::now());
-        }
+        self.label.time = self.label.time.or_else(now);
         self
     }
 }

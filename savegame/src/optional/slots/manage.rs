@@ -97,7 +97,7 @@ impl Folder {
         self.commit(Target::Named(name.to_owned()), save, Details { label, metadata: None }, &|| Ok(()))
     }
 
-    fn unused_files(&mut self, index: &Index, name: &str) -> Result<Files> {
+    pub(super) fn unused_files(&mut self, index: &Index, name: &str) -> Result<Files> {
         let files = self.files_for(index, name)?;
         if files.head().is_some() || !self.is_vacant(&files, SlotFile::Current)? {
             let message = format!("there is already a slot named `{name}`; delete it or choose another name");

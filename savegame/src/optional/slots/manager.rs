@@ -1,51 +1,30 @@
 //! The game's handle on its save folder.
 
 use std::any::Any;
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::{fmt, fs};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, fs, mem};
 
-use super::background::StartedLoad;
+use super::background::{StartedChange, StartedLoad};
 use super::commit::{Target, naming_both_limits};
 use super::folder::Folder;
 use super::sealed::Sealed;
-use super::task::{Outcome, catching_panics};
+use super::task::catching_panics;
 use super::worker::Worker;
 use super::{Details, Loaded, Saved, Slot, SlotStatus};
 use crate::engine::{Load, Save};
-use crate::error::{Error, ErrorKind, Result};
+#[cfg(doc)]
+use crate::error::ErrorKind;
+use crate::error::Result;
 use crate::file::{Capture, Lending, Loader, Saver};
 use crate::limits::Limits;
 use crate::storage::{Disk, Storage, lock};
-
-/// Where this platform keeps a game's saves: `GAME/saves` under `~/.local/share` (or
-/// `$XDG_DATA_HOME`), `~/Library/Application Support` or `%APPDATA%`.
-///
-/// ```no_run
-/// use savegame::slots::{Slots, platform_folder};
-///
-/// let slots = Slots::open(platform_folder("hollow")?)?;
-/// # Ok::<(), savegame::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// `NotFound` if the platform has no such folder, so choose one yourself. `InvalidValue` if `game` is not a
-/// plain relative path, such as `hollow` or `studio/hollow`.
-pub fn platform_folder(game: &str) -> Result<PathBuf> {
-    if game.is_empty() || !Path::new(game).components().all(|part| matches!(part, Component::Normal(_))) {
-        return Err(Error::invalid(format_args!(
-            "`{game}` cannot name a folder; use one like `hollow` or `studio/hollow`"
-        )));
-    }
-    let missing = || Error::new(ErrorKind::NotFound, "this platform has no folder for saves; give `Slots::open` one");
-    Ok(dirs::data_dir().ok_or_else(missing)?.join(game).join("saves"))
-}
 
 /// A folder of named saves, which keeps backups and never writes over a file that failed to load.
 ///
 /// A panic in one of the game's hooks comes back as an error of kind [`ErrorKind::Custom`]. Calls
 /// that take `&mut self` and do not begin with `start_` first wait for any background work.
+/// [In a browser](Self::open_for_game), those that would wait fail instead.
 ///
 /// ```
 /// use savegame::slots::{Details, Slots};
@@ -66,13 +45,15 @@ pub fn platform_folder(game: &str) -> Result<PathBuf> {
 pub struct Slots {
     pub(super) folder: Arc<Mutex<Folder>>,
     pub(super) worker: Worker,
-    /// The background saves that are running, or have failed unseen.
-    pub(super) saves: Vec<Arc<Outcome<Saved>>>,
+    /// The background saves and other changes that are running, or have failed unseen.
+    pub(super) changes: Vec<StartedChange>,
     /// The background loads that the folder has not yet been told of.
     pub(super) loads: Vec<StartedLoad>,
     pub(super) spare_capture: Arc<Mutex<Capture>>,
     /// The mutex is never locked. It makes `Slots` `Sync`, as engines ask of their resources.
     saver: Mutex<Saver>,
+    /// The folder's loader, from `loader_mut` until the next call that needs it.
+    lent_loader: Mutex<Option<Loader>>,
     /// A copy, to read while a task has the loader.
     loaders_limits: Limits,
     path: PathBuf,
@@ -123,15 +104,16 @@ impl Slots {
         Ok(Self::new(folder))
     }
 
-    fn new(folder: Folder) -> Self {
+    pub(super) fn new(folder: Folder) -> Self {
         Self {
             path: folder.path.clone(),
             folder: Arc::new(Mutex::new(folder)),
             worker: Worker::default(),
-            saves: Vec::new(),
+            changes: Vec::new(),
             loads: Vec::new(),
             spare_capture: Arc::default(),
             saver: Mutex::default(),
+            lent_loader: Mutex::default(),
             loaders_limits: Limits::default(),
         }
     }
@@ -173,8 +155,17 @@ impl Slots {
     }
 
     /// The loader, to change its context or its settings.
+    ///
+    /// A browser cannot wait for tasks. There a load that is still queued behind a save fails with
+    /// [`ErrorKind::WouldBlock`], so that it never runs with settings that were meant for a later one.
     pub fn loader_mut(&mut self) -> &mut Loader {
-        &mut self.idle().loader
+        self.worker.finish_or_fail_loads();
+        let loader = {
+            let mut folder = self.idle();
+            let stand_in = folder.loader.for_headers();
+            mem::replace(&mut folder.loader, stand_in)
+        };
+        self.lent_loader.get_mut().unwrap_or_else(PoisonError::into_inner).insert(loader)
     }
 
     /// The folder that holds the slots.
@@ -256,7 +247,7 @@ impl Slots {
     ///
     /// Only if the folder cannot be listed. A bad file is no error: see its slot's `status`.
     pub fn list(&self) -> Result<Vec<Slot>> {
-        let folder = lock(&self.folder);
+        let folder = self.locked();
         Ok(folder.list(&folder.index()?))
     }
 
@@ -273,7 +264,7 @@ impl Slots {
     ///
     /// [`ErrorKind::NotFound`] if there is no such slot.
     pub fn backups(&self, name: &str) -> Result<Vec<Slot>> {
-        let folder = lock(&self.folder);
+        let folder = self.locked();
         Ok(folder.describe_backups(folder.find(&folder.index()?, name)?, name))
     }
 
@@ -284,7 +275,7 @@ impl Slots {
     /// `Damaged` if a checksum is wrong, and [`ErrorKind::NotFound`] for a [`Missing`](SlotStatus::Missing)
     /// slot. Offer the slot's [`backups`](Self::backups).
     pub fn verify(&self, slot: &Slot) -> Result<()> {
-        lock(&self.folder).read_sealed(slot.path())?;
+        self.locked().read_sealed(slot.path())?;
         slot.check_present().map_err(|error| error.in_file(slot.path()))
     }
 
@@ -295,7 +286,7 @@ impl Slots {
     /// `Damaged` if the backup is, and [`ErrorKind::NotFound`] if it has been removed since it was listed.
     /// Offer another.
     pub fn restore(&mut self, backup: &Slot, name: &str) -> Result<Saved> {
-        self.idle().restore(backup.path(), name)
+        self.for_change("restore")?.restore(backup.path(), name)
     }
 
     /// Copies a slot, without its backups.
@@ -305,7 +296,7 @@ impl Slots {
     /// [`ErrorKind::AlreadyExists`] if `to` is taken, so delete it or choose another name.
     /// [`ErrorKind::NotFound`] if there is no slot `from`.
     pub fn copy(&mut self, from: &str, to: &str) -> Result<()> {
-        self.idle().copy(from, to)
+        self.for_change("copy")?.copy(from, to)
     }
 
     /// Renames a slot, with its backups.
@@ -317,7 +308,7 @@ impl Slots {
     /// [`ErrorKind::AlreadyExists`] if `to` is taken, so delete it or choose another name.
     /// [`ErrorKind::NotFound`] if there is no slot `from`.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
-        self.idle().rename(from, to)
+        self.for_change("rename")?.rename(from, to)
     }
 
     /// Deletes a slot for good, with its backups and the files that were set aside.
@@ -326,10 +317,11 @@ impl Slots {
     ///
     /// [`ErrorKind::NotFound`] if there is no such slot.
     pub fn delete(&mut self, name: &str) -> Result<()> {
-        self.idle().delete(name)
+        self.for_change("delete")?.delete(name)
     }
 
     fn save_to<T: Save + ?Sized>(&mut self, target: Target, value: &T, details: Details) -> Result<Saved> {
+        self.worker.check_can_wait(if matches!(target, Target::NextAutosave) { "autosave" } else { "save" })?;
         let saver = self.limited_saver();
         let save = Sealed::check(
             catching_panics(|| saver.to_bytes(value)).map_err(naming_both_limits)?,
@@ -349,29 +341,49 @@ impl Slots {
     /// Never waits for a task. The loader cannot change while there is a worker, so call this before starting one.
     pub(super) fn loaders_limits(&mut self) -> Limits {
         if !self.worker.is_started() {
-            self.loaders_limits = self.idle().loader.current_limits();
+            let limits = self.locked().loader.current_limits();
+            self.loaders_limits = limits;
         }
         self.loaders_limits
     }
 
-    /// The folder, once no task is using it.
-    fn idle(&mut self) -> &mut Folder {
+    pub(super) fn return_loader(&self) {
+        if let Some(loader) = lock(&self.lent_loader).take() {
+            lock(&self.folder).loader = loader;
+        }
+    }
+
+    pub(super) fn locked(&self) -> MutexGuard<'_, Folder> {
+        self.return_loader();
+        lock(&self.folder)
+    }
+
+    /// The folder, once every task has ended that can be waited for.
+    fn idle(&mut self) -> MutexGuard<'_, Folder> {
         self.worker.finish();
         let received = self.take_received_loads();
-        let folder = Arc::get_mut(&mut self.folder).expect("only jobs share the folder, and they have ended");
-        let folder = folder.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let mut folder = self.locked();
         folder.note_received(received);
         folder
+    }
+
+    /// The folder, for a `call` whose change has to be durable when it returns.
+    fn for_change(&mut self, call: &str) -> Result<MutexGuard<'_, Folder>> {
+        self.worker.check_can_wait(call)?;
+        Ok(self.idle())
     }
 }
 
 impl Lending<'_, &mut Slots> {
     /// Does [`Slots::load`].
     pub fn load<T: Load>(&mut self, name: &str) -> Result<Loaded<T>> {
-        let folder = self.to.idle();
-        let (loaded, _, head) = folder.load(name, &self.loans)?;
-        folder.note_received(head);
-        Ok(loaded)
+        drop(self.to.idle());
+        self.to.worker.load_now(|| {
+            let mut folder = self.to.locked();
+            let (loaded, _, head) = folder.load(name, &self.loans)?;
+            folder.note_received(head);
+            Ok(loaded)
+        })
     }
 }
 

@@ -22,6 +22,7 @@
 //!
 //! # What to call
 //!
+//! - Open a game's slots with `Slots::open_for_game`, on the desktop and in a browser alike.
 //! - Draw a load menu from `Slots::list`, which reads only headers. `Slots::latest` is the slot for "Continue".
 //! - Keep playing during a save with `Slots::start_save` or `start_autosave`, and poll the `Task` each frame.
 //! - To quit, call `Slots::autosave` and then `flush`. `start_autosave` is skipped while another save is
@@ -43,6 +44,7 @@ mod backups;
 mod commit;
 mod conflicts;
 mod counter;
+mod deferred;
 mod details;
 mod fixed;
 mod folder;
@@ -53,11 +55,13 @@ mod manager;
 mod mark_names;
 mod marks;
 mod names;
+mod platform;
 mod records;
 mod recover;
 pub(crate) mod sealed;
 mod slot;
 mod task;
+mod transfer;
 mod variables;
 mod worker;
 
@@ -66,7 +70,8 @@ pub use commit::Saved;
 pub use details::Details;
 #[cfg(feature = "cli")]
 pub(crate) use label::Label;
-pub use manager::{Slots, platform_folder};
+pub use manager::Slots;
+pub use platform::platform_folder;
 pub use records::AreaRecords;
 pub use recover::Loaded;
 pub use slot::{Slot, SlotStatus};

@@ -38,6 +38,10 @@ impl Sealed {
         &self.bytes
     }
 
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     /// The size of all that follows the header.
     pub(crate) fn body_size(&self) -> u64 {
         self.body_size as u64

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
+use super::folder::Folder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Progress;
 use crate::storage::lock;
@@ -62,27 +63,90 @@ pub(super) struct Outcome<T> {
     abandoned: AtomicBool,
 }
 
-impl<T> Outcome<T> {
-    pub(super) fn is_running(&self) -> bool {
+/// What can be asked of a task without knowing the type of its result.
+pub(super) trait Status: Send + Sync {
+    fn is_running(&self) -> bool;
+
+    fn is_abandoned(&self) -> bool;
+
+    /// A copy of the error, if there is one that the game has neither taken nor asked for.
+    fn unseen_failure(&self, action: &str) -> Option<Error>;
+}
+
+impl<T: Send> Status for Outcome<T> {
+    fn is_running(&self) -> bool {
         matches!(*lock(&self.state), State::Running)
     }
 
-    pub(super) fn is_abandoned(&self) -> bool {
+    fn is_abandoned(&self) -> bool {
         self.abandoned.load(Ordering::Relaxed)
     }
 
-    /// A copy of the error, if there is one that the game has neither taken nor asked for.
-    pub(super) fn unseen_failure(&self) -> Option<Error> {
+    fn unseen_failure(&self, action: &str) -> Option<Error> {
         match &*lock(&self.state) {
             State::Done(Err(error)) if error.kind() != ErrorKind::Cancelled => {
-                Some(Error::new(error.kind(), format_args!("a background save failed: {error}")))
+                Some(Error::new(error.kind(), format_args!("a background {action} failed: {error}")))
             }
             _ => None,
         }
     }
 }
 
-/// A save or a load that runs in the background.
+/// The worker's end of a task.
+pub(crate) struct Sender<T> {
+    signals: Arc<Signals>,
+    outcome: Arc<Outcome<T>>,
+}
+
+impl<T> Sender<T> {
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        self.signals.check()
+    }
+
+    pub(crate) fn send(self, result: Result<T>) {
+        *lock(&self.outcome.state) = State::Done(result);
+        self.outcome.done.notify_all();
+    }
+}
+
+impl<T: Send + 'static> Sender<T> {
+    pub(super) fn after(
+        self,
+        work: impl FnOnce(&Mutex<Folder>, &Arc<Signals>) -> Result<T> + Send + 'static,
+    ) -> Box<dyn Work> {
+        Box::new(TypedWork { sender: self, work: Some(work), result: None })
+    }
+}
+
+/// What a task does. Its result is held back until the change is durable.
+pub(super) trait Work: Send {
+    /// Returns whether it succeeded.
+    fn run(&mut self, folder: &Mutex<Folder>) -> bool;
+
+    /// Ends the task with the result of `run`, or with a failure in its place.
+    fn end(self: Box<Self>, failure: Option<Error>);
+}
+
+struct TypedWork<T, F> {
+    sender: Sender<T>,
+    work: Option<F>,
+    result: Option<Result<T>>,
+}
+
+impl<T: Send, F: FnOnce(&Mutex<Folder>, &Arc<Signals>) -> Result<T> + Send> Work for TypedWork<T, F> {
+    fn run(&mut self, folder: &Mutex<Folder>) -> bool {
+        let work = self.work.take().expect("work runs once");
+        let result =
+            self.sender.check_cancelled().and_then(|()| catching_panics(|| work(folder, &self.sender.signals)));
+        self.result.insert(result).is_ok()
+    }
+
+    fn end(self: Box<Self>, failure: Option<Error>) {
+        self.sender.send(failure.map(Err).or(self.result).expect("work that has not run ends with a failure"));
+    }
+}
+
+/// A save, a load or other work that runs in the background.
 ///
 /// Dropping it does not stop the work. If a save then fails, [`Slots`](super::Slots) reports that.
 ///
@@ -104,29 +168,25 @@ impl<T> Outcome<T> {
 pub struct Task<T> {
     pub(super) signals: Arc<Signals>,
     pub(super) outcome: Arc<Outcome<T>>,
+    can_wait: bool,
 }
 
-impl<T: Send + 'static> Task<T> {
-    /// The task, and the job that completes it.
-    pub(super) fn new(
-        work: impl FnOnce(&Arc<Signals>) -> Result<T> + Send + 'static,
-    ) -> (Self, Box<dyn FnOnce() + Send>) {
+impl<T> Task<T> {
+    /// `can_wait` is false if the work needs the thread that would be waiting.
+    pub(crate) fn new(can_wait: bool) -> (Self, Sender<T>) {
         let progress = Mutex::new(Progress { done: 0, total: None });
         let signals =
             Arc::new(Signals { progress, cancelled: AtomicBool::new(false), received: AtomicBool::new(false) });
         let state = Mutex::new(State::Running);
         let outcome = Arc::new(Outcome { state, done: Condvar::new(), abandoned: AtomicBool::new(false) });
-        let task = Self { signals: Arc::clone(&signals), outcome: Arc::clone(&outcome) };
-        let job = move || {
-            let result = signals.check().and_then(|()| catching_panics(|| work(&signals)));
-            *lock(&outcome.state) = State::Done(result);
-            outcome.done.notify_all();
-        };
-        (task, Box::new(job))
+        let task = Self { signals: Arc::clone(&signals), outcome: Arc::clone(&outcome), can_wait };
+        (task, Sender { signals, outcome })
     }
-}
 
-impl<T> Task<T> {
+    fn is_running(&self) -> bool {
+        matches!(*lock(&self.outcome.state), State::Running)
+    }
+
     /// How far it has come. The total is unknown until the first megabyte is done, and a save that
     /// has reached it is still waiting for the disk.
     pub fn progress(&self) -> Progress {
@@ -164,8 +224,12 @@ impl<T> Task<T> {
     /// # Errors
     ///
     /// That of the save or the load, or [`ErrorKind::Cancelled`]. `InvalidValue` if `poll` has already returned
-    /// the result.
+    /// the result. In a browser, [`ErrorKind::WouldBlock`] if the work has not ended. It goes on all the same.
     pub fn wait(mut self) -> Result<T> {
+        if !self.can_wait && self.is_running() {
+            let message = "the task is still running, and a browser cannot wait for it; call `Task::poll` each frame";
+            return Err(Error::new(ErrorKind::WouldBlock, message));
+        }
         let waited = self.outcome.done.wait_while(lock(&self.outcome.state), |state| matches!(state, State::Running));
         drop(waited.unwrap_or_else(PoisonError::into_inner));
         self.poll().unwrap_or_else(|| Err(Error::invalid("`Task::poll` has already returned this task's result")))
@@ -180,6 +244,6 @@ impl<T> Drop for Task<T> {
 
 impl<T> fmt::Debug for Task<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Task").field("progress", &self.progress()).field("running", &self.outcome.is_running()).finish()
+        f.debug_struct("Task").field("progress", &self.progress()).field("running", &self.is_running()).finish()
     }
 }
