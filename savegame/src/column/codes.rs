@@ -1,6 +1,5 @@
 //! The byte with which a chunk of numbers names its codec.
 
-use super::word::Word;
 use crate::error::{Error, Result};
 use crate::wire::Input;
 
@@ -19,11 +18,10 @@ pub(super) fn unknown() -> Error {
 }
 
 /// Reads a number that stands for a row.
-pub(super) fn word<W: Word>(input: &mut Input<'_>) -> Result<W> {
+pub(super) fn word(width: usize, input: &mut Input<'_>) -> Result<u64> {
     let value = input.varint()?;
-    let word = W::truncate(value);
-    match word.widen() == value {
-        true => Ok(word),
+    match value <= u64::MAX >> (64 - 8 * width) {
+        true => Ok(value),
         false => Err(Error::damaged("a number is wider than its column")),
     }
 }

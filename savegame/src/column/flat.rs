@@ -2,12 +2,12 @@
 
 use super::choose::Sample;
 use super::codes::{CONSTANT, DELTA, JUMPS, OFFSET, RAW, unknown, word};
+use super::integers::{Integers, fill};
+use super::marks::{self, gather, scatter, to_bits};
 use super::packed::Packed;
-use super::planes::Planes;
-use super::sparse::{ones, to_bits};
-use super::word::{Word, narrow, sized};
+use super::planes::{Offset, Planes, add_planes};
+use super::word::{Word, narrow, sized, with_width};
 use crate::error::{Error, Result};
-use crate::schema::Element;
 use crate::wire::{Input, put_varint};
 
 /// With fewer bytes than this, no codec's parameters pay for themselves.
@@ -21,6 +21,7 @@ pub(super) struct Flat {
     planes: Planes,
     steps: Vec<u8>,
     jumps: Vec<u8>,
+    marks: Vec<u64>,
 }
 
 pub(super) fn put_raw(values: &[u8], out: &mut Vec<u8>) {
@@ -29,141 +30,101 @@ pub(super) fn put_raw(values: &[u8], out: &mut Vec<u8>) {
 }
 
 /// Packs a chunk that is tiny or constant, and returns whether it was.
-pub(super) fn pack_trivial<W: Word>(values: &[u8], out: &mut Packed) -> bool {
-    if values.len() < FEWEST_PACKED_BYTES {
-        put_raw(values, &mut out.bytes);
-    } else if values[W::WIDTH..] == values[..values.len() - W::WIDTH] {
+pub(super) fn pack_trivial(rows: Integers<'_>, out: &mut Packed) -> bool {
+    let Integers { bytes, width, .. } = rows;
+    if bytes.len() < FEWEST_PACKED_BYTES {
+        put_raw(bytes, &mut out.bytes);
+    } else if bytes[width..] == bytes[..bytes.len() - width] {
         out.bytes.push(CONSTANT);
-        put_varint(&mut out.bytes, W::read(&W::rows(values)[0]).widen());
+        put_varint(&mut out.bytes, rows.get(0));
     } else {
         return false;
     }
     true
 }
 
-/// The bits that are not the same in every row.
-pub(super) fn varying<W: Word>(rows: &[W::Row]) -> W {
-    let first = W::read(&rows[0]);
-    rows.iter().fold(W::ZERO, |varying, row| varying | (W::read(row) ^ first))
-}
-
-/// The bit to flip for the numbers to compare as unsigned ones do.
-pub(super) fn sign<W: Word>(element: Element) -> W {
-    W::truncate(matches!(element, Element::Signed(_)).into()) << (W::BITS - 1)
-}
-
 impl Flat {
-    pub(super) fn pack<W: Word>(&mut self, values: &[u8], sign: W, out: &mut Packed) {
-        if !pack_trivial::<W>(values, out) {
-            let rows = W::rows(values);
-            self.pack_varied(rows, sign, varying(rows), &Sample::of(rows), out);
+    #[inline(never)]
+    pub(super) fn pack(&mut self, rows: Integers<'_>, out: &mut Packed) {
+        if !pack_trivial(rows, out) {
+            let (sample, varying) = (Sample::of(rows), rows.varying());
+            self.pack_varied(rows, varying, &sample, glides(varying, &sample), out);
         }
     }
 
-    pub(super) fn pack_varied<W: Word>(
+    pub(super) fn pack_varied(
         &mut self,
-        rows: &[W::Row],
-        sign: W,
-        varying: W,
-        sample: &Sample<W>,
+        rows: Integers<'_>,
+        varying: u64,
+        sample: &Sample,
+        glides: bool,
         out: &mut Packed,
     ) {
-        let (first, shift) = (W::read(&rows[0]), varying.low_zeros());
-        if (varying >> shift).widen() > 255 && sample.is_smooth(sign, shift) {
-            return self.pack_steps::<W>(rows, shift, sample.has_short_steps(shift), out);
+        let shift = varying.trailing_zeros();
+        if glides {
+            return self.pack_steps(rows, shift, sample.has_short_steps(shift), out);
         }
-        let (mut base, mut bits) = ((first | varying) ^ varying, varying >> shift);
-        if sample.is_clustered(sign, varying, shift) {
-            let widen = |(least, most): (W, W), value| (least.min(value), most.max(value));
-            let (least, most) = rows.iter().map(|row| W::read(row) ^ sign).fold((first ^ sign, first ^ sign), widen);
-            base = least ^ sign;
-            bits = W::truncate(u64::MAX >> (most.minus(least) >> shift).widen().leading_zeros());
+        let (mut base, mut bits) = (rows.get(0) & !varying, varying >> shift);
+        if sample.is_clustered(varying, shift) {
+            let (least, span) = rows.range();
+            (base, bits) = (least, u64::MAX >> (span >> shift).leading_zeros());
         }
         put_head(OFFSET, base, shift, &mut out.bytes);
-        self.planes.pack(rows, bits, |value| value.minus(base) >> shift, out);
+        self.planes.pack(rows, Offset { base, shift }, bits, out);
     }
 
-    fn pack_steps<W: Word>(&mut self, rows: &[W::Row], shift: u32, are_short: bool, out: &mut Packed) {
-        let step = |(value, before)| W::read(value).minus(W::read(before)).zigzag(shift);
-        if are_short {
-            return self.pack_jumps::<W>(rows, shift, out);
+    fn pack_steps(&mut self, rows: Integers<'_>, shift: u32, are_short: bool, out: &mut Packed) {
+        let (width, steps) = (rows.width, sized(&mut self.steps, rows.bytes.len()));
+        let bits = with_width!(width, take_steps(rows.bytes, shift, steps));
+        let has_jumps = are_short && bits >= JUMP.into();
+        put_head(if has_jumps { JUMPS } else { DELTA }, rows.get(0), shift, &mut out.bytes);
+        let mut bytes = &*steps;
+        if has_jumps {
+            let start = out.bytes.len();
+            with_width!(width, put_short_steps(steps, &mut out.bytes));
+            let jumps = sized(&mut self.jumps, width * mark_jumps(&out.bytes[start..], &mut self.marks));
+            out.mark_break();
+            gather(&self.marks, steps, width, jumps);
+            bytes = jumps;
         }
-        let steps = sized::<W>(&mut self.steps, rows.len());
-        steps[0] = W::ZERO.row();
-        let mut bits = W::ZERO;
-        for (row, step) in steps[1..].iter_mut().zip(rows[1..].iter().zip(rows).map(step)) {
-            bits = bits | step;
-            *row = step.row();
-        }
-        put_head(DELTA, W::read(&rows[0]), shift, &mut out.bytes);
-        self.planes.pack(steps, bits, |step| step, out);
+        self.planes.pack(Integers { bytes, ..rows }, Offset::NONE, bits, out);
     }
 
-    /// Falls back on plain deltas if every step turns out to be short.
-    fn pack_jumps<W: Word>(&mut self, rows: &[W::Row], shift: u32, out: &mut Packed) {
-        let (mut bits, mut steps, jump) = (W::ZERO, [W::ZERO.row(); 64], W::truncate(JUMP.into()));
-        self.jumps.clear();
-        self.steps.clear();
-        self.steps.push(0);
-        for (group, before) in rows[1..].chunks(64).zip(rows.chunks(64)) {
-            let (steps, mut group_bits) = (&mut steps[..group.len()], W::ZERO);
-            for ((row, value), before) in steps.iter_mut().zip(group).zip(before) {
-                let step = W::read(value).minus(W::read(before)).zigzag(shift);
-                (*row, group_bits) = (step.row(), group_bits | step);
-            }
-            bits = bits | group_bits;
-            if group_bits < jump {
-                narrow(steps, &mut self.steps, |step: W| step.widen() as u8);
-                continue;
-            }
-            let start = self.steps.len();
-            narrow(steps, &mut self.steps, |step: W| if step >> 4 >> 4 == W::ZERO { step.widen() as u8 } else { JUMP });
-            for row in ones(to_bits(self.steps[start..].iter().map(|&step| step == JUMP))) {
-                self.jumps.extend_from_slice(bytemuck::bytes_of(&steps[row]));
-            }
-        }
-        if bits < jump {
-            put_head(DELTA, W::read(&rows[0]), shift, &mut out.bytes);
-            return self.planes.pack(u8::rows(&self.steps), bits.widen() as u8, |step| step, out);
-        }
-        put_head(JUMPS, W::read(&rows[0]), shift, &mut out.bytes);
-        out.bytes.extend_from_slice(&self.steps);
-        out.mark_break();
-        self.planes.pack(W::rows(&self.jumps), bits, |step: W| step, out);
-    }
-
-    pub(super) fn unpack<W: Word>(&mut self, count: usize, input: &mut Input<'_>, out: &mut Vec<u8>) -> Result<()> {
+    #[inline(never)]
+    pub(super) fn unpack(
+        &mut self,
+        count: usize,
+        width: usize,
+        input: &mut Input<'_>,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         match input.byte()? {
             RAW => {
-                let values = input.take(count * W::WIDTH)?;
+                let values = input.take(count * width)?;
                 out.clear();
                 out.reserve_exact(values.len());
                 out.extend_from_slice(values);
             }
             CONSTANT => {
-                let value = word::<W>(input)?;
-                sized::<W>(out, count).fill(value.row());
+                let value = word(width, input)?;
+                fill(sized(out, count * width), width, value);
             }
             OFFSET => {
-                let (base, shift) = head::<W>(input)?;
-                let rows = sized::<W>(out, count);
-                self.planes.unpack::<W>(input, rows)?;
-                if base != W::ZERO || shift != 0 {
-                    rows.iter_mut().for_each(|row| *row = base.plus(W::read(row) << shift).row());
+                let offset = head(width, input)?;
+                self.planes.unpack(input, offset, width, sized(out, count * width))?;
+            }
+            codec @ (DELTA | JUMPS) => {
+                let Offset { base, shift } = head(width, input)?;
+                if codec == DELTA {
+                    self.planes.unpack(input, Offset::NONE, width, sized(out, count * width))?;
+                } else {
+                    let steps = input.take(count)?;
+                    let jumps = sized(&mut self.jumps, width * mark_jumps(steps, &mut self.marks));
+                    self.planes.unpack(input, Offset::NONE, width, jumps)?;
+                    add_planes(steps, None, 0, Some(0), width, sized(out, count * width));
+                    scatter(&self.marks, jumps, width, out);
                 }
-            }
-            DELTA => {
-                let (start, shift) = head::<W>(input)?;
-                let rows = sized::<W>(out, count);
-                self.planes.unpack::<W>(input, rows)?;
-                sum_steps(start, shift, rows);
-            }
-            JUMPS => {
-                let ((start, shift), steps) = (head::<W>(input)?, input.take(count)?);
-                let long = steps.chunks(224).map(|steps| steps.iter().map(|&step| u8::from(step == JUMP)).sum::<u8>());
-                let long = sized::<W>(&mut self.jumps, long.map(usize::from).sum());
-                self.planes.unpack::<W>(input, long)?;
-                sum_jumps(start, shift, steps, long, sized::<W>(out, count));
+                with_width!(width, sum_steps(base, shift, out));
             }
             _ => return Err(unknown()),
         }
@@ -171,26 +132,41 @@ impl Flat {
     }
 }
 
-/// `long` has a number for each of the `steps` that is a jump.
-fn sum_jumps<W: Word>(mut value: W, shift: u32, steps: &[u8], long: &[W::Row], rows: &mut [W::Row]) {
-    let (short, mut long): ([W; 256], _) =
-        (std::array::from_fn(|step| W::truncate(step as u64).unzigzag(shift)), long.iter());
-    let mut add = |step: u8, may_jump: bool| {
-        let jump = if may_jump && step == JUMP { long.next() } else { None };
-        value = value.plus(jump.map_or(short[usize::from(step)], |step| W::read(step).unzigzag(shift)));
-        value.row()
-    };
-    let ((groups, last_steps), (targets, last_rows)) = (steps.as_chunks::<16>(), rows.as_chunks_mut::<16>());
-    for (rows, steps) in targets.iter_mut().zip(groups) {
-        match steps.iter().fold(false, |any, &step| any | (step == JUMP)) {
-            true => rows.iter_mut().zip(steps).for_each(|(row, &step)| *row = add(step, true)),
-            false => rows.iter_mut().zip(steps).for_each(|(row, &step)| *row = add(step, false)),
-        }
-    }
-    last_rows.iter_mut().zip(last_steps).for_each(|(row, &step)| *row = add(step, true));
+/// Whether numbers that need more than one plane are better stored as steps.
+pub(super) fn glides(varying: u64, sample: &Sample) -> bool {
+    let shift = varying.trailing_zeros();
+    varying >> shift > 255 && sample.is_smooth(shift)
 }
 
-fn sum_steps<W: Word>(mut value: W, shift: u32, rows: &mut [W::Row]) {
+/// Returns every bit that any step has.
+fn take_steps<W: Word>(values: &[u8], shift: u32, steps: &mut [u8]) -> u64 {
+    let (rows, steps, mut bits) = (W::rows(values), W::rows_mut(steps), W::ZERO);
+    steps[0] = W::ZERO.row();
+    for ((row, value), before) in steps[1..].iter_mut().zip(&rows[1..]).zip(rows) {
+        let step = W::read(value).minus(W::read(before)).zigzag(shift);
+        (*row, bits) = (step.row(), bits | step);
+    }
+    bits.widen()
+}
+
+fn put_short_steps<W: Word>(steps: &[u8], out: &mut Vec<u8>) {
+    narrow(W::rows(steps), out, |step: W| if step >> 4 >> 4 == W::ZERO { step.widen() as u8 } else { JUMP });
+}
+
+/// Returns how many there are.
+#[inline(never)]
+fn mark_jumps(steps: &[u8], marks: &mut Vec<u64>) -> usize {
+    let (groups, last) = steps.as_chunks::<64>();
+    let jumps = |steps: &[u8]| to_bits(steps.iter().map(|&step| step == JUMP));
+    marks.clear();
+    marks.reserve_exact(groups.len() + 1);
+    marks.extend(groups.iter().map(|steps| to_bits(steps.iter().map(|&step| step == JUMP))));
+    marks.push(jumps(last));
+    marks::count(marks)
+}
+
+fn sum_steps<W: Word>(start: u64, shift: u32, steps: &mut [u8]) {
+    let (mut value, rows) = (W::truncate(start), W::rows_mut(steps));
     // Apart from the sum, this pass is vectorised.
     rows.iter_mut().for_each(|row| *row = W::read(row).unzigzag(shift).row());
     for row in rows {
@@ -199,16 +175,16 @@ fn sum_steps<W: Word>(mut value: W, shift: u32, rows: &mut [W::Row]) {
     }
 }
 
-fn put_head<W: Word>(codec: u8, base: W, shift: u32, out: &mut Vec<u8>) {
+fn put_head(codec: u8, base: u64, shift: u32, out: &mut Vec<u8>) {
     out.push(codec);
-    put_varint(out, base.widen());
+    put_varint(out, base);
     out.push(shift as u8);
 }
 
-fn head<W: Word>(input: &mut Input<'_>) -> Result<(W, u32)> {
-    let (base, shift) = (word(input)?, u32::from(input.byte()?));
-    match shift < W::BITS {
-        true => Ok((base, shift)),
+fn head(width: usize, input: &mut Input<'_>) -> Result<Offset> {
+    let (base, shift) = (word(width, input)?, input.byte()?);
+    match usize::from(shift) < 8 * width {
+        true => Ok(Offset { base, shift: shift.into() }),
         false => Err(Error::damaged("a column's shift is wider than its numbers")),
     }
 }

@@ -4,6 +4,8 @@ mod block;
 mod choose;
 mod codes;
 mod flat;
+mod integers;
+mod marks;
 mod numbers;
 mod packed;
 mod palette;
@@ -18,8 +20,8 @@ mod text;
 mod word;
 
 pub(crate) use block::{BlockReader, Packer, Unpacker, raw_size};
+pub(crate) use marks::{gather, ones, scatter, to_bits};
 pub(crate) use packed::Hints;
-pub(crate) use sparse::{ones, to_bits};
 
 /// The rows of one column that are in one block.
 #[derive(Clone, Default)]

@@ -5,9 +5,9 @@ use std::mem::take;
 use super::choose::Sample;
 use super::codes::{PALETTE, RUNS, SCALED, SPARSE};
 use super::flat::{self, Flat};
+use super::integers::Integers;
 use super::packed::Packed;
 use super::scaled;
-use super::word::{Word, with_width};
 use crate::error::Result;
 use crate::schema::Element;
 use crate::wire::Input;
@@ -19,51 +19,45 @@ pub(super) struct Numbers {
     pub(super) flat: Flat,
     pub(super) values: Vec<u8>,
     pub(super) places: Vec<u8>,
+    pub(super) marks: Vec<u64>,
     integers: Vec<u8>,
 }
 
 impl Numbers {
     pub(super) fn pack(&mut self, element: Element, values: &[u8], out: &mut Packed) {
-        with_width!(element.width(), self.pack_words(element, values, out));
-    }
-
-    fn pack_words<W: Word>(&mut self, element: Element, values: &[u8], out: &mut Packed) {
-        if flat::pack_trivial::<W>(values, out) {
+        let rows = Integers::new(values, element.width(), matches!(element, Element::Signed(_)));
+        if flat::pack_trivial(rows, out) {
             return;
         }
-        let (rows, sign) = (W::rows(values), flat::sign::<W>(element));
-        let sample = Sample::<W>::of(rows);
-        if !sample.is_telling() {
-            return self.flat.pack_varied(rows, sign, flat::varying(rows), &sample, out);
-        }
+        let sample = Sample::of(rows);
         if let Element::Float(width) = element
-            && sample.values().all(scaled::fits)
-            && scaled::to_integers::<W>(rows, &mut self.integers)
+            && sample.is_telling()
+            && scaled::to_integers(rows, &sample, &mut self.integers)
         {
             out.bytes.push(SCALED);
             let integers = take(&mut self.integers);
-            self.pack_words::<W>(Element::Signed(width), &integers, out);
+            self.pack(Element::Signed(width), &integers, out);
             return self.integers = integers;
         }
-        if sample.has_long_runs() && self.pack_runs(rows, sign, out) {
+        if sample.is_telling() && sample.has_long_runs() && self.pack_runs(rows, out) {
             return;
         }
-        let varying: W = flat::varying(rows);
-        let shift = varying.low_zeros();
+        let varying = rows.varying();
+        let glides = flat::glides(varying, &sample);
         // What fits in one plane is left to bitcode and the compressor, and what glides, to deltas.
-        if (varying >> shift).widen() > 255 && !(sample.is_restless() && sample.is_smooth(sign, shift)) {
+        if sample.is_telling() && varying >> varying.trailing_zeros() > 255 && !(sample.is_restless() && glides) {
             let (common, eighths) = sample.common_value();
             // A grid of ids has too few changes in a sample to show that they come back.
-            let is_like_a_grid = W::WIDTH == 2 && !sample.is_restless();
-            if (is_like_a_grid || sample.has_few_values(common)) && self.pack_palette(rows, sign, out) {
+            let is_like_a_grid = rows.width == 2 && !sample.is_restless();
+            if (is_like_a_grid || sample.has_few_values(common)) && self.pack_palette(rows, out) {
                 return;
             }
             // Among floats, even a minority of one value keeps the rest from being seen as noise.
             if eighths >= if let Element::Float(_) = element { 3 } else { 6 } {
-                return self.pack_sparse(rows, common, sign, out);
+                return self.pack_sparse(rows, common, out);
             }
         }
-        self.flat.pack_varied(rows, sign, varying, &sample, out);
+        self.flat.pack_varied(rows, varying, &sample, glides, out);
     }
 
     /// The caller has checked `rows` against the limits.
@@ -74,27 +68,17 @@ impl Numbers {
         input: &mut Input<'_>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
-        with_width!(element.width(), self.unpack_words(matches!(element, Element::Float(_)), rows, input, out))
-    }
-
-    fn unpack_words<W: Word>(
-        &mut self,
-        is_float: bool,
-        count: usize,
-        input: &mut Input<'_>,
-        out: &mut Vec<u8>,
-    ) -> Result<()> {
-        let start = *input;
-        match input.byte()? {
-            SPARSE => self.unpack_sparse::<W>(count, input, out),
-            RUNS => self.unpack_runs::<W>(count, input, out),
-            PALETTE => self.unpack_palette::<W>(count, input, out),
-            SCALED if is_float => {
-                self.unpack_words::<W>(false, count, input, out).map(|()| scaled::to_floats::<W>(out))
+        let (start, width) = (*input, element.width());
+        match (input.byte()?, element) {
+            (SPARSE, _) => self.unpack_sparse(rows, width, input, out),
+            (RUNS, _) => self.unpack_runs(rows, width, input, out),
+            (PALETTE, _) => self.unpack_palette(rows, width, input, out),
+            (SCALED, Element::Float(own)) => {
+                self.unpack(Element::Signed(own), rows, input, out).map(|()| scaled::to_floats(out, width))
             }
             _ => {
                 *input = start;
-                self.flat.unpack::<W>(count, input, out)
+                self.flat.unpack(rows, width, input, out)
             }
         }
     }

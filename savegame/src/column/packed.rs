@@ -37,11 +37,10 @@ impl Packed {
         self.hints.stretches.push(Stretch { end: self.bytes.len(), is_shuffled });
     }
 
-    /// Moves the bytes from `start` on to the block's end.
-    pub(super) fn set_aside(&mut self, start: usize) {
+    /// The buffer to append a plane of noise to.
+    pub(super) fn start_noise(&mut self) -> &mut Vec<u8> {
         self.noise_starts.push(self.noise.len());
-        self.noise.extend_from_slice(&self.bytes[start..]);
-        self.bytes.truncate(start);
+        &mut self.noise
     }
 
     pub(super) fn finish(&mut self) {

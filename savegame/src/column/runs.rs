@@ -1,10 +1,11 @@
 //! The runs codec: each run's value, and its length.
 
 use super::codes::RUNS;
+use super::integers::Integers;
+use super::marks::{self, gather, ones, to_bits};
 use super::numbers::Numbers;
 use super::packed::Packed;
-use super::sparse::{ones, to_bits};
-use super::word::{Word, sized};
+use super::word::{Word, sized, with_width};
 use crate::error::{Error, Result};
 use crate::wire::{Input, put_count};
 
@@ -16,51 +17,62 @@ const SHORTEST_PACKED: usize = 12;
 
 impl Numbers {
     /// Writes nothing, and returns `false`, if the runs turn out to be short.
-    pub(super) fn pack_runs<W: Word>(&mut self, rows: &[W::Row], sign: W, out: &mut Packed) -> bool {
-        self.values.clear();
-        self.places.clear();
-        let (most, mut start) = (rows.len() / SHORTEST_PACKED * W::WIDTH, 0);
-        let mut end_run = |end: usize| {
-            self.values.extend_from_slice(bytemuck::bytes_of(&rows[start]));
-            self.places.extend_from_slice(&((end - start) as u32).to_le_bytes());
-            start = end;
-            self.values.len() <= most
-        };
-        for (index, (group, before)) in rows[1..].chunks(64).zip(rows.chunks(64)).enumerate() {
-            let differences = || group.iter().zip(before).map(|(row, before)| W::read(row) ^ W::read(before));
-            if differences().fold(W::ZERO, |any, bits| any | bits) != W::ZERO
-                && !ones(to_bits(differences().map(|bits| bits != W::ZERO))).all(|row| end_run(1 + 64 * index + row))
-            {
-                return false;
+    pub(super) fn pack_runs(&mut self, rows: Integers<'_>, out: &mut Packed) -> bool {
+        fn changes<W: Word>(values: &[u8], next: &[u8]) -> u64 {
+            to_bits(W::rows(values).iter().zip(W::rows(next)).map(|(row, next)| W::read(row) != W::read(next)))
+        }
+        let (Integers { bytes, width, .. }, last) = (rows, rows.len() - 1);
+        // The last row of each run is marked.
+        self.marks.clear();
+        self.marks.resize(last / 64 + 1, 0);
+        for ((marks, group), next) in
+            self.marks.iter_mut().zip(bytes.chunks(64 * width)).zip(bytes[width..].chunks(64 * width))
+        {
+            if group[..next.len()] != *next {
+                *marks = with_width!(width, changes(group, next));
             }
         }
-        if !end_run(rows.len()) {
+        self.marks[last / 64] |= 1 << (last % 64);
+        let runs = marks::count(&self.marks);
+        if runs > rows.len() / SHORTEST_PACKED {
             return false;
         }
+        gather(&self.marks, bytes, width, sized(&mut self.values, runs * width));
+        let (mut lengths, mut start) = (u32::rows_mut(sized(&mut self.places, runs * 4)).iter_mut(), 0);
+        for (word, &bits) in self.marks.iter().enumerate() {
+            for (end, len) in ones(bits).map(|bit| (64 * word + bit + 1) as u32).zip(&mut lengths) {
+                (*len, start) = ((end - start).row(), end);
+            }
+        }
         out.bytes.push(RUNS);
-        put_count(&mut out.bytes, self.values.len() / W::WIDTH);
-        self.flat.pack(&self.values, sign, out);
-        self.flat.pack(&self.places, 0u32, out);
+        put_count(&mut out.bytes, runs);
+        self.flat.pack(Integers { bytes: &self.values, ..rows }, out);
+        self.flat.pack(Integers::new(&self.places, 4, false), out);
         true
     }
 
-    pub(super) fn unpack_runs<W: Word>(
+    pub(super) fn unpack_runs(
         &mut self,
         count: usize,
+        width: usize,
         input: &mut Input<'_>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
+        fn repeat<W: Word>(values: &[u8], lengths: &[u8], rows: &mut [u8]) -> Option<()> {
+            let mut rows = W::rows_mut(rows);
+            for (&value, len) in W::rows(values).iter().zip(u32::rows(lengths)) {
+                rows.split_off_mut(..u32::read(len) as usize)?.fill(value);
+            }
+            rows.is_empty().then_some(())
+        }
         let runs: usize = input.number()?;
         if runs > count / SHORTEST_STORED {
             return Err(Error::damaged("a column has too many runs"));
         }
-        self.flat.unpack::<W>(runs, input, &mut self.values)?;
-        self.flat.unpack::<u32>(runs, input, &mut self.places)?;
-        let wrong_total = || Error::damaged("a column's runs do not add up to its rows");
-        let mut rows = sized::<W>(out, count);
-        for (&value, len) in W::rows(&self.values).iter().zip(u32::rows(&self.places)) {
-            rows.split_off_mut(..u32::read(len) as usize).ok_or_else(wrong_total)?.fill(value);
-        }
-        if rows.is_empty() { Ok(()) } else { Err(wrong_total()) }
+        self.flat.unpack(runs, width, input, &mut self.values)?;
+        self.flat.unpack(runs, 4, input, &mut self.places)?;
+        let rows = sized(out, count * width);
+        with_width!(width, repeat(&self.values, &self.places, rows))
+            .ok_or_else(|| Error::damaged("a column's runs do not add up to its rows"))
     }
 }

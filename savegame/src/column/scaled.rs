@@ -1,5 +1,7 @@
 //! Floats that are whole numbers of 256ths, such as positions on a grid, as those integers.
 
+use super::choose::Sample;
+use super::integers::Integers;
 use super::word::{Word, sized};
 
 const SCALE: u16 = 256;
@@ -22,21 +24,27 @@ fn to_integer<W: Word>(float: W) -> W {
     W::truncate((value * f64::from(SCALE) + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()))
 }
 
-pub(super) fn fits<W: Word>(float: W) -> bool {
-    to_float(to_integer(float)) == float
-}
-
 /// Returns whether every float fits.
-pub(super) fn to_integers<W: Word>(floats: &[W::Row], out: &mut Vec<u8>) -> bool {
-    let mut lost = W::ZERO;
-    for (row, float) in sized::<W>(out, floats.len()).iter_mut().zip(floats) {
-        let integer = to_integer(W::read(float));
-        lost = lost | (to_float(integer) ^ W::read(float));
-        *row = integer.row();
+pub(super) fn to_integers(floats: Integers<'_>, sample: &Sample, out: &mut Vec<u8>) -> bool {
+    fn of_width<W: Word>(floats: &[u8], sample: &Sample, out: &mut Vec<u8>) -> bool {
+        if !sample.values().map(W::truncate).all(|float| to_float(to_integer(float)) == float) {
+            return false;
+        }
+        let mut lost = W::ZERO;
+        for (row, float) in W::rows_mut(sized(out, floats.len())).iter_mut().zip(W::rows(floats)) {
+            let integer = to_integer(W::read(float));
+            lost = lost | (to_float(integer) ^ W::read(float));
+            *row = integer.row();
+        }
+        lost == W::ZERO
     }
-    lost == W::ZERO
+    let Integers { bytes, width, .. } = floats;
+    if width == 4 { of_width::<u32>(bytes, sample, out) } else { of_width::<u64>(bytes, sample, out) }
 }
 
-pub(super) fn to_floats<W: Word>(values: &mut [u8]) {
-    W::rows_mut(values).iter_mut().for_each(|row| *row = to_float(W::read(row)).row());
+pub(super) fn to_floats(values: &mut [u8], width: usize) {
+    fn of_width<W: Word>(values: &mut [u8]) {
+        W::rows_mut(values).iter_mut().for_each(|row| *row = to_float(W::read(row)).row());
+    }
+    if width == 4 { of_width::<u32>(values) } else { of_width::<u64>(values) }
 }

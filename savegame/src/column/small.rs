@@ -9,7 +9,6 @@ pub(super) const STATES: u8 = 16;
 #[derive(Default)]
 pub(super) struct SmallNumbers {
     buffer: bitcode::Buffer,
-    bytes: Vec<u8>,
 }
 
 impl SmallNumbers {
@@ -20,7 +19,7 @@ impl SmallNumbers {
         put_sized(bytes, packed);
     }
 
-    pub(super) fn unpack(&mut self, input: &mut Input<'_>, rows: usize) -> Result<&[u8]> {
+    pub(super) fn unpack(&mut self, input: &mut Input<'_>, rows: usize) -> Result<Vec<u8>> {
         let malformed = || Error::damaged("a packed plane is malformed");
         let packed = input.sized()?;
         // bitcode allocates by its own count, so that is checked first.
@@ -31,7 +30,6 @@ impl SmallNumbers {
         if !has_count {
             return Err(malformed());
         }
-        self.bytes = self.buffer.decode(packed).map_err(|_| malformed())?;
-        Ok(&self.bytes[..rows])
+        self.buffer.decode(packed).map_err(|_| malformed())
     }
 }

@@ -1,69 +1,52 @@
 //! The sparse codec: a common value, a bit for each row that differs, and those rows.
 
-use std::num::NonZero;
-
-use super::codes::SPARSE;
-use super::codes::word;
+use super::codes::{SPARSE, word};
+use super::integers::{Integers, fill, word_at};
+use super::marks::{self, gather, scatter, to_bits};
 use super::numbers::Numbers;
 use super::packed::Packed;
-use super::word::{Word, sized};
+use super::word::{Word, sized, with_width};
 use crate::error::{Error, Result};
 use crate::wire::{Input, put_varint};
 
-/// The positions of the set bits, ascending.
-#[inline]
-pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = NonZero::new(bits)?.trailing_zeros();
-        bits &= bits - 1;
-        Some(position as usize)
-    })
-}
-
-/// Up to 64 flags as bits, the first lowest.
-#[inline]
-pub(crate) fn to_bits(flags: impl Iterator<Item = bool>) -> u64 {
-    let mut bytes = [0; 64];
-    bytes.iter_mut().zip(flags).for_each(|(byte, flag)| *byte = flag.into());
-    // The product gathers the low bit of each byte in its top byte.
-    let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    bytes.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
-}
-
 impl Numbers {
-    pub(super) fn pack_sparse<W: Word>(&mut self, rows: &[W::Row], common: W, sign: W, out: &mut Packed) {
-        out.bytes.push(SPARSE);
-        put_varint(&mut out.bytes, common.widen());
-        self.values.clear();
-        for group in rows.chunks(64) {
-            let marks = to_bits(group.iter().map(|row| W::read(row) != common));
-            out.bytes.extend_from_slice(&marks.to_le_bytes()[..group.len().div_ceil(8)]);
-            ones(marks).for_each(|row| self.values.extend_from_slice(bytemuck::bytes_of(&group[row])));
+    pub(super) fn pack_sparse(&mut self, rows: Integers<'_>, common: u64, out: &mut Packed) {
+        fn others<W: Word>(values: &[u8], common: u64) -> u64 {
+            to_bits(W::rows(values).iter().map(|row| W::read(row) != W::truncate(common)))
         }
+        let Integers { bytes, width, .. } = rows;
+        out.bytes.push(SPARSE);
+        put_varint(&mut out.bytes, common);
+        self.marks.clear();
+        let end = out.bytes.len() + rows.len().div_ceil(8);
+        for group in bytes.chunks(64 * width) {
+            let marks = with_width!(width, others(group, common));
+            self.marks.push(marks);
+            out.bytes.extend_from_slice(&marks.to_le_bytes());
+        }
+        out.bytes.truncate(end);
         out.mark_break();
-        self.flat.pack(&self.values, sign, out);
+        gather(&self.marks, bytes, width, sized(&mut self.values, marks::count(&self.marks) * width));
+        self.flat.pack(Integers { bytes: &self.values, ..rows }, out);
     }
 
-    pub(super) fn unpack_sparse<W: Word>(
+    pub(super) fn unpack_sparse(
         &mut self,
         count: usize,
+        width: usize,
         input: &mut Input<'_>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
-        let common = word::<W>(input)?;
+        let common = word(width, input)?;
         let marks = input.take(count.div_ceil(8))?;
         if !count.is_multiple_of(8) && marks[count / 8] >> (count % 8) != 0 {
             return Err(Error::damaged("a sparse column marks a row that it lacks"));
         }
-        let marked = marks.iter().map(|marks| marks.count_ones() as usize).sum();
-        self.flat.unpack::<W>(marked, input, &mut self.values)?;
-        let rows = sized::<W>(out, count);
-        rows.fill(common.row());
-        let mut exceptions = W::rows(&self.values).iter();
-        for (group, marks) in rows.chunks_mut(64).zip(marks.chunks(8)) {
-            let marks = marks.iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte));
-            ones(marks).zip(&mut exceptions).for_each(|(row, &exception)| group[row] = exception);
-        }
+        self.marks.clear();
+        self.marks.extend(marks.chunks(8).map(|marks| word_at(marks, 0)));
+        self.flat.unpack(marks::count(&self.marks), width, input, &mut self.values)?;
+        fill(sized(out, count * width), width, common);
+        scatter(&self.marks, &self.values, width, out);
         Ok(())
     }
 }

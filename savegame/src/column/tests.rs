@@ -204,3 +204,34 @@ fn crafted_chunks_of_eight_bytes_are_refused_for_what_they_are() {
         assert!(error.to_string().contains(problem), "{chunk:?}: {error}");
     }
 }
+
+#[test]
+fn a_dictionary_tells_apart_strings_that_differ_in_any_one_byte() {
+    for len in 1..40 {
+        let word = |odd: usize| (0..len).map(|at| if at == odd { '\u{1}' } else { '\0' }).collect();
+        let words: Vec<String> = (0..=len).map(word).chain(["\0".repeat(len - 1)]).cycle().take(2000).collect();
+        let (block, size) = (pack(Text, &strings(&words)), raw_size(&[strings(&words)]));
+        let chunk = &unpack(&mut Unpacker::default(), &[Text], &block, size).unwrap()[0];
+        let unpacked = chunk.values.as_chunks().0.iter().map(|&span| &chunk.text[Span::from_bytes(span).range()]);
+        assert!(unpacked.eq(words.iter().map(String::as_bytes)), "{len}");
+    }
+}
+
+#[test]
+fn any_planes_add_up_to_their_base_at_any_shift() {
+    let mut random = Rng::with_seed(5);
+    for width in [1u8, 2, 4, 8].repeat(200) {
+        let (present, shift) = (random.u8(..) >> (8 - width), random.u8(..8 * width));
+        let (mut block, mut stored) = (vec![0, 40, OFFSET, 99, shift, present, 0], [0u64; 40]);
+        for plane in (0..width).filter(|plane| present >> plane & 1 == 1) {
+            for number in &mut stored {
+                let byte = random.u8(..);
+                block.push(byte);
+                *number |= u64::from(byte) << (8 * plane);
+            }
+        }
+        let expected = numbers(Unsigned(width), stored.map(|number| (number << shift).wrapping_add(99))).values;
+        let unpacked = unpack(&mut Unpacker::default(), &[Unsigned(width)], &block, expected.len() as u64).unwrap();
+        assert!(unpacked[0].values == expected, "{width} {present:b} {shift}");
+    }
+}

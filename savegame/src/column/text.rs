@@ -1,6 +1,9 @@
 //! The codecs of a chunk of strings.
 
+use std::hint::select_unpredictable;
+
 use super::codes::{self, RAW};
+use super::integers::word_at;
 use super::numbers::Numbers;
 use super::packed::Packed;
 use super::word::{Word, sized};
@@ -21,6 +24,8 @@ const SLOTS: usize = 1 << 12;
 pub(super) struct Texts {
     /// The distinct strings, in order of first use.
     entries: Vec<Span>,
+    /// While packing, the key of each entry.
+    keys: Vec<Key>,
     /// A hash table of entry numbers plus one. A collision replaces the older entry, which costs a
     /// repeated string at worst, so no input can make packing slow.
     slots: Vec<u32>,
@@ -34,17 +39,38 @@ pub(super) fn put_raw(chunk: &Chunk, out: &mut Vec<u8>) {
     out.extend_from_slice(&chunk.text);
 }
 
-/// Cheap, and the same on every platform.
-fn slot_of(text: &[u8]) -> usize {
-    let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash = match (text.first_chunk(), text.last_chunk()) {
-        (Some(&head), Some(&tail)) => {
-            let middle = text[(text.len() - 8) / 2..].first_chunk().copied().unwrap_or(head);
-            [head, middle, tail].map(u64::from_le_bytes).into_iter().fold(text.len() as u64, mix)
-        }
-        _ => mix(0, text.iter().fold(1, |word, &byte| word << 8 | u64::from(byte))),
-    };
-    (hash >> (u64::BITS - SLOTS.ilog2())) as usize
+/// The first, middle and last eight bytes of a string, and its length. Nothing here branches on the length, which
+/// is hard to predict.
+#[derive(Clone, Copy)]
+struct Key([u64; 3], u64);
+
+impl Key {
+    /// Strings this short are equal if their keys are.
+    const WHOLE: u32 = 24;
+
+    #[inline]
+    fn of(text: &[u8], Span { start, len }: Span) -> Self {
+        let (start, last) = (start as usize, len.saturating_sub(8) as usize);
+        let mask = select_unpredictable(len < 8, (1 << (len % 8 * 8)) - 1, u64::MAX);
+        let word = |offset| word_at(text, start + offset) & mask;
+        Self([word(0), word(last / 2), word(last)], len.into())
+    }
+
+    /// Cheap, and the same on every platform.
+    #[inline]
+    fn slot(self) -> usize {
+        let Self([head, middle, tail], len) = self;
+        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // A short string's bytes, most significant first, after a 1.
+        let short = (head << 8 | 1).swap_bytes() >> (56 - len % 8 * 8);
+        let hash = select_unpredictable(len < 8, mix(0, short), mix(mix(mix(len, head), middle), tail));
+        (hash >> (u64::BITS - SLOTS.ilog2())) as usize
+    }
+
+    #[inline]
+    fn matches(self, Self(words, len): Self) -> bool {
+        (self.0[0] ^ words[0]) | (self.0[1] ^ words[1]) | (self.0[2] ^ words[2]) | (self.1 ^ len) == 0
+    }
 }
 
 impl Texts {
@@ -72,21 +98,25 @@ impl Texts {
             return false;
         }
         self.entries.clear();
+        self.keys.clear();
         self.slots.clear();
         self.slots.resize(SLOTS, 0);
-        let indices = sized::<u32>(&mut self.indices, lengths.len());
-        let mut start = 0;
+        let indices = u32::rows_mut(sized(&mut self.indices, chunk.values.len()));
+        let (text, slots, mut start) = (&chunk.text[..], &mut self.slots[..SLOTS], 0);
         for (row, (len, index)) in lengths.iter().map(u32::read).zip(indices).enumerate() {
             let span = Span { start, len };
-            let text = &chunk.text[span.range()];
+            let key = Key::of(text, span);
             start += len;
-            let slot = &mut self.slots[slot_of(text)];
-            let known = self.entries.get((*slot as usize).wrapping_sub(1));
-            if known.is_none_or(|entry| chunk.text[entry.range()] != *text) {
+            let slot = &mut slots[key.slot()];
+            let entry = (*slot as usize).wrapping_sub(1);
+            let is_known = self.keys.get(entry).is_some_and(|known| known.matches(key))
+                && (len <= Key::WHOLE || text[self.entries[entry].range()] == text[span.range()]);
+            if !is_known {
                 if self.entries.len() > 256 + row / 2 {
                     return false;
                 }
                 self.entries.push(span);
+                self.keys.push(key);
                 *slot = self.entries.len() as u32;
             }
             *index = (*slot - 1).row();
@@ -120,7 +150,7 @@ impl Texts {
         out.text.reserve_exact(stored_text.len());
         out.text.extend_from_slice(stored_text);
         let spans = lengths.scan(0, |start, len| Some(Span { start: std::mem::replace(start, *start + len), len }));
-        let targets = sized::<u64>(&mut out.values, rows);
+        let targets = u64::rows_mut(sized(&mut out.values, rows * Span::WIDTH));
         if codec == PLAIN {
             targets.iter_mut().zip(spans).for_each(|(target, span)| *target = span.to_bytes());
             return Ok(total);

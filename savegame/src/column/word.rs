@@ -21,44 +21,42 @@ pub(super) trait Word:
     fn zigzag(self, shift: u32) -> Self;
     fn unzigzag(self, shift: u32) -> Self;
 
-    fn low_zeros(self) -> u32 {
-        self.widen().trailing_zeros()
-    }
-
     /// A hash of this many bits, the same on every platform.
     #[inline]
     fn hash(self, bits: u32) -> usize {
         (self.widen().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - bits)) as usize
     }
 
+    #[inline]
     fn rows(bytes: &[u8]) -> &[Self::Row] {
         bytemuck::cast_slice(bytes)
     }
 
+    #[inline]
     fn rows_mut(bytes: &mut [u8]) -> &mut [Self::Row] {
         bytemuck::cast_slice_mut(bytes)
     }
 }
 
 /// Sizes a buffer that is about to be overwritten, without clearing what is already there.
-pub(super) fn sized<W: Word>(buffer: &mut Vec<u8>, rows: usize) -> &mut [W::Row] {
-    let len = rows * W::WIDTH;
+#[inline(never)]
+pub(super) fn sized(buffer: &mut Vec<u8>, len: usize) -> &mut [u8] {
     if len > buffer.capacity() {
         // Growing would copy the old rows, and hold both buffers meanwhile.
         *buffer = Vec::new();
         *buffer = vec![0; len];
     }
     buffer.resize(len, 0);
-    W::rows_mut(buffer)
+    buffer
 }
 
-/// Appends a byte for each row. Given sixteen at a time, the compiler narrows whole vectors.
+/// Appends a byte for each row. Given many at a time, the compiler narrows whole vectors.
 #[inline]
 pub(super) fn narrow<W: Word>(rows: &[W::Row], out: &mut Vec<u8>, byte: impl Fn(W) -> u8) {
-    let (groups, last) = rows.as_chunks::<64>();
+    let (groups, last) = rows.as_chunks::<32>();
     out.reserve(rows.len());
     for group in groups {
-        let bytes: [u8; 64] = std::array::from_fn(|row| byte(W::read(&group[row])));
+        let bytes: [u8; 32] = std::array::from_fn(|row| byte(W::read(&group[row])));
         out.extend_from_slice(&bytes);
     }
     out.extend(last.iter().map(|row| byte(W::read(row))));
@@ -119,12 +117,12 @@ words! { u8, i8; u16, i16; u32, i32; u64, i64; }
 
 /// Calls a function that is generic over `Word`, for a width known at run time.
 macro_rules! with_width {
-    ($width:expr, $this:ident.$method:ident($($argument:expr),*)) => {
+    ($width:expr, $function:ident($($argument:expr),*)) => {
         match $width {
-            1 => $this.$method::<u8>($($argument),*),
-            2 => $this.$method::<u16>($($argument),*),
-            4 => $this.$method::<u32>($($argument),*),
-            _ => $this.$method::<u64>($($argument),*),
+            1 => $function::<u8>($($argument),*),
+            2 => $function::<u16>($($argument),*),
+            4 => $function::<u32>($($argument),*),
+            _ => $function::<u64>($($argument),*),
         }
     };
 }

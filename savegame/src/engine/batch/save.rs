@@ -4,6 +4,7 @@ use super::selection::Marks;
 use super::{ROWS, RowMut, SaveBatching};
 use crate::engine::{OnStack, Writer};
 use crate::error::Result;
+use crate::hints::prefetch;
 use crate::schema::Handle;
 
 impl Writer<'_> {
@@ -43,18 +44,21 @@ impl Writer<'_> {
             && saved < elements.len()
             && let Some((bytes, rows)) = self.claim(at, &B::LAYOUT, elements.len() - saved)
         {
-            let (group, mut unfinished) = (&elements[saved..][..rows.len()], [false; ROWS]);
+            let (group, mut unfinished) = (&elements[saved..][..rows.len()], Marks::default());
             let end = put_each::<T, B, E>(group, value, bytes, rows.start, &mut unfinished);
             if HAS_GAPS {
                 self.batches.unclaim(at, rows.end - end);
             }
             own_rows(group, self);
             if const { B::LAYOUT.has_out_of_line } {
-                for position in Marks::of(&unfinished, group.len()).among(0..group.len()) {
-                    // With gaps, the elements' own rows are ahead of their values anyway.
-                    self.hold(at, if HAS_GAPS { 0 } else { group.len() - 1 - position });
-                    if let Some(Err(error)) = value(&group[position]).map(|value| B::save::<true>(value, self, at)) {
-                        return Err(error.in_element(saved + position));
+                for word in 0..group.len().div_ceil(64) {
+                    for position in unfinished.in_word(word) {
+                        // With gaps, the elements' own rows are ahead of their values anyway.
+                        self.hold(at, if HAS_GAPS { 0 } else { group.len() - 1 - position });
+                        if let Some(Err(error)) = value(&group[position]).map(|value| B::save::<true>(value, self, at))
+                        {
+                            return Err(error.in_element(saved + position));
+                        }
                     }
                 }
                 self.hold(at, 0);
@@ -89,19 +93,25 @@ fn put_each<T, B: SaveBatching<T>, E>(
     value: impl Fn(&E) -> Option<&T>,
     batch: &mut [u8],
     mut row: usize,
-    unfinished: &mut [bool; ROWS],
+    unfinished: &mut Marks,
 ) -> usize {
-    let mut position = 0;
+    let (mut position, mut latest) = (0, 0);
     while position < elements.len() {
+        let mut is_unfinished = false;
+        // The processor loses track of a long vector while what is out of line is saved.
+        if const { size_of::<E>() >= 32 } {
+            prefetch(elements.as_ptr().wrapping_add(position + ROWS).cast());
+        }
         if let Some(value) = value(&elements[position]) {
-            let is_unfinished = B::put(value, RowMut::new(batch, B::LAYOUT.size, row));
-            // Neither a branch nor an address depends on the value, so the next one's loads need not wait for it.
-            if const { B::LAYOUT.has_out_of_line } {
-                unfinished[position % ROWS] = is_unfinished;
-            }
+            is_unfinished = B::put(value, RowMut::new(batch, B::LAYOUT.size, row));
             row += 1;
+        }
+        // Neither a branch nor an address depends on the value, so the next one's loads need not wait for it.
+        if const { B::LAYOUT.has_out_of_line } {
+            unfinished.push(&mut latest, position, is_unfinished);
         }
         position += 1;
     }
+    unfinished.settle(elements.len());
     row
 }

@@ -3,20 +3,24 @@
 use std::ops::Range;
 
 use super::ROWS;
-use crate::column::{ones, to_bits};
+use crate::column::{gather, ones, scatter, to_bits};
 
 /// The rows whose values have something out of line.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Marks([u64; ROWS / 64]);
 
 impl Marks {
-    /// Only the first `len` flags may be set.
-    pub(super) fn of(flags: &[bool; ROWS], len: usize) -> Self {
-        let mut marks = Self::default();
-        for (marks, flags) in marks.0.iter_mut().zip(flags.as_chunks::<64>().0).take(len.div_ceil(64)) {
-            *marks = to_bits(flags.iter().copied());
-        }
-        marks
+    /// Marks rows in turn, from the first on. Each pushes those before it down, so the last word needs `settle`.
+    #[inline(always)]
+    pub(super) fn push(&mut self, latest: &mut u64, row: usize, is_marked: bool) {
+        *latest = *latest >> 1 | u64::from(is_marked) << 63;
+        self.0[row % ROWS / 64] = *latest;
+    }
+
+    /// Call this once `len` rows have been pushed.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, len: usize) {
+        self.0[len.wrapping_sub(1) % ROWS / 64] >>= len.wrapping_neg() % 64;
     }
 
     pub(super) fn add(&mut self, rows: &Selection) {
@@ -46,33 +50,10 @@ impl Marks {
         ROWS
     }
 
-    /// The marked ones among these rows.
+    /// The marked ones among 64 rows, which is the `word`th such group.
     #[inline]
-    pub(super) fn among(self, rows: Range<usize>) -> Marked {
-        let word = rows.start / 64;
-        Marked { marks: self, word, bits: self.0[word % self.0.len()] & u64::MAX << (rows.start % 64), end: rows.end }
-    }
-}
-
-pub(super) struct Marked {
-    marks: Marks,
-    word: usize,
-    bits: u64,
-    end: usize,
-}
-
-impl Iterator for Marked {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        while self.bits == 0 {
-            self.word += 1;
-            self.bits = *self.marks.0.get(self.word)?;
-        }
-        let row = 64 * self.word + self.bits.trailing_zeros() as usize;
-        self.bits &= self.bits - 1;
-        (row < self.end).then_some(row)
+    pub(super) fn in_word(&self, word: usize) -> impl Iterator<Item = usize> + use<> {
+        ones(self.0[word % self.0.len()]).map(move |bit| 64 * word + bit)
     }
 }
 
@@ -81,20 +62,6 @@ pub(super) struct Selection {
     len: usize,
     /// The first row, if it is known that there are no gaps.
     start: Option<usize>,
-}
-
-/// Calls a method with a buffer's width as a constant, or with 0 if that is none of the usual ones.
-macro_rules! by_width {
-    ($width:expr, $this:ident.$method:ident($($argument:expr),*)) => {
-        match $width {
-            1 => $this.$method::<1>($($argument),*),
-            2 => $this.$method::<2>($($argument),*),
-            4 => $this.$method::<4>($($argument),*),
-            8 => $this.$method::<8>($($argument),*),
-            12 => $this.$method::<12>($($argument),*),
-            _ => $this.$method::<0>($($argument),*),
-        }
-    };
 }
 
 impl Selection {
@@ -128,15 +95,7 @@ impl Selection {
     pub(super) fn scatter(&self, packed: &[u8], width: usize, buffer: &mut [u8]) {
         match self.start {
             Some(start) => buffer[start * width..][..packed.len()].copy_from_slice(packed),
-            None => by_width!(width, self.scatter_each(packed, width, buffer)),
-        }
-    }
-
-    fn scatter_each<const WIDTH: usize>(&self, packed: &[u8], width: usize, buffer: &mut [u8]) {
-        let width = if WIDTH == 0 { width } else { WIDTH };
-        let mut packed = packed.chunks_exact(width);
-        for (&bits, buffer) in self.bits.iter().zip(buffer.chunks_exact_mut(64 * width)) {
-            ones(bits).zip(&mut packed).for_each(|(row, bytes)| buffer[row * width..][..width].copy_from_slice(bytes));
+            None => scatter(&self.bits, packed, width, buffer),
         }
     }
 
@@ -147,16 +106,8 @@ impl Selection {
             None => {
                 let end = column.len();
                 column.resize(end + self.len * width, 0);
-                by_width!(width, self.gather_each(buffer, width, &mut column[end..]));
+                gather(&self.bits, buffer, width, &mut column[end..]);
             }
-        }
-    }
-
-    fn gather_each<const WIDTH: usize>(&self, buffer: &[u8], width: usize, packed: &mut [u8]) {
-        let width = if WIDTH == 0 { width } else { WIDTH };
-        let mut packed = packed.chunks_exact_mut(width);
-        for (&bits, buffer) in self.bits.iter().zip(buffer.chunks_exact(64 * width)) {
-            ones(bits).zip(&mut packed).for_each(|(row, bytes)| bytes.copy_from_slice(&buffer[row * width..][..width]));
         }
     }
 }
