@@ -164,8 +164,8 @@ impl<'a> Writer<'a> {
         if u32::try_from(chunk.text.len() + text.len()).is_err() {
             return Err(too_long());
         }
-        chunk.values.extend_from_slice(&(text.len() as u32).to_le_bytes());
-        chunk.text.extend_from_slice(text.as_bytes());
+        append(&mut chunk.text, text.as_bytes());
+        self.put(column, (text.len() as u32).to_le_bytes());
         self.advance(text.len() / BYTES_PER_ELEMENT)
     }
 
@@ -174,7 +174,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn put_rows(&mut self, column: u32, bytes: &[u8]) -> Result<()> {
         const PIECE: usize = 1 << 16;
         for piece in bytes.chunks(PIECE) {
-            self.chunks[column as usize].values.extend_from_slice(piece);
+            append(&mut self.chunks[column as usize].values, piece);
             self.advance(piece.len() / BYTES_PER_ELEMENT)?;
         }
         Ok(())
@@ -264,6 +264,32 @@ impl<'a> Writer<'a> {
         }
         self.sink.accept(self.chunks, size, last)
     }
+}
+
+/// Most strings and vectors are short, and `memcpy` would mispredict its branches on their lengths.
+#[inline]
+fn append(column: &mut Vec<u8>, bytes: &[u8]) {
+    const SHORT: usize = 16;
+    let (start, len) = (column.len(), bytes.len());
+    if !(4..=SHORT).contains(&len) || column.capacity() - start < SHORT {
+        return append_any(column, bytes);
+    }
+    column.extend_from_slice(&[0; SHORT]);
+    let room = &mut column[start..][..SHORT];
+    // Four pieces, which overlap as much as they have to.
+    let (last, inner) = (len - 4, len / 8 * 4 - len / 16 * 4);
+    for at in [0, inner, last - inner, last] {
+        room[at..at + 4].copy_from_slice(&bytes[at..at + 4]);
+    }
+    column.truncate(start + len);
+}
+
+#[inline(never)]
+fn append_any(column: &mut Vec<u8>, bytes: &[u8]) {
+    if column.capacity() - column.len() < bytes.len() {
+        grow(column, bytes.len());
+    }
+    column.extend_from_slice(bytes);
 }
 
 /// Makes room in fewer, longer strides than a `Vec` does, since a new saver grows every column.

@@ -85,6 +85,7 @@ macro_rules! plain_numbers {
                 Ok(<$type>::from_le_bytes(row.get(0)))
             }
 
+            #[inline]
             fn load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<$type>> {
                 let mut values = reader.vec_for(len);
                 reader.take_rows(at.column(), len, |rows| values.extend(rows.iter().map(|&row| <$type>::from_le_bytes(row))))?;
@@ -155,6 +156,29 @@ impl LoadBatching<bool> for Plain {
     #[inline(always)]
     fn build<const FULL: bool>(_: &mut Reader<'_>, row: Row<'_>) -> Result<bool> {
         Ok(row.get(0) != [0])
+    }
+
+    #[inline]
+    fn load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<bool>> {
+        let mut values = reader.vec_for(len);
+        loop {
+            let (start, ready, mut bits) = (values.len(), reader.ready::<1>(at.column()), 0);
+            let rows = &ready[..ready.len().min(len - start)];
+            values.extend(rows.iter().map(|&[row]| {
+                bits |= row;
+                row != 0
+            }));
+            if bits > 1 {
+                values.truncate(start + rows.iter().take_while(|&&[row]| row <= 1).count());
+            }
+            reader.skip(at.column(), values.len() - start);
+            if values.len() == len {
+                return Ok(values);
+            }
+            // This row is in the next block, or is malformed.
+            let flag = reader.take_flag(at.column()).map_err(|error| error.in_element(values.len()))?;
+            values.push(flag);
+        }
     }
 }
 

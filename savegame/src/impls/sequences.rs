@@ -67,11 +67,16 @@ pub(crate) fn load<T, B: LoadBatching<T>, S: FromVec<T>>(reader: &mut Reader<'_>
 }
 
 /// Loads the elements of a sequence whose length has been read.
-#[inline(never)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn load_elements<T, B: LoadBatching<T>, S: FromVec<T>>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<S> {
+    S::from_vec(load_slice::<T, B>(reader, at, len)?.into_vec(), reader)
+}
+
+/// A box comes back in registers. A `Vec` would be stored on the stack, and copying it from there stalls.
+#[inline(never)]
+fn load_slice<T, B: LoadBatching<T>>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Box<[T]>> {
     reader.budget.spend_on::<T>(len)?;
-    let values = B::load_vec(reader, reader.entry::<SequenceEntry>(at).element, len)?;
-    S::from_vec(values, reader)
+    B::load_vec(reader, reader.entry::<SequenceEntry>(at).element, len).map(Vec::into_boxed_slice)
 }
 
 /// The batching of a sequence of `T`, whose length is inline.

@@ -28,7 +28,7 @@ macro_rules! save_text {
 }
 
 macro_rules! load_text {
-    ($($type:ty $(: $overhead:expr)?),*) => {$(
+    ($($type:ty, $take:ident $(, $overhead:expr)?;)*) => {$(
         crate::engine::by_value!([] $type);
 
         impl Load for $type {
@@ -42,7 +42,7 @@ macro_rules! load_text {
             #[inline]
             fn __load(reader: &mut Reader<'_>, at: Handle) -> Result<Self> {
                 $(reader.budget.spend($overhead)?;)?
-                reader.take_text(at.column()).map(Self::from)
+                $take(reader, at).map(Self::from)
             }
         }
     )*};
@@ -56,4 +56,20 @@ save_text! {
     String: OnHeap, Object;
 }
 
-load_text!(String, Box<str>, Rc<str>: SHARED, Arc<str>: SHARED);
+load_text! {
+    String, take_boxed;
+    Box<str>, take_boxed;
+    Rc<str>, take_borrowed, SHARED;
+    Arc<str>, take_borrowed, SHARED;
+}
+
+/// A box comes back in registers. A `String` would be stored on the stack, and copying it from there stalls.
+#[inline(never)]
+fn take_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<str>> {
+    take_borrowed(reader, at).map(Box::from)
+}
+
+#[inline]
+fn take_borrowed<'r>(reader: &'r mut Reader<'_>, at: Handle) -> Result<&'r str> {
+    reader.take_text(at.column())
+}

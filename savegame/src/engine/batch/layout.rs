@@ -60,15 +60,18 @@ impl BatchLayout {
     const fn new(form: Form, width: usize, mut parts: &[Self]) -> Self {
         let (mut size, mut columns, mut depth, mut has_out_of_line) =
             (HEAD + width * ROWS, (width > 0) as usize, 0, false);
+        let mut is_always_out_of_line = false;
         while let [part, later @ ..] = parts {
             (size, columns) = (size + part.size, columns + part.columns);
             has_out_of_line |= part.has_out_of_line;
+            is_always_out_of_line |=
+                part.is_always_out_of_line && matches!(form, Form::Record(_) | Form::Transparent(_));
             if part.depth > depth {
                 depth = part.depth;
             }
             parts = later;
         }
-        Self { form, size, columns, depth, has_out_of_line, is_always_out_of_line: false, is_infallible: false }
+        Self { form, size, columns, depth, has_out_of_line, is_always_out_of_line, is_infallible: false }
     }
 
     const fn derived(self) -> Self {
@@ -141,6 +144,7 @@ impl BatchLayout {
         if size_of::<T>() > 1024 { Self::OUT_OF_LINE } else { self }
     }
 
+    #[inline(always)]
     pub const fn size(&self) -> usize {
         self.size
     }

@@ -92,6 +92,13 @@ pub(crate) fn build_each<T, B: LoadBatching<T>, E>(
     wrap: impl Fn(usize, T) -> E + Copy,
     announce: impl Fn(&mut Reader<'_>, usize, usize),
 ) -> Result<()> {
+    if const { B::LAYOUT.is_always_out_of_line } {
+        for row in rows {
+            announce(reader, row, elements.len());
+            build_one::<T, B, E, true>(reader, batch, row, elements, wrap)?;
+        }
+        return Ok(());
+    }
     loop {
         let marked = reader.next_out_of_line(at, &B::LAYOUT, rows.start).min(rows.end);
         for row in rows.start..marked {
