@@ -179,6 +179,7 @@ pub mod __private {
     pub use crate::__serde_element as serde_element;
     pub use crate::context::LoadContext;
     pub use crate::engine::batch::{BatchLayout, RowMut, Unbatched, without_batching};
+    pub use crate::engine::dropping::dropped_variant;
     pub use crate::engine::walk::{Skipped, Unwalkable};
     pub use crate::engine::{ByValue, Load, Pointee, Reader, Refs, Save, Walker, Writer};
     pub use crate::error::Result;
@@ -205,6 +206,6 @@ pub mod __private {
         ABSENT, Absence, Expected, ExpectedBody, ExpectedField, ExpectedRecord, ExpectedType, Handle, Name, Saved,
         SavedBody, SavedRecord, SavedType, VariantName,
     };
-    pub use crate::schema::{Handover, MovedField, RemovedField, identify};
+    pub use crate::schema::{Handover, MovedField, RemovedField, Routing, identify};
     pub use crate::sections::Chosen;
 }

@@ -81,7 +81,7 @@ pub(super) fn expected(model: &Container) -> TokenStream {
                 quote!(__savegame::VariantName { name: #name, versions: #start..#end, variant: #index })
             });
             let records = variants.iter().map(|variant| match model.dropped_in(variant) {
-                Some(step) => quote!(__savegame::ExpectedRecord::dropped(#step)),
+                Some(step) => quote!(__savegame::dropped_variant(#step)),
                 None => expected_record(model, &variant.record, variant.removal.as_ref().map(|removal| removal.open)),
             });
             quote!(Enum(&[#(#names),*], &[#(#records),*]))

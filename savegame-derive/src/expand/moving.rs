@@ -99,7 +99,7 @@ pub(super) fn describe_moved(model: &Container, record: &Record, absence: fn(&Fi
         let (path, ty, absence) = (field.moved_from[1..].iter().map(|name| &name.text), &field.ty, absence(field));
         Some(quote!(__savegame::MovedField {
             label: #label, holder: #first..#past, path: &[#(#path),*], versions: #start..#end,
-            ty: __savegame::identify::<#ty>, absence: __savegame::Absence::#absence,
+            ty: __savegame::identify::<#ty>, absence: __savegame::Absence::#absence, routing: __savegame::Routing::NEW,
         }))
     });
     quote!(&[#(#moved),*])

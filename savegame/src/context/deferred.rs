@@ -30,28 +30,54 @@ pub(crate) fn as_world<World: Any>(root: &mut dyn Any) -> Option<&mut World> {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Queue {
-    /// In the order queued, each with the number of removed ids that were pending at the time.
-    fresh: Vec<(Stage, u32, Work)>,
-    stages: BTreeMap<Stage, VecDeque<Work>>,
+/// Work by its stage. It is a trait so that a game which defers nothing links no map for it.
+trait Stages {
+    fn push(&mut self, stage: Stage, work: Work);
+    fn first(&self) -> Option<Stage>;
+    fn pop(&mut self) -> Option<Work>;
 }
 
-impl Queue {
-    pub(crate) fn next_stage(&mut self) -> Option<Stage> {
-        for (stage, _, work) in self.fresh.drain(..) {
-            self.stages.entry(stage).or_default().push_back(work);
-        }
-        self.stages.keys().next().copied()
+impl Stages for BTreeMap<Stage, VecDeque<Work>> {
+    fn push(&mut self, stage: Stage, work: Work) {
+        self.entry(stage).or_default().push_back(work);
     }
 
-    pub(crate) fn pop(&mut self) -> Option<Work> {
-        let mut first = self.stages.first_entry()?;
+    fn first(&self) -> Option<Stage> {
+        self.keys().next().copied()
+    }
+
+    fn pop(&mut self) -> Option<Work> {
+        let mut first = self.first_entry()?;
         let work = first.get_mut().pop_front();
         if first.get().is_empty() {
             first.remove();
         }
         work
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Queue {
+    /// In the order queued, each with the number of removed ids that were pending at the time.
+    fresh: Vec<(Stage, u32, Work)>,
+    stages: Option<Box<dyn Stages>>,
+}
+
+impl Queue {
+    #[inline]
+    fn push(&mut self, stage: Stage, removed_ids: u32, work: Work) {
+        self.stages.get_or_insert_with(|| Box::new(BTreeMap::new()));
+        self.fresh.push((stage, removed_ids, work));
+    }
+
+    pub(crate) fn next_stage(&mut self) -> Option<Stage> {
+        let stages = self.stages.as_mut()?;
+        self.fresh.drain(..).for_each(|(stage, _, work)| stages.push(stage, work));
+        stages.first()
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Work> {
+        self.stages.as_mut()?.pop()
     }
 
     /// Drops the work that a value queued after it met removed content.
@@ -120,7 +146,7 @@ impl LoadContext<'_> {
         };
         // It is queued either way, so that the load fails even if the caller ignores the error.
         let work: Work = Box::new(move |world, cx| work(as_world(world).ok_or_else(|| wrong_root(cx))?, cx));
-        self.deferred.fresh.push((stage, self.removed_ids, work));
+        self.deferred.push(stage, self.removed_ids, work);
         if self.root_is::<World>() { Ok(()) } else { Err(wrong_root(self)) }
     }
 

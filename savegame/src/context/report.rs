@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Version;
-use crate::schema::{Difference, LoadPlan};
+use crate::schema::{Difference, LoadPlan, sorted};
 
 /// What a load migrated, dropped, filled in or left dangling. It displays as one line for each entry.
 ///
@@ -137,7 +137,7 @@ impl LoadReport {
                 Difference::Dropped | Difference::Defaulted { .. } => {}
             }
         }
-        report.migrated.sort_unstable();
+        report.migrated = sorted(report.migrated);
         report.migrated.dedup();
         report
     }

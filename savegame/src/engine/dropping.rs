@@ -4,13 +4,49 @@
 //! or step sees it. One traversal finds what goes, and later ones leave that out. Each numbers the values as it
 //! meets them.
 
+use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 
 use super::streams::Cursor;
 use super::{Node, Reader, Role, Traversal};
 use crate::context::{LoadContext, LoadReport, Occurrences};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Handle, Kind, Layout, LoadPlan, PlaceId};
+use crate::schema::{DroppedIn, ExpectedRecord, Handle, Kind, Layout, LoadPlan, PlaceId};
+
+/// Finds what goes. Reaching it through a dropped variant keeps this module out of a game that has none.
+struct Finder(fn(&mut Reader<'_>) -> Result<Box<dyn Losses>>);
+
+/// What a variant that was removed with nothing in its place can load.
+pub const fn dropped_variant(version: u32) -> ExpectedRecord {
+    let dropped_in = Some(DroppedIn { version, finder: &Finder(|reader| reader.search_for_losses()) });
+    ExpectedRecord { fields: &[], steps: None, open: true, moved: &[], removed: &[], dropped_in }
+}
+
+/// What goes. It is `()` if nothing does.
+pub(crate) trait Losses {
+    fn survivors(&self) -> Box<dyn Survivors + '_>;
+}
+
+/// The state of a traversal that leaves out what goes.
+pub(crate) trait Survivors {
+    /// [`Traversal::step`], as if the save did not have what goes. An arena's slot is left vacant.
+    fn step(&mut self, layout: &Layout, values: &mut Traversal<'_>, rows: &mut Cursor<'_>) -> Result<Option<Node>>;
+
+    /// Tells the removable fields which of their values have been left out.
+    fn announce(&self, _context: &mut LoadContext<'_>) {}
+}
+
+impl Losses for () {
+    fn survivors(&self) -> Box<dyn Survivors + '_> {
+        Box::new(())
+    }
+}
+
+impl Survivors for () {
+    fn step(&mut self, _: &Layout, values: &mut Traversal<'_>, rows: &mut Cursor<'_>) -> Result<Option<Node>> {
+        values.step(rows)
+    }
+}
 
 /// The number of a container, and an index in it.
 type Element = (u64, u32);
@@ -53,9 +89,8 @@ struct Found {
     is_reordered: bool,
 }
 
-/// What goes.
 #[derive(Default)]
-pub(crate) struct Losses {
+struct FoundLosses {
     lost: BTreeMap<Element, Loss>,
     /// The rows of each arena's free list, after its number.
     free: Vec<(u64, u32)>,
@@ -63,9 +98,8 @@ pub(crate) struct Losses {
     removable: Vec<(u64, Handle)>,
 }
 
-/// The state of a traversal that leaves out what goes.
-pub(super) struct Survivors<'a> {
-    losses: &'a Losses,
+struct Filter<'a> {
+    losses: &'a FoundLosses,
     /// The handle of each removable field's value that has been met, and whether it was left out.
     met: Vec<(Handle, bool)>,
     next_number: u64,
@@ -75,7 +109,7 @@ pub(super) struct Survivors<'a> {
 
 #[derive(Default)]
 struct Search {
-    losses: Losses,
+    losses: FoundLosses,
     stack: Vec<Found>,
     /// The object, the holder and the place of each strong pointer.
     pointers: Vec<(u32, Option<Holder>, PlaceId)>,
@@ -85,11 +119,15 @@ struct Search {
 
 impl Reader<'_> {
     /// Finds what goes, reports it, and leaves the rows as they were.
-    pub(crate) fn find_losses(&mut self) -> Result<Losses> {
-        let (plan, layout) = (self.plan, &self.plan.layout);
-        if plan.drops.variants.is_empty() {
-            return Ok(Losses::default());
+    pub(crate) fn find_losses(&mut self) -> Result<Box<dyn Losses>> {
+        match self.plan.drops.finder.and_then(|finder| <dyn Any>::downcast_ref(finder)) {
+            Some(Finder(find)) => find(self),
+            None => Ok(Box::new(())),
         }
+    }
+
+    fn search_for_losses(&mut self) -> Result<Box<dyn Losses>> {
+        let (plan, layout) = (self.plan, &self.plan.layout);
         let mut search = Search::default();
         self.budget.spend_on_copy(self.raw_total)?;
         self.and_rewind(|reader| {
@@ -114,12 +152,8 @@ impl Reader<'_> {
         let dropped = counts.map(|(place, count)| Occurrences { path: layout.path(place), count });
         self.context.report.dropped_variants.extend(dropped);
         search.losses.free.sort_by_key(|&(arena, _)| arena);
-        Ok(search.losses)
+        Ok(if search.losses.lost.is_empty() { Box::new(()) } else { Box::new(search.losses) })
     }
-}
-
-fn child(plan: &LoadPlan, parent: Option<u32>, position: u32) -> Option<u32> {
-    plan.bindings[parent? as usize].reads.iter().find(|read| read.0 == position).map(|read| read.1)
 }
 
 impl Search {
@@ -128,14 +162,14 @@ impl Search {
         self.stack.truncate(values.level() - 1);
         let mut found = Found { number, binding: Some(0), holder: None, is_reordered: false };
         if let Some(&parent) = self.stack.last() {
-            found = Found { number, binding: child(plan, parent.binding, values.position()), ..parent };
+            found = Found { number, binding: plan.child(parent.binding, values.position()), ..parent };
             let is_reusable = matches!(node.role, Role::Slot(generation) if generation != u32::MAX);
             let own = Some(Holder { element: (parent.number, node.index), is_reusable });
             if let Some((outer, inner)) = parent.binding.zip(found.binding) {
                 let handle = plan.bindings[inner as usize].handle;
                 if plan.bindings[outer as usize].loses_elements || matches!(node.role, Role::Object { .. }) {
                     found.holder = own;
-                } else if plan.drops.removable.contains(&(outer, handle)) {
+                } else if plan.drops.is_removable(outer, handle) {
                     // Its values are told apart by their order.
                     found.holder = own.filter(|_| !parent.is_reordered);
                     budget.grow(&mut self.losses.removable, 1)?;
@@ -147,12 +181,9 @@ impl Search {
                 self.losses.free.push((parent.number, node.rows[0] as u32));
             }
         }
-        found.binding = found.binding.filter(|_| !node.is_vacant());
-        while let Some(older) = found.binding.and_then(|binding| plan.bindings[binding as usize].forward) {
-            found.binding = Some(older);
-        }
+        found.binding = found.binding.filter(|_| !node.is_vacant()).map(|binding| plan.reader_of(binding));
         match plan.layout.shape(node.place).kind {
-            Kind::Enum => found.binding = child(plan, found.binding, node.rows[0] as u32),
+            Kind::Enum => found.binding = plan.child(found.binding, node.rows[0] as u32),
             Kind::Strong(_) if found.binding.is_some() => {
                 budget.grow(&mut self.pointers, 1)?;
                 self.pointers.push((node.rows[0] as u32, found.holder, node.place));
@@ -162,7 +193,7 @@ impl Search {
         if let Some(binding) = found.binding {
             let bound = &plan.bindings[binding as usize];
             found.is_reordered |= plan.layout.place(bound.place).group.is_some() && !bound.reads.is_sorted();
-            if plan.drops.variants.contains_key(&binding) {
+            if plan.drops.variant(binding).is_some() {
                 budget.spend_on_nodes::<(Element, Loss)>(1)?;
                 *self.counts.entry(binding).or_default() += 1;
                 self.lose(plan, found.holder, binding)?;
@@ -175,7 +206,7 @@ impl Search {
 
     /// Returns the element that goes for this variant, unless it was going already.
     fn lose(&mut self, plan: &LoadPlan, holder: Option<Holder>, variant: u32) -> Result<Option<Element>> {
-        let dropped = &plan.drops.variants[&variant];
+        let dropped = plan.drops.variant(variant).expect("only a dropped variant is lost");
         let Holder { element, is_reusable } =
             holder.ok_or_else(|| Error::new(ErrorKind::Mismatch, dropped.unheld()))?;
         let (loss, before) = (Loss { version: dropped.version, variant, is_reusable }, self.losses.lost.len());
@@ -203,31 +234,20 @@ impl Search {
     }
 }
 
-impl Losses {
-    pub(super) fn survivors(&self) -> Survivors<'_> {
-        Survivors { losses: self, met: Vec::new(), next_number: 0, open: Vec::new() }
+impl Losses for FoundLosses {
+    fn survivors(&self) -> Box<dyn Survivors + '_> {
+        Box::new(Filter { losses: self, met: Vec::new(), next_number: 0, open: Vec::new() })
     }
 }
 
-impl Survivors<'_> {
-    /// Tells the removable fields which of their values have been left out.
-    pub(super) fn announce(self, context: &mut LoadContext<'_>) {
-        for (at, is_lost) in self.met {
+impl Survivors for Filter<'_> {
+    fn announce(&self, context: &mut LoadContext<'_>) {
+        for &(at, is_lost) in &self.met {
             context.history.removable.entry(at).or_default().0.push(is_lost);
         }
     }
 
-    /// [`Traversal::step`], as if the save did not have what goes. An arena's slot is left vacant.
-    #[inline]
-    pub(super) fn step(
-        &mut self,
-        layout: &Layout,
-        values: &mut Traversal<'_>,
-        rows: &mut Cursor<'_>,
-    ) -> Result<Option<Node>> {
-        if self.losses.lost.is_empty() {
-            return values.step(rows);
-        }
+    fn step(&mut self, layout: &Layout, values: &mut Traversal<'_>, rows: &mut Cursor<'_>) -> Result<Option<Node>> {
         while let Some(mut node) = values.step(rows)? {
             let number = take_number(&mut self.next_number, &node);
             let is_lost =
@@ -258,7 +278,9 @@ impl Survivors<'_> {
         self.open.pop();
         Ok(None)
     }
+}
 
+impl Filter<'_> {
     /// Takes the lost elements off a container's length. For an arena, it returns the new free list instead.
     fn shorten(&self, layout: &Layout, number: u64, node: &mut Node) -> VecDeque<u32> {
         let mut lost = self.losses.lost.range((number, 0)..=(number, u32::MAX)).peekable();

@@ -1,7 +1,7 @@
 //! The two traits, and the machinery that moves any type's values to and from columns.
 
 pub(crate) mod batch;
-mod dropping;
+pub(crate) mod dropping;
 pub(crate) mod graph;
 mod hasher;
 mod keys;

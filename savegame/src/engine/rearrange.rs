@@ -45,9 +45,9 @@ struct Rearranger<'r, 'a> {
 
 impl Reader<'_> {
     /// Reads every row, and puts back those that the plan reads, in its order.
-    pub(crate) fn rearrange(&mut self, losses: &Losses) -> Result<()> {
+    pub(crate) fn rearrange(&mut self, losses: &dyn Losses) -> Result<()> {
         let (layout, mut survivors) = (&self.plan.layout, losses.survivors());
-        let out = self.copy_rows(&mut survivors, &|place| layout.reach(place).is_empty(), &BTreeMap::new())?;
+        let out = self.copy_rows(&mut *survivors, &|place| layout.reach(place).is_empty(), &BTreeMap::new())?;
         survivors.announce(&mut self.context);
         self.finish()?;
         self.open.iter_mut().zip(out).for_each(|(stream, chunk)| stream.install(chunk));
@@ -58,7 +58,7 @@ impl Reader<'_> {
     /// get the row that is given, and lose their children.
     pub(super) fn copy_rows(
         &mut self,
-        survivors: &mut Survivors<'_>,
+        survivors: &mut dyn Survivors,
         is_skipped: &dyn Fn(PlaceId) -> bool,
         emptied: &BTreeMap<u64, u64>,
     ) -> Result<Vec<Chunk>> {
@@ -90,12 +90,6 @@ impl Reader<'_> {
 }
 
 impl Rearranger<'_, '_> {
-    /// The binding that reads the stored child at `position`.
-    fn child(&self, parent: Option<u32>, position: u32) -> Option<u32> {
-        let &(_, child) = self.plan.bindings[parent? as usize].reads.iter().find(|read| read.0 == position)?;
-        Some(child)
-    }
-
     /// Keeps the rows that a value's parent has for it, and returns the value's binding.
     fn enter_parent(&mut self, node: &Node, values: &Traversal<'_>) -> Result<Option<u32>> {
         let Some(parent) = self.stack.last_mut() else { return Ok(Some(0)) };
@@ -104,19 +98,18 @@ impl Rearranger<'_, '_> {
         for (column, row) in node.rows_in(&self.plan.layout, values.parent()).filter(|_| parent.is_some()) {
             self.keep(column, row, "")?;
         }
-        Ok(self.child(parent, values.position()))
+        Ok(self.plan.child(parent, values.position()))
     }
 
-    fn enter(&mut self, mut binding: u32, node: &Node, values: &Traversal<'_>) -> Result<Frame> {
+    fn enter(&mut self, binding: u32, node: &Node, values: &Traversal<'_>) -> Result<Frame> {
         let (layout, bindings) = (&self.plan.layout, &self.plan.bindings);
-        while let Some(older) = bindings[binding as usize].forward {
-            binding = older;
-        }
+        let binding = self.plan.reader_of(binding);
         for (column, row) in node.columns(layout).zip(node.rows) {
             self.keep(column, row, values.text())?;
         }
         let body = node.body(layout);
-        let binding = if body == node.place { Some(binding) } else { self.child(Some(binding), node.rows[0] as u32) };
+        let binding =
+            if body == node.place { Some(binding) } else { self.plan.child(Some(binding), node.rows[0] as u32) };
         let is_reordered = layout.shape(body).kind.has_fields()
             && values.has_children_left()
             && layout.place(body).group.is_some()

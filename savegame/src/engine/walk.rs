@@ -59,8 +59,8 @@ pub(crate) struct Sweep {
     pub(crate) ceiling: Option<i32>,
     /// How many arenas have been met.
     pub(crate) arenas: usize,
-    /// Each element, after its order and its arena's number.
-    pub(crate) removed: Vec<((i32, usize), Box<dyn Any>)>,
+    /// The elements, by their order and their arena's number.
+    pub(crate) removed: BTreeMap<(i32, usize), Vec<Box<dyn Any>>>,
 }
 
 /// The shared objects that a walk has met, by address, each with a `Weak` that reserves the address.

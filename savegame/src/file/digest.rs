@@ -33,10 +33,11 @@ impl Digester {
         gather: &mut dyn FnMut(&mut dyn BlockSink) -> Result<()>,
     ) -> Result<u128> {
         let mut this = Self::default();
-        if !plan.has_shared_shapes {
+        let Some(expanded) = expansion(plan, limits) else {
             this.hasher.begin(plan);
             return gather(&mut this.hasher).map(|()| this.hasher.finish());
-        }
+        };
+        this.expanded = Some((Arc::clone(plan), Some(expanded)));
         let mut capture = Capture::new();
         gather(&mut capture)?;
         capture.plan = Some(Arc::clone(plan));

@@ -40,31 +40,53 @@ impl<T: Load> Root for Option<T> {
     }
 }
 
-pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root, content: Option<&Translation>) -> Result<()> {
-    let losses = reader.find_losses()?;
-    reader.prepare_stand_ins(&losses)?;
-    if reader.plan.out_of_order {
-        reader.rearrange(&losses)?;
-    }
-    let prepared = content.map(|content| content.prepare(reader)).transpose()?;
-    reader.build_objects()?;
-    root.load(reader, reader.plan.root)?;
-    reader.finish()?;
-    if let Some(content) = content.filter(|_| reader.context.removed_ids > 0) {
+pub(super) fn run(reader: &mut Reader<'_>, root: &mut dyn Root) -> Result<()> {
+    prepare_rows(reader)?;
+    build(reader, root)?;
+    settle(reader, root)?;
+    report(reader);
+    Ok(())
+}
+
+/// The same steps, with the content's between them.
+pub(super) fn run_with_content(reader: &mut Reader<'_>, root: &mut dyn Root, content: &Translation) -> Result<()> {
+    prepare_rows(reader)?;
+    let prepared = content.prepare(reader)?;
+    build(reader, root)?;
+    if reader.context.removed_ids > 0 {
         return Err(content.unremovable(reader));
     }
-    reader.release_objects(&mut |walker| root.walk(walker));
-
-    let cx = &mut reader.context;
-    run_deferred(root, cx)?;
-    for step in prepared.iter().flat_map(|prepared| prepared.last_steps()) {
-        step(root.value(), cx)?;
-        run_deferred(root, cx)?;
+    settle(reader, root)?;
+    for step in prepared.last_steps() {
+        step(root.value(), &mut reader.context)?;
+        run_deferred(root, &mut reader.context)?;
     }
-    prepared.into_iter().for_each(|prepared| prepared.commit());
-    cx.report_dangling(&reader.plan.layout);
-    cx.history.report(&mut cx.report, &reader.plan.layout);
+    prepared.commit();
+    report(reader);
     Ok(())
+}
+
+fn prepare_rows(reader: &mut Reader<'_>) -> Result<()> {
+    let losses = reader.find_losses()?;
+    reader.prepare_stand_ins(&*losses)?;
+    if reader.plan.out_of_order { reader.rearrange(&*losses) } else { Ok(()) }
+}
+
+fn build(reader: &mut Reader<'_>, root: &mut dyn Root) -> Result<()> {
+    reader.build_objects()?;
+    root.load(reader, reader.plan.root)?;
+    reader.finish()
+}
+
+fn settle(reader: &mut Reader<'_>, root: &mut dyn Root) -> Result<()> {
+    reader.release_objects(&mut |walker| root.walk(walker));
+    run_deferred(root, &mut reader.context)
+}
+
+fn report(reader: &mut Reader<'_>) {
+    let (cx, layout) = (&mut reader.context, &reader.plan.layout);
+    cx.report_dangling(layout);
+    cx.history.report(&mut cx.report, layout);
 }
 
 /// Runs queued work by stage, with the staged removals before any that is `Final`.
@@ -80,12 +102,11 @@ fn run_deferred(root: &mut dyn Root, cx: &mut LoadContext<'_>) -> Result<()> {
 }
 
 fn remove_staged(root: &mut dyn Root, lowest: i32) -> Result<()> {
-    let mut sweep = Sweep { lowest, ceiling: None, arenas: 0, removed: Vec::new() };
+    let mut sweep = Sweep { lowest, ceiling: None, arenas: 0, removed: Default::default() };
     let mut walker = Walker::sweeping(&mut sweep);
     walker.run(&mut |walker| root.walk(walker));
     let missed = walker.missed;
     drop(walker);
-    sweep.removed.sort_by_key(|&(turn, _)| turn);
     drop(sweep.removed);
     if missed > 0 {
         let fix = "put it in a `RefCell`, `Mutex` or `RwLock`";

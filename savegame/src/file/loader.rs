@@ -248,14 +248,14 @@ impl Loader {
 
         let game_version = header.game.map(|(_, version)| version);
         let content_changed = self.game.as_ref().is_some_and(|(_, versions)| game_version != Some(*versions.end()))
-            || translation.is_some_and(|translation| translation.is_changed);
+            || self.names.is_changed();
         let report = LoadReport { game_version, content_changed, legacy, ..LoadReport::of(plan) };
         let mut context = LoadContext::new(&mut self.user, report, root.identity());
         (context.loans, context.has_names) = (loans, header.content.is_some());
-        context.content = translation.map(|translation| translation as &dyn Any);
+        context.content = translation;
         let (report, spare) = self.decoder.with_blocks(&file, &plan.layout.columns, |source| {
             let mut reader = Reader::new(plan, &mut self.streams, file.budget.clone(), file.raw_total, source, context);
-            load_order::run(&mut reader, root, translation)?;
+            self.names.load(&mut reader, root)?;
             Ok((reader.context.report, reader.budget.memory))
         })?;
         if !file.is_compressed() {
@@ -282,10 +282,10 @@ impl Loader {
         let report = LoadReport { game_version, ..LoadReport::default() };
         let mut context = LoadContext::new(&mut self.user, report, root.identity());
         (context.is_capture, context.has_names) = (true, capture.content.is_some());
-        context.content = self.names.translation().map(|translation| translation as &dyn Any);
+        context.content = self.names.translation();
         let budget = Budget::new(self.limits);
         let mut reader = Reader::new(plan, &mut self.streams, budget, capture.raw_size(), source, context);
-        load_order::run(&mut reader, root, None)
+        load_order::run(&mut reader, root)
     }
 
     pub(crate) fn check_game(&self, stored: Option<(&str, Version)>) -> Result<()> {

@@ -159,7 +159,7 @@ impl Saver {
     fn enforce(&mut self, limits: Limits) {
         if self.gatherer.limits != limits {
             self.gatherer.limits = limits;
-            self.names.written = None;
+            self.names.forget_section();
         }
     }
 

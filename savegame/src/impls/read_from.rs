@@ -88,7 +88,7 @@ impl ReadFrom for Handle {
 
     #[inline]
     fn wanted(self, reader: &Reader<'_>, removed: usize) -> Option<&'static str> {
-        reader.plan.handovers.get(&(self, removed)).copied()
+        reader.plan.handovers.get(self, removed)
     }
 }
 

@@ -131,12 +131,9 @@ macro_rules! load {
 
             fn loaded_table() -> Table {
                 table::<Self>(const {
-                    &ObjectLoader {
-                        size: <$Loader as LoadShared<Self, _>>::SIZE,
-                        load: |reader, at, placeholders| {
-                            Ok(Box::new(<$Loader as LoadShared<Self, _>>::load(reader, at, placeholders)?))
-                        },
-                    }
+                    &ObjectLoader::new(<$Loader as LoadShared<Self, _>>::SIZE, |reader, at, placeholders| {
+                        Ok(Box::new(<$Loader as LoadShared<Self, _>>::load(reader, at, placeholders)?))
+                    })
                 })
             }
 

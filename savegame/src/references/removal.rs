@@ -73,10 +73,10 @@ impl<T> Arena<T> {
         walker.changed += due.len();
         let mut due: Vec<_> = due.into_iter().map(|(handle, order)| (order, handle)).collect();
         due.sort_unstable();
-        let removed =
-            due.into_iter().filter_map(|(order, handle)| Some(((order, number), Box::new(self.remove(handle)?) as _)));
         let sweep = walker.sweep();
-        sweep.removed.extend(removed);
+        for (order, element) in due.into_iter().filter_map(|(order, handle)| Some((order, self.remove(handle)?))) {
+            sweep.removed.entry((order, number)).or_default().push(Box::new(element));
+        }
         sweep.ceiling = ceiling;
     }
 }

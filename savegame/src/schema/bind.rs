@@ -1,7 +1,7 @@
 //! Matching a stored schema to today's types, once per load.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use super::advice::Advisor;
 use super::binding::{Binding, Records};
@@ -52,7 +52,7 @@ impl LoadPlan {
             table: EntryTable::new(layout.columns.len()),
             tables: vec![None; layout.tables().len()],
             bindings: Vec::new(),
-            known: BTreeMap::new(),
+            known: layout.places.iter().map(|_| Vec::new()).collect(),
             pending: VecDeque::new(),
             differences: Vec::new(),
             records: Vec::new(),
@@ -70,7 +70,7 @@ impl LoadPlan {
         let Binder { mut table, tables, bindings, differences, records, .. } = binder;
         let drops = Drops::of(&records, &bindings, &table);
         let handovers = moved::route(&layout, &records, &bindings, &mut table, lenient)?;
-        let out_of_order = !drops.variants.is_empty()
+        let out_of_order = drops.finder.is_some()
             || shares_a_place(&layout, &bindings)
             || bindings.iter().any(|binding| is_out_of_order(&layout, binding));
         // Rearranging walks the dropped fields too.
@@ -93,6 +93,19 @@ impl LoadPlan {
             drops,
             handovers,
         })
+    }
+
+    /// The binding that reads the stored child at `position`.
+    pub(crate) fn child(&self, parent: Option<u32>, position: u32) -> Option<u32> {
+        self.bindings[parent? as usize].reads.iter().find(|read| read.0 == position).map(|read| read.1)
+    }
+
+    /// The binding that does this one's reading: itself, unless the value is stored as an older type.
+    pub(crate) fn reader_of(&self, mut binding: u32) -> u32 {
+        while let Some(older) = self.bindings[binding as usize].forward {
+            binding = older;
+        }
+        binding
     }
 }
 
@@ -148,7 +161,8 @@ struct Binder<'a> {
     table: EntryTable,
     tables: Vec<Option<(Table, Handle)>>,
     bindings: Vec<Binding>,
-    known: BTreeMap<(PlaceId, TypeId), usize>,
+    /// For each place, the types that read it, and their bindings.
+    known: Vec<Vec<(TypeId, usize)>>,
     pending: VecDeque<(usize, Expected, Owner, Option<Advice>)>,
     differences: Vec<(PlaceId, Difference)>,
     records: Records,
@@ -174,7 +188,7 @@ impl Binder<'_> {
         }
         let binding = self.add_binding(place, stored.fields.len());
         let children = layout.children(place);
-        for &(position, ref name) in &sections.claimed {
+        for &(ref name, position) in &sections.claimed {
             let child = self.request(children[position], claims.registered[name](), Owner::Section)?;
             self.link_field(binding, position, position, child);
         }
@@ -188,7 +202,7 @@ impl Binder<'_> {
         let (mut identities, mut advice) = (Vec::new(), None);
         expected = unnamed(expected, &mut advice)?;
         while let Expected::Alias(id, _) | Expected::Derived(id, _) = expected {
-            if let Some(&known) = self.known.get(&(place, id)) {
+            if let Some(&(_, known)) = self.known[place as usize].iter().find(|known| known.0 == id) {
                 return Ok(known);
             }
             if identities.contains(&id) {
@@ -198,7 +212,8 @@ impl Binder<'_> {
             let Expected::Alias(_, inner) = expected else { break };
             expected = unnamed(inner(), &mut advice)?;
         }
-        self.known.extend(identities.into_iter().map(|id| ((place, id), binding)));
+        self.known[place as usize].reserve_exact(identities.len());
+        self.known[place as usize].extend(identities.into_iter().map(|id| (id, binding)));
 
         let stored = self.layout.shape(place);
         let handle = match &expected {

@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use super::description::{INNER_SECTIONS, Name, Saved, SavedBody, SavedRecord, SavedType, Table};
 use super::graft::Graft;
@@ -53,7 +52,8 @@ pub(crate) enum SectionShape {
 #[derive(Default)]
 struct Builder {
     schema: Schema,
-    known: BTreeMap<TypeId, ShapeId>,
+    /// In the order of the types.
+    known: Vec<(TypeId, ShapeId)>,
     /// The shapes of the tables that were copied from a stored schema, which come first.
     copied_tables: Vec<ShapeId>,
     tables: Vec<(TypeId, fn() -> Saved)>,
@@ -74,16 +74,16 @@ impl Builder {
     fn add(&mut self, saved: Saved) -> ShapeId {
         match saved {
             Saved::Leaf(leaf) => leaf as ShapeId,
-            Saved::Derived(id, _) | Saved::Alias(id, _) if self.known.contains_key(&id) => self.known[&id],
+            Saved::Derived(id, _) | Saved::Alias(id, _) if let Ok(index) = self.find(id) => self.known[index].1,
             Saved::Derived(id, derived) => {
-                self.known.insert(id, self.next_id());
+                self.remember(id, self.next_id());
                 self.add_derived(derived)
             }
             Saved::Alias(id, inner) => {
                 // If the type contains itself, the next shape to be added is its own.
-                self.known.insert(id, self.next_id());
+                self.remember(id, self.next_id());
                 let shape = self.add(inner());
-                self.known.insert(id, shape);
+                self.remember(id, shape);
                 shape
             }
             Saved::Named(Name::Fault(fault), _) => self.refuse(fault),
@@ -101,6 +101,17 @@ impl Builder {
                 let (kind, children) = container.structure().expect("the rest are containers");
                 self.add_parent(Shape::new(kind), children, |this, child| this.add(child()))
             }
+        }
+    }
+
+    fn find(&self, id: TypeId) -> Result<usize, usize> {
+        self.known.binary_search_by_key(&id, |&(known, _)| known)
+    }
+
+    fn remember(&mut self, id: TypeId, shape: ShapeId) {
+        match self.find(id) {
+            Ok(index) => self.known[index].1 = shape,
+            Err(index) => self.known.insert(index, (id, shape)),
         }
     }
 

@@ -1,10 +1,11 @@
 //! The sections that a game has registered, renamed or retired, and which stored section each of them is.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::description::Expected;
 use super::shape::Name;
+use super::sorted;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Each name that a section has given up, and its next one unless it was retired. No chain loops.
@@ -33,11 +34,11 @@ pub(crate) struct Claims {
 /// What becomes of the stored sections, each of which is given by its position.
 #[derive(Default)]
 pub(crate) struct SectionMatch {
-    /// With today's names, in the order of reading.
-    pub(crate) claimed: Vec<(usize, Arc<str>)>,
+    /// After today's names, in the order of reading.
+    pub(crate) claimed: Vec<(Arc<str>, usize)>,
     pub(crate) unclaimed: Vec<usize>,
     /// Those of the unclaimed that the save also has under a later name, with today's.
-    pub(crate) superseded: BTreeMap<usize, Arc<str>>,
+    pub(crate) superseded: Vec<(usize, Arc<str>)>,
     pub(crate) retired: Vec<usize>,
 }
 
@@ -48,25 +49,27 @@ impl Claims {
 
     pub(super) fn match_sections(&self, stored: &[Name]) -> Result<SectionMatch> {
         let (mut found, mut is_renamed) = (SectionMatch::default(), false);
-        let names: BTreeSet<&str> = stored.iter().map(|name| &**name).collect();
+        let names = sorted(stored.iter().map(|name| &**name).collect());
         for (position, name) in stored.iter().enumerate() {
             match self.old.today(name).map(|today| self.registered.get_key_value(today)) {
                 None => found.retired.push(position),
                 Some(None) => found.unclaimed.push(position),
-                Some(Some((today, _))) if self.old.chain(name).skip(1).any(|later| names.contains(later)) => {
+                Some(Some((today, _)))
+                    if self.old.chain(name).skip(1).any(|later| names.binary_search(&later).is_ok()) =>
+                {
                     found.unclaimed.push(position);
-                    found.superseded.insert(position, Arc::clone(today));
+                    found.superseded.push((position, Arc::clone(today)));
                 }
                 Some(Some((today, _))) => {
                     is_renamed |= **today != **name;
-                    found.claimed.push((position, Arc::clone(today)));
+                    found.claimed.push((Arc::clone(today), position));
                 }
             }
         }
         if is_renamed {
             // Hooks then run as they would for a save that had today's names.
-            found.claimed.sort_by(|a, b| a.1.cmp(&b.1));
-            if let Some([(first, today), (second, _)]) = found.claimed.array_windows().find(|[a, b]| a.1 == b.1) {
+            found.claimed = sorted(found.claimed);
+            if let Some([(today, first), (_, second)]) = found.claimed.array_windows().find(|[a, b]| a.0 == b.0) {
                 let (first, second) = (&stored[*first], &stored[*second]);
                 let message = format_args!(
                     "the save has the sections `{first}` and `{second}`, and both are renamed to `{today}`; rename the \

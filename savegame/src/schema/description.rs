@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::ops::Range;
 
+use super::moved::Routing;
 use super::shape::{Kind, Leaf};
 
 pub(super) const INNER_SECTIONS: &str =
@@ -182,15 +183,16 @@ pub struct ExpectedRecord {
     pub moved: &'static [MovedField],
     /// The typed fields that a struct has removed.
     pub removed: &'static [RemovedField],
-    /// The version in which a variant was removed with nothing in its place.
-    pub dropped_in: Option<u32>,
+    /// For a variant that was removed with nothing in its place.
+    pub dropped_in: Option<DroppedIn>,
 }
 
-impl ExpectedRecord {
-    /// Of a variant that was removed with nothing in its place.
-    pub const fn dropped(version: u32) -> Self {
-        Self { fields: &[], steps: None, open: true, moved: &[], removed: &[], dropped_in: Some(version) }
-    }
+/// When a variant was dropped.
+#[derive(Clone, Copy)]
+pub struct DroppedIn {
+    pub(crate) version: u32,
+    /// How the layers above find its values. It is only passed on.
+    pub(crate) finder: &'static (dyn Any + Sync),
 }
 
 /// One stretch of a field's life.
@@ -243,6 +245,7 @@ pub struct MovedField {
     pub versions: Range<u32>,
     pub ty: Identify,
     pub absence: Absence,
+    pub routing: Routing,
 }
 
 /// A field that a struct has removed, and still loads.

@@ -1,11 +1,12 @@
 //! Variants that were removed with nothing in their place, and what can go with their values.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::any::Any;
 
 use super::advice::Advisor;
 use super::binding::{Binding, Records};
 use super::description::{Expected, Limit, Name};
 use super::entries::{EntryTable, Handle};
+use super::sorted;
 
 /// Whether a container can do without any of its elements.
 pub(crate) fn loses_elements(expected: &Expected) -> bool {
@@ -51,24 +52,39 @@ impl DroppedVariant {
 /// What a load needs to know in order to drop values.
 #[derive(Default)]
 pub(crate) struct Drops {
-    /// By their bindings.
-    pub(crate) variants: BTreeMap<u32, DroppedVariant>,
-    /// Each struct's binding, and the handle of a field that it can do without.
-    pub(crate) removable: BTreeSet<(u32, Handle)>,
+    /// After their bindings, ascending.
+    variants: Vec<(u32, DroppedVariant)>,
+    /// Each struct's binding, and the handle of a field that it can do without, ascending.
+    removable: Vec<(u32, Handle)>,
+    /// That of any of the variants, if there is one.
+    pub(crate) finder: Option<&'static (dyn Any + Sync)>,
 }
 
 impl Drops {
     pub(super) fn of(records: &Records, bindings: &[Binding], table: &EntryTable) -> Self {
-        let mut drops = Self::default();
-        drops.variants.extend(records.iter().filter_map(|&(binding, record, variant)| {
-            Some((binding as u32, DroppedVariant { variant, version: record.dropped_in? }))
-        }));
-        for &(binding, record, _) in records.iter().filter(|_| !drops.variants.is_empty()) {
-            let fields =
-                (0..).zip(record.fields).filter(|(_, field)| field.shape.is_some_and(|it| is_removable(&it())));
-            let handles = fields.map(|(index, _)| table.entries().handle(bindings[binding].handle.field(index)));
-            drops.removable.extend(handles.map(|handle| (binding as u32, handle)));
+        let (mut variants, mut removable, mut finder) = (Vec::new(), Vec::new(), None);
+        // A variant is bound as soon as it has its binding, so these are in order.
+        for &(binding, record, variant) in records {
+            let Some(dropped) = record.dropped_in else { continue };
+            variants.push((binding as u32, DroppedVariant { variant, version: dropped.version }));
+            finder = Some(dropped.finder);
         }
-        drops
+        for &(binding, record, _) in records.iter().filter(|_| finder.is_some()) {
+            for (index, _) in (0..).zip(record.fields).filter(|(_, it)| it.shape.is_some_and(|it| is_removable(&it())))
+            {
+                removable.push((binding as u32, table.entries().handle(bindings[binding].handle.field(index))));
+            }
+        }
+        Self { variants, removable: sorted(removable), finder }
+    }
+
+    /// The variant that a binding reads, if it is dropped.
+    pub(crate) fn variant(&self, binding: u32) -> Option<&DroppedVariant> {
+        let index = self.variants.binary_search_by_key(&binding, |&(binding, _)| binding).ok()?;
+        Some(&self.variants[index].1)
+    }
+
+    pub(crate) fn is_removable(&self, parent: u32, field: Handle) -> bool {
+        self.removable.binary_search(&(parent, field)).is_ok()
     }
 }

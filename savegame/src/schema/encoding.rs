@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::shape::{Kind, Name, Schema, Shape};
+use super::sorted;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::wire::{Input, put_count, put_sized, put_varint};
@@ -121,8 +122,8 @@ impl Schema {
                     return Err(misplaced());
                 }
             }
-            let mut names: Vec<&Name> = match shape.kind {
-                Kind::Enum => shape.children.iter().map(|&child| &self[child].name).collect(),
+            let names: Vec<&str> = match shape.kind {
+                Kind::Enum => shape.children.iter().map(|&child| &*self[child].name).collect(),
                 Kind::Leaf(_)
                 | Kind::Option
                 | Kind::Seq
@@ -135,10 +136,9 @@ impl Schema {
                 | Kind::Id
                 | Kind::Strong(_)
                 | Kind::Weak(_)
-                | Kind::Graph => shape.fields.iter().collect(),
+                | Kind::Graph => shape.fields.iter().map(|name| &**name).collect(),
             };
-            names.sort_unstable();
-            if names.windows(2).any(|pair| pair[0] == pair[1]) {
+            if sorted(names).windows(2).any(|pair| pair[0] == pair[1]) {
                 return Err(Error::damaged("the schema repeats a name"));
             }
             self.validate_sharing(shape)?;

@@ -94,7 +94,25 @@ impl MovedField {
 }
 
 /// For a struct's handle and the index of its removed field, the label of the `MovedField` that takes the value.
-pub(crate) type Wanted = BTreeMap<(Handle, usize), &'static str>;
+#[derive(Default)]
+pub(crate) struct Wanted(Vec<((Handle, usize), &'static str)>);
+
+impl Wanted {
+    #[inline]
+    pub(crate) fn get(&self, at: Handle, removed: usize) -> Option<&'static str> {
+        self.0.binary_search_by_key(&(at, removed), |&(field, _)| field).ok().map(|index| self.0[index].1)
+    }
+}
+
+/// Follows the paths of a load's moved fields. Each of them holds this, so a game with none does not link that code.
+pub struct Routing(Route);
+
+type Route = fn(&Layout, &Records, &[Binding], &mut EntryTable, bool) -> Result<Wanted>;
+
+impl Routing {
+    /// The only value.
+    pub const NEW: Self = Self(follow_paths);
+}
 
 /// A path, and how many fields down it is.
 type Request = (&'static MovedField, usize);
@@ -104,7 +122,7 @@ struct Router<'a> {
     lenient: bool,
     /// What reads each handle of a struct or a variant. It has `None` for one that is stored as an older type.
     readers: BTreeMap<Handle, Option<(&'static ExpectedRecord, Advisor)>>,
-    wanted: Wanted,
+    wanted: BTreeMap<(Handle, usize), &'static str>,
 }
 
 pub(super) fn route(
@@ -114,18 +132,28 @@ pub(super) fn route(
     table: &mut EntryTable,
     lenient: bool,
 ) -> Result<Wanted> {
-    let mut parents = records.iter().filter(|(_, record, _)| !record.moved.is_empty()).peekable();
-    if parents.peek().is_none() {
-        return Ok(Wanted::new());
+    match records.iter().find_map(|(_, record, _)| record.moved.first()) {
+        Some(field) => (field.routing.0)(layout, records, bindings, table, lenient),
+        None => Ok(Wanted::default()),
     }
+}
+
+fn follow_paths(
+    layout: &Layout,
+    records: &Records,
+    bindings: &[Binding],
+    table: &mut EntryTable,
+    lenient: bool,
+) -> Result<Wanted> {
     let replaced = bindings.iter().filter(|binding| binding.forward.is_some()).map(|binding| (binding.handle, None));
     let own = records.iter().map(|&(binding, record, owner)| (bindings[binding].handle, Some((record, owner))));
-    let mut router = Router { table, lenient, readers: replaced.chain(own).collect(), wanted: Wanted::new() };
-    for &(binding, record, owner) in parents {
+    let mut router = Router { table, lenient, readers: BTreeMap::new(), wanted: BTreeMap::new() };
+    router.readers.extend(replaced.chain(own));
+    for &(binding, record, owner) in records.iter().filter(|(_, record, _)| !record.moved.is_empty()) {
         let Binding { handle, place, .. } = bindings[binding];
         router.record(handle, record, owner, Vec::new()).map_err(|error| error.under(layout.path(place)))?;
     }
-    Ok(router.wanted)
+    Ok(Wanted(router.wanted.into_iter().collect()))
 }
 
 impl Router<'_> {

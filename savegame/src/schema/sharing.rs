@@ -2,8 +2,6 @@
 //!
 //! The choice decides the digest of such a schema, so it is part of the format.
 
-use std::collections::BTreeSet;
-
 use super::cycles::Cycles;
 use super::layout::Layout;
 use super::shape::{FIRST_COMPOSITE, Kind, Schema, ShapeId};
@@ -31,7 +29,7 @@ impl Layout {
         let keys = layout.schema.sorted_shapes();
         layout.schema.share_all_but(&keys);
         if layout.expand(limits).is_err() {
-            layout.schema.share_all_but(&BTreeSet::new());
+            layout.schema.share_all_but(&[]);
             layout.expand(limits)?;
         }
         Ok(layout)
@@ -51,21 +49,23 @@ impl Schema {
     }
 
     /// The shapes that decide the order of a hash map. Values do so only between keys with pointers.
-    fn sorted_shapes(&self) -> BTreeSet<ShapeId> {
+    fn sorted_shapes(&self) -> Vec<ShapeId> {
         let parts = self.hashed.iter().flat_map(|&map| {
             let children = &self[map].children;
             let has_pointers = !self.tables_under(children.iter().copied().take(1)).is_empty();
             children.iter().copied().take(1 + usize::from(has_pointers))
         });
-        self.shapes_under(parts)
+        self.shapes_under(parts.collect())
     }
 
-    fn share_all_but(&mut self, kept_apart: &BTreeSet<ShapeId>) {
+    /// `kept_apart` is in ascending order.
+    fn share_all_but(&mut self, kept_apart: &[ShapeId]) {
         // Each field of the root has columns of its own, since it may be loaded as a section.
         let value = if self.tables().is_empty() { self.root } else { self[self.root].children[0] };
         let sections = (self[value].kind == Kind::Struct && Cycles::find(self).of(value).is_none()).then_some(value);
         for (index, id) in (0..self.composites.len()).zip(FIRST_COMPOSITE..).skip(self.copied) {
-            let is_apart = self[id].kind == Kind::Graph || sections == Some(id) || kept_apart.contains(&id);
+            let is_apart =
+                self[id].kind == Kind::Graph || sections == Some(id) || kept_apart.binary_search(&id).is_ok();
             self.composites[index].is_shared = !is_apart && self.is_large(id);
         }
     }

@@ -144,7 +144,7 @@ impl<V: Erased + ?Sized> Load for Sections<V> {
         }
         let stored = &reader.plan.sections;
         reader.enter()?;
-        for (position, name) in &stored.claimed {
+        for (name, position) in &stored.claimed {
             let Ok(index) = sections.find(name) else {
                 return Err(Error::custom("the loader has `Sections` and loads `SyncSections`, or the reverse"));
             };

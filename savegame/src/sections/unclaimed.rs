@@ -52,7 +52,7 @@ impl Unclaimed {
         static LOADS: AtomicU32 = AtomicU32::new(0);
         let (layout, rows) = (&reader.plan.layout, reader.take_unclaimed()?);
         let (mut positions, superseded) =
-            (reader.plan.sections.unclaimed.clone(), reader.plan.sections.superseded.clone());
+            (reader.plan.sections.unclaimed.clone(), reader.plan.sections.superseded.iter().cloned().collect());
         let ids = ForeignIds::new(&reader.context, reader.context.has_names);
         let outline = Outline::new(ids.with_todays_kinds(layout.schema.clone()), None, reader.budget.limits)?;
         let (root, sections) = (layout.shape(layout.value()), layout.children(layout.value()));

@@ -40,8 +40,24 @@ type Build = fn(&mut Reader<'_>, Handle, &mut [Option<Placeholder>]) -> Result<B
 
 /// Builds one table's objects.
 pub(crate) struct ObjectLoader {
-    pub(crate) size: usize,
-    pub(crate) load: Build,
+    size: usize,
+    load: Build,
+    /// These are the same for every table. Reaching them through one keeps them out of a game that has no pointers.
+    build_all: fn(&mut Reader<'_>) -> Result<()>,
+    release_all: fn(&mut Reader<'_>, &mut WalkValue<'_>),
+}
+
+type WalkValue<'a> = dyn FnMut(&mut Walker<'_>) + 'a;
+
+impl ObjectLoader {
+    pub(crate) const fn new(size: usize, load: Build) -> Self {
+        Self {
+            size,
+            load,
+            build_all: |reader| reader.build_all(),
+            release_all: |reader, walk| reader.release_all(walk),
+        }
+    }
 }
 
 /// What a stored pointer leads to.
@@ -176,6 +192,10 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         self.read_directory()?;
+        self.any_loader().map_or(Ok(()), |loader| (loader.build_all)(self))
+    }
+
+    fn build_all(&mut self) -> Result<()> {
         let entries = &self.objects.entries;
         let is_any_awaited = entries.iter().any(|entry| entry.is_awaited() && self.loader(entry.table).is_some());
         if is_any_awaited {
@@ -200,7 +220,14 @@ impl<'a> Reader<'a> {
 
     /// Leaves each object to its owners. One that has none any more dies: the `Weak`s that outlive it are
     /// reported, and the entries that it was the key of are dropped.
-    pub(crate) fn release_objects(&mut self, walk_value: &mut dyn FnMut(&mut Walker<'_>)) {
+    pub(crate) fn release_objects(&mut self, walk_value: &mut WalkValue<'_>) {
+        match self.any_loader() {
+            Some(loader) => (loader.release_all)(self, walk_value),
+            None => self.objects = BuiltObjects::default(),
+        }
+    }
+
+    fn release_all(&mut self, walk_value: &mut WalkValue<'_>) {
         let mut objects = take(&mut self.objects);
         objects.release_orphans();
         let (mut keys, mut others) = (HashSet::new(), HashSet::new());
@@ -226,6 +253,10 @@ impl<'a> Reader<'a> {
         let (table, at) = self.plan.tables[table]?;
         let loader: &dyn Any = table.loader;
         Some((loader.downcast_ref()?, at))
+    }
+
+    fn any_loader(&self) -> Option<&'static ObjectLoader> {
+        (0..self.plan.tables.len()).find_map(|table| self.loader(table)).map(|(loader, _)| loader)
     }
 
     fn read_directory(&mut self) -> Result<()> {

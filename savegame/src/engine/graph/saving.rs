@@ -70,6 +70,8 @@ pub(crate) struct FoundObjects {
     pub(super) twins: Vec<VecDeque<usize>>,
     /// The entities that are saved, once their roster has been.
     numbering: Option<Arc<Numbering>>,
+    /// Meeting an object sets this, which keeps the code that stores them out of a game that has no pointers.
+    put_found: Option<fn(&mut Writer<'_>) -> Result<Awaited>>,
 }
 
 impl FoundObjects {
@@ -98,6 +100,7 @@ impl FoundObjects {
             self.nodes.push(Node { address, pointer: Some(pointer), numbered, group: None, edges: 0..0, rows: 0..0 });
             self.is_owned.push(false);
             self.trial.forget(address);
+            self.put_found = Some(|writer| writer.put_found_objects());
         }
         let index = if self.twins.is_empty() { known } else { self.settle(known) };
         if is_strong && !replace(&mut self.is_owned[index], true) {
@@ -188,6 +191,13 @@ impl Writer<'_> {
 
     /// Stores every object that the value owns. Returns the most that any is awaited.
     pub(in crate::engine) fn put_objects(&mut self) -> Result<Awaited> {
+        match self.objects.put_found {
+            Some(put_found) => put_found(self),
+            None => self.put_len::<Bookkeeping>(GraphColumns::COUNT, self.objects.reserved).map(|()| Awaited::No),
+        }
+    }
+
+    fn put_found_objects(&mut self) -> Result<Awaited> {
         let memory = self.budget.memory;
         let gathered = self.gather_objects()?;
         self.check_coerced()?;

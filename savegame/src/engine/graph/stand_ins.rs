@@ -12,7 +12,7 @@ use crate::schema::{Awaited, GraphColumns, Kind, PlaceId};
 
 impl Reader<'_> {
     /// Keeps those rows for the dry run, if the save has a strong cycle. No row may have been taken or rearranged.
-    pub(crate) fn prepare_stand_ins(&mut self, losses: &Losses) -> Result<()> {
+    pub(crate) fn prepare_stand_ins(&mut self, losses: &dyn Losses) -> Result<()> {
         let (plan, layout) = (self.plan, &self.plan.layout);
         if plan.tables.is_empty() || !self.has_row_ahead(GraphColumns::AWAITED, [Awaited::Strongly as u8])? {
             return Ok(());
@@ -25,7 +25,7 @@ impl Reader<'_> {
             |place: PlaceId| place == layout.value() || !is_unpacked[place as usize] || layout.reach(place).is_empty();
         let emptied = self.and_rewind(|reader| reader.find_closing_links(losses, &is_skipped))?;
         self.objects.stand_in_rows =
-            Some(self.and_rewind(|reader| reader.copy_rows(&mut losses.survivors(), &is_skipped, &emptied))?);
+            Some(self.and_rewind(|reader| reader.copy_rows(&mut *losses.survivors(), &is_skipped, &emptied))?);
         Ok(())
     }
 
@@ -33,12 +33,12 @@ impl Reader<'_> {
     /// position in a traversal, and its row once it is.
     fn find_closing_links(
         &mut self,
-        losses: &Losses,
+        losses: &dyn Losses,
         is_skipped: &dyn Fn(PlaceId) -> bool,
     ) -> Result<BTreeMap<u64, u64>> {
         let (plan, layout) = (self.plan, &self.plan.layout);
         let mut is_built = vec![false; layout.places.len()];
-        for (_, binding) in (0..).zip(&plan.bindings).filter(|(number, _)| !plan.drops.variants.contains_key(number)) {
+        for (_, binding) in (0..).zip(&plan.bindings).filter(|&(number, _)| plan.drops.variant(number).is_none()) {
             is_built[binding.place as usize] = true;
         }
         let mut values = Traversal::new(layout, 0, self.budget.limits, self.raw_total, is_skipped);

@@ -335,8 +335,8 @@ impl<'a> Checker<'a> {
                         return None;
                     };
                     shipped.advisor.variant = Some(claim.name);
-                    if let Some((place, version)) = self.unheld_at.as_ref().zip(expected.dropped_in) {
-                        let problem = DroppedVariant { variant: shipped.advisor, version }.unheld();
+                    if let Some((place, dropped)) = self.unheld_at.as_ref().zip(expected.dropped_in) {
+                        let problem = DroppedVariant { variant: shipped.advisor, version: dropped.version }.unheld();
                         self.verdict.breaks.push(format!("in {place}, {problem}"));
                     }
                     Some((variant.clone(), self.record(record, expected, shipped)))
