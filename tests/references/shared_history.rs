@@ -121,3 +121,73 @@ fn rc_may_become_arc_everywhere_but_not_in_some_places() {
     assert_eq!(refusal::<(Rc<u8>, Arc<u8>)>(&(&shared, &shared)).kind(), ErrorKind::Mismatch);
     assert_mentions(&refusal::<u8>(&shared), &["`Rc<u8>`"]);
 }
+
+/// The code for shared objects is reached through pointers, and these loads and saves have none to reach it by.
+mod without_pointers {
+    use std::cell::RefCell;
+    use std::rc::{Rc, Weak};
+
+    use savegame::{Load, Save};
+
+    #[derive(Save)]
+    enum Link {
+        End,
+        To(#[target] Rc<RefCell<Link>>),
+    }
+
+    #[derive(Save)]
+    struct OldTree {
+        left: Vec<OldTree>,
+        right: Vec<OldTree>,
+    }
+
+    #[derive(Save)]
+    struct Old {
+        #[target]
+        ring: Rc<RefCell<Link>>,
+        tree: OldTree,
+    }
+
+    #[derive(Load)]
+    #[removed(2, ring)]
+    struct New<Tree> {
+        tree: Tree,
+    }
+
+    fn save_with_a_cycle() -> Vec<u8> {
+        let ring = Rc::new(RefCell::new(Link::End));
+        *ring.borrow_mut() = Link::To(ring.clone());
+        let tree = OldTree { left: vec![OldTree { left: Vec::new(), right: Vec::new() }], right: Vec::new() };
+        savegame::to_bytes(&Old { ring, tree }).unwrap()
+    }
+
+    #[test]
+    fn a_removed_cycle_is_skipped() {
+        #[derive(Load)]
+        struct Tree {
+            left: Vec<Tree>,
+            right: Vec<Tree>,
+        }
+        let New::<Tree> { tree } = savegame::from_bytes(&save_with_a_cycle()).unwrap();
+        assert_eq!((tree.left.len(), tree.right.len()), (1, 0));
+    }
+
+    #[test]
+    fn a_removed_cycle_is_skipped_while_rows_are_rearranged() {
+        #[derive(Load)]
+        struct Tree {
+            right: Vec<Tree>,
+            left: Vec<Tree>,
+        }
+        let New::<Tree> { tree } = savegame::from_bytes(&save_with_a_cycle()).unwrap();
+        assert_eq!((tree.left.len(), tree.right.len()), (1, 0));
+    }
+
+    #[test]
+    fn a_value_that_points_at_nothing_saves_an_empty_directory() {
+        type Value = (Vec<Rc<u8>>, Weak<u8>, u8);
+        let bytes = savegame::to_bytes::<Value>(&(Vec::new(), Weak::new(), 7)).unwrap();
+        let (owned, weak, last) = savegame::from_bytes::<Value>(&bytes).unwrap();
+        assert_eq!((owned.len(), weak.upgrade(), last), (0, None, 7));
+    }
+}

@@ -58,7 +58,9 @@ impl Reader<'_> {
             around.push(empty.map(|row| (position, row)).or(nearest));
             position += 1;
             let is_strong = matches!(layout.shape(node.place).kind, Kind::Strong(_));
-            if is_strong && !node.is_vacant() && !is_skipped(node.place) && !built.contains(&(node.rows[0] as u32)) {
+            // A pointer in a removed field closes no cycle, though rearranging steps through it.
+            let is_read = is_built[node.place as usize] && !is_skipped(node.place);
+            if is_strong && !node.is_vacant() && is_read && !built.contains(&(node.rows[0] as u32)) {
                 let (position, row) = nearest.ok_or_else(|| values.fail(no_empty_link()))?;
                 if emptied.insert(position, row).is_none() {
                     self.budget.spend_on::<[u64; 6]>(1)?;
