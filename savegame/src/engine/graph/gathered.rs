@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::column::Chunk;
+use crate::hints::prefetch;
 
 /// Each object's rows lie together, as *pieces*. A piece is a byte that says how many buffers to pass over, a byte
 /// for its length, and that many bytes of the buffer. Each column has two buffers: its values, and its text.
@@ -22,17 +23,31 @@ impl GatheredRows {
         start..self.0.len()
     }
 
+    /// Most pieces are one row, and a copy whose length is known needs no call.
     #[inline(always)]
     fn take_buffer(&mut self, buffer: &mut Vec<u8>, passed: &mut usize) {
-        let mut rest = &buffer[..];
-        while !rest.is_empty() {
-            let (step, len) = if *passed > MOST { (MOST, 0) } else { (*passed, rest.len().min(MOST)) };
-            self.0.extend_from_slice(&[step as u8, len as u8]);
-            append(&mut self.0, &rest[..len]);
-            (*passed, rest) = (*passed - step, &rest[len..]);
+        match (&buffer[..], u8::try_from(*passed)) {
+            ([], _) => return *passed += 1,
+            (&[byte], Ok(step)) => self.0.extend_from_slice(&[step, 1, byte]),
+            (&[a, b, c, d], Ok(step)) => self.0.extend_from_slice(&[step, 4, a, b, c, d]),
+            _ => self.push_pieces(buffer, *passed),
         }
         buffer.clear();
-        *passed += 1;
+        *passed = 1;
+    }
+
+    fn push_pieces(&mut self, mut bytes: &[u8], mut passed: usize) {
+        while !bytes.is_empty() {
+            let (step, len) = if passed > MOST { (MOST, 0) } else { (passed, bytes.len().min(MOST)) };
+            self.0.extend_from_slice(&[step as u8, len as u8]);
+            self.0.extend_from_slice(&bytes[..len]);
+            (passed, bytes) = (passed - step, &bytes[len..]);
+        }
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, object: &Range<usize>) {
+        [object.start, object.end].into_iter().for_each(|at| prefetch(self.0.as_ptr().wrapping_add(at)));
     }
 
     /// Appends one object's rows to the chunks that they were taken from, and returns their size.
@@ -42,20 +57,15 @@ impl GatheredRows {
             let (bytes, later) = rest.split_at(usize::from(*len));
             buffer += usize::from(*step);
             let chunk = &mut chunks[buffer / 2];
-            append(if buffer % 2 == 0 { &mut chunk.values } else { &mut chunk.text }, bytes);
+            let to = if buffer % 2 == 0 { &mut chunk.values } else { &mut chunk.text };
+            match *bytes {
+                [byte] => to.push(byte),
+                [a, b, c, d] => to.extend_from_slice(&[a, b, c, d]),
+                _ => to.extend_from_slice(bytes),
+            }
             (pieces, size) = (later, size + bytes.len());
         }
         size
-    }
-}
-
-/// Most pieces are one row, and a copy whose length is known needs no call.
-#[inline(always)]
-fn append(to: &mut Vec<u8>, bytes: &[u8]) {
-    match *bytes {
-        [byte] => to.push(byte),
-        [a, b, c, d] => to.extend_from_slice(&[a, b, c, d]),
-        _ => to.extend_from_slice(bytes),
     }
 }
 

@@ -15,6 +15,7 @@ use super::{Bookkeeping, WeakBookkeeping};
 use crate::column::Chunk;
 use crate::engine::{AddressMap, Reader, Walker};
 use crate::error::{Error, ErrorKind, Result};
+use crate::hints::prefetch;
 use crate::schema::entries::PointerEntry;
 use crate::schema::{Awaited, Difference, GraphColumns, Handle, Table};
 
@@ -103,6 +104,19 @@ struct LoadedWeak {
 }
 
 impl BuiltObjects {
+    /// Starts to fetch what pointers with these `ids` will need. Each step to an object would otherwise miss the cache.
+    #[inline]
+    fn prefetch(&self, ids: &[[u8; 4]]) {
+        let entry = |ahead: usize| self.entries.get(self.positions.get(u32::from_le_bytes(*ids.get(ahead)?))?);
+        if let Some(entry) = entry(12) {
+            prefetch(std::ptr::from_ref(&entry.object).cast());
+            prefetch(std::ptr::from_ref(&entry.table).cast());
+        }
+        if let Some(object) = entry(6).and_then(|entry| entry.object.as_deref()) {
+            prefetch(std::ptr::from_ref(object).cast());
+        }
+    }
+
     /// Owners go first, while this still holds what they own, so that no drop recurses along a chain.
     fn release(&mut self) {
         self.entries.iter_mut().rev().for_each(|entry| entry.object = None);
@@ -153,6 +167,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn take_pointer(&mut self, at: Handle, is_strong: bool) -> Result<Target<'_>> {
         let PointerEntry { ids: column, table } = self.entry(at);
         let id = self.take_u32(column)?;
+        self.objects.prefetch(self.ready(column));
         let Some(position) = self.objects.positions.get(id) else {
             if id != 0 {
                 self.context.note_dangling(self.plan.layout.owner(column));

@@ -14,6 +14,7 @@ use crate::column::Chunk;
 use crate::context::Numbering;
 use crate::engine::{AddressMap, Refs, Writer};
 use crate::error::{Error, ErrorKind, Result};
+use crate::hints::prefetch;
 use crate::schema::entries::PointerEntry;
 use crate::schema::{Awaited, GraphColumns, Handle, components};
 
@@ -24,9 +25,18 @@ pub(super) struct Node {
     pub(super) numbered: Numbered,
     /// Its group, while it may still swap ids with a twin.
     pub(super) group: Option<u32>,
-    edges: Range<usize>,
+}
+
+/// What storing an object needs. It is kept apart from the nodes, so that less has to be fetched.
+#[derive(Clone, Default)]
+struct Gathered {
+    table: u32,
+    size: usize,
     rows: Range<usize>,
 }
+
+/// How many objects ahead memory is fetched.
+const AHEAD: usize = 8;
 
 /// When an object got the id that it has.
 #[derive(Clone, Copy)]
@@ -64,6 +74,8 @@ pub(crate) struct FoundObjects {
     owned: Vec<usize>,
     pub(super) has_trait_objects: bool,
     pub(super) edges: Vec<Edge>,
+    /// The edges that leave each node, once it has been saved.
+    edges_from: Vec<Range<usize>>,
     pub(super) access: Access,
     pub(in crate::engine) trial: Trial,
     /// The indices of each group of twins, in the order in which they are handed out.
@@ -93,11 +105,12 @@ impl FoundObjects {
         if table >= self.indices.len() {
             self.indices.resize_with(table + 1, AddressMap::default);
         }
-        let known = *self.indices[table].entry(address.1).or_insert(self.nodes.len());
+        let known = self.indices[table].get(&address.1).copied().unwrap_or(self.nodes.len());
         if known == self.nodes.len() {
+            self.indices[table].insert(address.1, known);
             let (pointer, numbered) = (pin(), Numbered { at: self.edges.len(), from_group: None });
             self.has_trait_objects |= pointer.is_trait_object();
-            self.nodes.push(Node { address, pointer: Some(pointer), numbered, group: None, edges: 0..0, rows: 0..0 });
+            self.nodes.push(Node { address, pointer: Some(pointer), numbered, group: None });
             self.is_owned.push(false);
             self.trial.forget(address);
             self.put_found = Some(|writer| writer.put_found_objects());
@@ -199,14 +212,17 @@ impl Writer<'_> {
 
     fn put_found_objects(&mut self) -> Result<Awaited> {
         let memory = self.budget.memory;
-        let gathered = self.gather_objects()?;
+        let (rows, gathered) = self.gather_objects()?;
         self.check_coerced()?;
         let order = self.order_objects()?;
-        let FoundObjects { reserved, nodes, is_owned, edges, .. } = take(&mut self.objects);
+        let FoundObjects { reserved, nodes, is_owned, edges, edges_from, .. } = take(&mut self.objects);
         let (mut is_built, mut awaited) = (vec![false; nodes.len()], vec![Awaited::No; nodes.len()]);
-        for &index in &order {
+        for (position, &index) in order.iter().enumerate() {
+            if let Some(&later) = order.get(position + AHEAD) {
+                prefetch(edges.as_ptr().wrapping_add(edges_from[later].start).cast());
+            }
             for edge in
-                edges[nodes[index].edges.clone()].iter().filter(|edge| !is_built[edge.to()] && is_owned[edge.to()])
+                edges[edges_from[index].clone()].iter().filter(|edge| !is_built[edge.to()] && is_owned[edge.to()])
             {
                 awaited[edge.to()] =
                     awaited[edge.to()].max(if edge.is_strong { Awaited::Strongly } else { Awaited::Weakly });
@@ -220,26 +236,35 @@ impl Writer<'_> {
         self.put_len::<Bookkeeping>(GraphColumns::COUNT, reserved + order.len())?;
         // A table's first object makes all its placeholders, and trait objects differ in size.
         let mut placeholder_sizes = vec![None; self.plan.tables.len()];
-        for index in order {
-            let node = &nodes[index];
-            let size = node.pointer.as_ref().map_or(0, |pointer| pointer.size());
-            let placeholder = *placeholder_sizes[node.address.0 as usize].get_or_insert(size);
+        for (position, &index) in order.iter().enumerate() {
+            if let Some(coming) = order.get(position..=position + 2 * AHEAD) {
+                prefetch(std::ptr::from_ref(&gathered[coming[2 * AHEAD]]).cast());
+                rows.prefetch(&gathered[coming[AHEAD]].rows);
+            }
+            let Gathered { table, size, rows: own_rows } = gathered[index].clone();
+            let placeholder = *placeholder_sizes[table as usize].get_or_insert(size);
             self.budget.spend((size as u64).saturating_mul(1 + stand_ins))?;
             self.budget.spend(if awaited[index] == Awaited::No { 0 } else { placeholder as u64 })?;
-            self.put(GraphColumns::TABLES, node.address.0.to_le_bytes());
+            self.put(GraphColumns::TABLES, table.to_le_bytes());
             self.put(GraphColumns::IDS, ((reserved + index + 1) as u32).to_le_bytes());
             self.put(GraphColumns::AWAITED, [awaited[index] as u8]);
-            let bytes = gathered.put(node.rows.clone(), self.table_chunks(node.address.0));
+            let bytes = rows.put(own_rows, self.table_chunks(table));
             self.advance_over(bytes)?;
         }
         Ok(most)
     }
 
     /// Saves each object once, in the order met, and takes the rows back out to be reordered.
-    fn gather_objects(&mut self) -> Result<GatheredRows> {
-        let (mut gathered, mut next, mut twins) = (GatheredRows::default(), 0, VecDeque::new());
+    fn gather_objects(&mut self) -> Result<(GatheredRows, Vec<Gathered>)> {
+        let (mut rows, mut gathered, mut next, mut twins) = (GatheredRows::default(), Vec::new(), 0, VecDeque::new());
         self.is_taking_back = true;
         loop {
+            let known = self.objects.nodes.len();
+            gathered.resize(known, Gathered::default());
+            self.objects.edges_from.resize(known, 0..0);
+            if let Some(&later) = self.objects.owned.get(next + AHEAD) {
+                prefetch(std::ptr::without_provenance(self.objects.nodes[later].address.1));
+            }
             // Twins go last, since any other object may tell them apart.
             while let Some(&twin) =
                 self.objects.owned.get(next).filter(|&&index| self.objects.nodes[index].group.is_some())
@@ -254,18 +279,18 @@ impl Writer<'_> {
             let node = &mut self.objects.nodes[index];
             let (table, pointer) = (node.address.0, node.pointer.take().expect("each object is saved once"));
             pointer.save(self, self.plan.tables[table as usize]).map_err(|error| self.in_table(error, index))?;
-            let (rows, edges) = (gathered.take(self.table_chunks(table)), first_edge..self.objects.edges.len());
-            let node = &mut self.objects.nodes[index];
-            (node.pointer, node.edges, node.rows) = (Some(pointer), edges, rows);
+            gathered[index] = Gathered { table, size: pointer.size(), rows: rows.take(self.table_chunks(table)) };
+            self.objects.edges_from[index] = first_edge..self.objects.edges.len();
+            self.objects.nodes[index].pointer = Some(pointer);
         }
         self.is_taking_back = false;
-        Ok(gathered)
+        Ok((rows, gathered))
     }
 
     fn order_objects(&self) -> Result<Vec<usize>> {
-        let FoundObjects { nodes, is_owned, edges, owned, .. } = &self.objects;
+        let FoundObjects { nodes, is_owned, edges, edges_from, owned, .. } = &self.objects;
         let needs = |index: usize| {
-            let edges = edges[nodes[index].edges.clone()].iter();
+            let edges = edges[edges_from[index].clone()].iter();
             edges.filter(|edge| (edge.is_strong || !edge.is_in_cell) && is_owned[edge.to()])
         };
         let targets = |index| needs(index).map(Edge::to);
