@@ -161,24 +161,21 @@ impl LoadBatching<bool> for Plain {
     #[inline]
     fn load_vec(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Vec<bool>> {
         let mut values = reader.vec_for(len);
-        loop {
-            let (start, ready, mut bits) = (values.len(), reader.ready::<1>(at.column()), 0);
-            let rows = &ready[..ready.len().min(len - start)];
-            values.extend(rows.iter().map(|&[row]| {
-                bits |= row;
-                row != 0
-            }));
-            if bits > 1 {
-                values.truncate(start + rows.iter().take_while(|&&[row]| row <= 1).count());
+        while values.len() < len {
+            // Converting more rows than are wanted takes a few instructions, and no loop whose end is mispredicted.
+            if let Some(rows) = reader.ready::<1>(at.column()).as_flattened().first_chunk::<32>()
+                && rows.iter().fold(0, |bits, row| bits | row) <= 1
+            {
+                let flags: [bool; 32] = std::array::from_fn(|row| rows[row] != 0);
+                let wanted = flags.len().min(len - values.len());
+                values.extend_from_slice(&flags[..wanted]);
+                reader.skip(at.column(), wanted);
+            } else {
+                let flag = reader.take_flag(at.column()).map_err(|error| error.in_element(values.len()))?;
+                values.push(flag);
             }
-            reader.skip(at.column(), values.len() - start);
-            if values.len() == len {
-                return Ok(values);
-            }
-            // This row is in the next block, or is malformed.
-            let flag = reader.take_flag(at.column()).map_err(|error| error.in_element(values.len()))?;
-            values.push(flag);
         }
+        Ok(values)
     }
 }
 

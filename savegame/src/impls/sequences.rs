@@ -72,7 +72,7 @@ fn load_elements<T, B: LoadBatching<T>, S: FromVec<T>>(reader: &mut Reader<'_>, 
     S::from_vec(load_slice::<T, B>(reader, at, len)?.into_vec(), reader)
 }
 
-/// A box comes back in registers. A `Vec` would be stored on the stack, and copying it from there stalls.
+/// It returns a box, which is a word less than a `Vec`.
 #[inline(never)]
 fn load_slice<T, B: LoadBatching<T>>(reader: &mut Reader<'_>, at: Handle, len: usize) -> Result<Box<[T]>> {
     reader.budget.spend_on::<T>(len)?;

@@ -63,7 +63,7 @@ load_text! {
     Arc<str>, take_borrowed, SHARED;
 }
 
-/// A box comes back in registers. A `String` would be stored on the stack, and copying it from there stalls.
+/// Every string field shares this, and a box is a word less to return than a `String`.
 #[inline(never)]
 fn take_boxed(reader: &mut Reader<'_>, at: Handle) -> Result<Box<str>> {
     take_borrowed(reader, at).map(Box::from)
