@@ -36,6 +36,23 @@ fn an_element_that_the_field_does_not_list() {
 }
 
 #[test]
+fn an_element_in_another_elements_serde_field() {
+    #[derive(Save)]
+    #[save(serde_element)]
+    struct Bridged(#[save(serde)] [Unit; 1]);
+    #[derive(Save)]
+    #[save(serde_element)]
+    struct Around(#[save(with = SerdeAround<Unit>)] [Unit; 1]);
+    #[derive(Save)]
+    struct Outer<E>(#[save(with = SerdeAround<(E, Unit)>)] Vec<E>);
+    follow(
+        "write `#[save(with = SerdeAround<...>)]` on that inner field too",
+        to_bytes(&Outer(vec![Bridged([Unit(7)])])),
+        to_bytes(&Outer(vec![Around([Unit(7)])])),
+    );
+}
+
+#[test]
 fn an_element_that_serde_buffers_while_saving() {
     #[derive(Serialize)]
     enum Order {

@@ -13,6 +13,7 @@ mod references;
 mod serde_around;
 mod serde_errors;
 mod serde_forms;
+mod serde_tree;
 mod serde_values;
 mod shapes;
 mod std_values;

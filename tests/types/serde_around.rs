@@ -1,7 +1,7 @@
 //! Containers that serde stores, around elements that the derive does.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::rc::{Rc, Weak};
 
@@ -175,6 +175,30 @@ fn keys_that_would_load_as_one_are_refused() {
     let (alike, apart) = (|| [(Key(1, 0), 0u8), (Key(1, 1), 0)], || [(Key(1, 0), 0u8), (Key(2, 0), 0)]);
     assert_mentions(&savegame::to_bytes(&Keys(HashMap::from(alike()))).unwrap_err(), &["would load as one"]);
     assert!(reload::<Keys<BTreeMap<Key, u8>>>(&Keys(BTreeMap::from(apart()))).0 == BTreeMap::from(apart()));
+
+    // Values that differ, in the tree or in their elements, do not tell the keys apart.
+    let entries = |last| [(Key(1, 0), (0, Key(5, 0))), (Key(2, 0), (1, Key(6, 0))), (Key(last, 1), (2u8, Key(7, 0)))];
+    let save = |last| {
+        [
+            savegame::to_bytes(&Keys(BTreeMap::from(entries(last)))),
+            savegame::to_bytes(&Keys(HashMap::from(entries(last)))),
+            savegame::to_bytes(&Keys(BTreeSet::from(entries(last).map(|(key, _)| key)))),
+            savegame::to_bytes(&Keys(HashMap::from([(0u8, BTreeMap::from(entries(last)))]))),
+        ]
+    };
+    assert!(save(3).iter().all(Result::is_ok));
+    save(1).into_iter().for_each(|saved| assert_mentions(&saved.unwrap_err(), &["would load as one"]));
+}
+
+#[test]
+fn keys_that_a_load_tells_apart_again_are_kept() {
+    thread_local!(static SERIAL: Cell<u8> = const { Cell::new(0) });
+    #[derive(Save, Load, PartialEq, Eq, PartialOrd, Ord)]
+    #[save(serde_element)]
+    struct Key(u8, #[save(skip = SERIAL.replace(SERIAL.get() + 1))] u8);
+    #[derive(Save, Load)]
+    struct Keys(#[save(with = SerdeAround<Key>)] BTreeSet<Key>);
+    assert_eq!(reload::<Keys>(&Keys([Key(1, 0), Key(1, 1)].into())).0.len(), 2);
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! How the serde bridge fails: with the path, and within the limits.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::num::NonZero;
 
-use savegame::{Error, ErrorKind, Limits, Loader, Saver};
+use indexmap::{IndexMap, IndexSet};
+use savegame::{Error, ErrorKind, Limits, Loader, Save, Saver, SerdeInOrder};
 use savegame_test_support::{assert_mentions, refusal, reload};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
@@ -165,15 +166,72 @@ fn a_wide_integer_in_serdes_own_buffer_is_an_error_and_not_a_wrong_value() {
     assert_mentions(&refused::<Tagged>(Tagged::Wide { value: u128::MAX }), &["u128"]);
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+struct Key(#[serde(skip)] u8, u8);
+
+/// Each key has another value.
+fn entries(last: u8) -> [(Key, u8); 3] {
+    [(Key(0, 1), 0), (Key(1, 2), 1), (Key(2, last), 2)]
+}
+
 #[test]
-fn sorted_keys_that_differ_only_in_a_skipped_field_are_refused() {
-    #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-    struct Key(#[serde(skip)] u8, u8);
-    let keys = |last| [Key(0, 1), Key(1, 2), Key(2, last)];
+fn keys_that_differ_only_in_a_skipped_field_are_refused() {
+    #[derive(Save)]
+    struct InOrder(#[save(with = SerdeInOrder)] HashMap<Key, u8>);
+    struct AsPairs(HashMap<Key, u8>);
+    impl Serialize for AsPairs {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(&self.0)
+        }
+    }
+    let keys = |last| entries(last).map(|(key, _)| key);
     let save = |last| {
-        let map = savegame::to_bytes(&Bridged { held: BTreeMap::from(keys(last).map(|key| (key, ()))) });
-        [map, savegame::to_bytes(&Bridged { held: BTreeSet::from(keys(last)) })]
+        [
+            savegame::to_bytes(&Bridged { held: BTreeMap::from(entries(last)) }),
+            savegame::to_bytes(&Bridged { held: HashMap::from(entries(last)) }),
+            savegame::to_bytes(&Bridged { held: IndexMap::from(entries(last)) }),
+            savegame::to_bytes(&Bridged { held: BTreeSet::from(keys(last)) }),
+            savegame::to_bytes(&Bridged { held: HashSet::from(keys(last)) }),
+            savegame::to_bytes(&Bridged { held: IndexSet::from(keys(last)) }),
+            savegame::to_bytes(&Bridged { held: AsPairs(entries(last).into()) }),
+            savegame::to_bytes(&InOrder(entries(last).into())),
+        ]
     };
     assert!(save(3).iter().all(Result::is_ok));
-    assert!(save(1).into_iter().all(|saved| saved.unwrap_err().to_string().contains("would load as one")));
+    for error in save(1).map(Result::unwrap_err) {
+        assert_eq!(error.kind(), ErrorKind::Unsavable);
+        assert_mentions(&error, &["would load as one"]);
+    }
+}
+
+#[test]
+fn an_iterator_may_repeat_a_key() {
+    struct Multimap(HashMap<Key, u8>);
+    impl Serialize for Multimap {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_map(self.0.iter())
+        }
+    }
+    #[derive(Default)]
+    struct Pairs(Vec<([u8; 1], u8)>);
+    impl<'de> Deserialize<'de> for Pairs {
+        fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_map(Self::default())
+        }
+    }
+    impl<'de> serde::de::Visitor<'de> for Pairs {
+        type Value = Self;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("pairs")
+        }
+
+        fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Self)
+        }
+    }
+    let old = Bridged { held: Multimap(entries(1).into()) };
+    assert_eq!(reload::<Bridged<Pairs>>(&old).held.0, [([1], 0), ([1], 2), ([2], 1)]);
+    // This is also how an earlier release stored the map itself.
+    assert_eq!(reload::<Bridged<HashMap<[u8; 1], u8>>>(&old).held, [([1], 2), ([2], 1)].into());
 }

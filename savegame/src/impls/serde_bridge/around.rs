@@ -9,15 +9,17 @@ use serde::de::DeserializeOwned;
 use super::hand_over::{self, Element};
 use super::kinds::{Boxed, LoadedKinds, SavedKinds};
 use super::reach::Reach;
-use super::receiver::{Count, Entry, Receiver, unsteady};
+use super::read::read;
+use super::receiver::{Again, Elements, Receiver, unsteady};
 use super::ser::Builder;
-use super::value::Value;
+use super::tree::Tree;
+use super::write::write;
 use super::{Bridge, Serde, de};
-use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use crate::engine::graph::Sameness;
+use crate::engine::{OnStack, Reader, Refs, Walker, Writer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::impls::derived::in_field;
 use crate::impls::store_as::{Adapted, LoadAs, SaveAs};
-use crate::limits::Budget;
 use crate::schema::entries::SequenceEntry;
 use crate::schema::{Expected, Handle, Name, Saved};
 
@@ -42,12 +44,10 @@ impl<C: Serialize, E: SavedKinds, B: Bridge, By> SaveAs<C, SerdeAround<()>, By> 
     }
 
     fn save(container: &C, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
-        let tree = |mut budget, receiver: &mut dyn Receiver| {
-            Ok(Builder { budget: &mut budget, keeps_order: B::KEEPS_ORDER, receiver: Some(receiver) }
-                .container(container)?)
-        };
+        let serialize = |builder: &mut Builder<'_>| Ok(builder.container(container)?);
+        let kinds = Kinds { lists: E::lists, save: E::save, in_key: || Saved::Named(Name::Bridge, E::saved) };
         // A load may be unable to reach a `Weak` in an element again, so its target has to be built first.
-        writer.behind_proxy(Refs::Derived, |writer| save(&tree, Kinds { lists: E::lists, save: E::save }, writer, at))
+        writer.behind_proxy(Refs::Derived, |writer| save(&serialize, B::KEEPS_ORDER, kinds, writer, at))
     }
 }
 
@@ -79,21 +79,34 @@ impl<C: DeserializeOwned, E: LoadedKinds, B: Bridge, Mark: Reach<C, E>> LoadAs<C
 struct Kinds {
     lists: fn(&dyn Any) -> bool,
     save: fn(&dyn Any, &mut Writer<'_>, Handle) -> Result<()>,
+    /// As part of a bridged key, which may leave anything out.
+    in_key: fn() -> Saved,
 }
 
 /// An element is lent only while serde visits it, and comes after the tree and the count. So the container is serialized twice.
 fn save(
-    serialize: &dyn Fn(Budget, &mut dyn Receiver) -> Result<Value>,
+    serialize: &dyn Fn(&mut Builder<'_>) -> Result<()>,
+    keeps_order: bool,
     kinds: Kinds,
     writer: &mut Writer<'_>,
     at: Handle,
 ) -> Result<()> {
-    let (budget, mut count) = (writer.budget.clone(), Count(0));
-    let tree = serialize(budget.clone(), &mut count)?;
-    in_field(tree.__save(writer, writer.entries.handle(at.field(0))), "0")?;
+    let budget = writer.budget.clone();
+    let build = |elements: Elements<'_>| {
+        let mut builder = Builder::new(budget.clone(), keeps_order, elements);
+        serialize(&mut builder).map(|()| (builder.tree, builder.elements.count()))
+    };
+    let (tree, count) = build(Elements::Counted(0))?;
+    in_field(write(&tree, writer, writer.entries.handle(at.field(0))), "0")?;
     let list = writer.entries.handle(at.field(1));
-    writer.put_len::<Boxed>(writer.entry::<SequenceEntry>(list).lengths, count.0)?;
-    let is_whole = count.0 == 0 || serialize(budget, &mut Store { writer, kinds, list })? == tree;
+    writer.put_len::<Boxed>(writer.entry::<SequenceEntry>(list).lengths, count)?;
+    let mut is_whole = true;
+    if count > 0 {
+        let (again, _) = build(Elements::Given(&mut Store { writer, kinds, list }))?;
+        is_whole = tree.has_at(0..tree.end(), &again);
+        again.recycle();
+    }
+    tree.recycle();
     if is_whole { Ok(()) } else { Err(unsteady()) }
 }
 
@@ -101,8 +114,8 @@ fn load(
     load_element: fn(&mut Reader<'_>, Handle) -> Result<Box<dyn Any>>,
     reader: &mut Reader<'_>,
     at: Handle,
-) -> Result<(Value, Vec<Boxed>)> {
-    let tree = in_field(Value::__load(reader, reader.entries.handle(at.field(0))), "0")?;
+) -> Result<(Tree, Vec<Boxed>)> {
+    let tree = in_field(read(reader, reader.entries.handle(at.field(0))), "0")?;
     let SequenceEntry { lengths, element } = reader.entry(reader.entries.handle(at.field(1)));
     let len = reader.take_len::<Boxed>(lengths)?;
     let mut elements = reader.vec_for(len);
@@ -119,7 +132,7 @@ struct Store<'a, 'w> {
 }
 
 impl Receiver for Store<'_, '_> {
-    fn receive(&mut self, Element { value, name }: Element<'_>) -> Result<()> {
+    fn receive(&mut self, Element { value, name, .. }: Element<'_>) -> Result<()> {
         if !(self.kinds.lists)(value) {
             let message =
                 format_args!("this `{name}` is a `serde_element`; add it to the field's `SerdeAround<(A, B)>`");
@@ -130,7 +143,7 @@ impl Receiver for Store<'_, '_> {
         self.writer.advance(1)
     }
 
-    fn receive_alike(&mut self, len: usize, _: usize, entry: Entry<'_>) -> Result<()> {
+    fn receive_alike(&mut self, len: usize, _: usize, entry: Again<'_>) -> Result<()> {
         let Self { kinds, list, .. } = *self;
         let save = |index, writer: &mut Writer<'_>| entry(index, &mut Store { writer, kinds, list });
         match len {
@@ -139,5 +152,16 @@ impl Receiver for Store<'_, '_> {
                 self.writer.save_sorted(len, self.writer.entry::<SequenceEntry>(list).lengths, [&save, &|_, _| Ok(())])
             }
         }
+    }
+
+    /// As in a derived map, an element's hooks may put back what it does not save.
+    fn check_distinct(&mut self, len: usize, key: Again<'_>) -> Result<()> {
+        let Self { kinds, list, .. } = *self;
+        let lengths = self.writer.entry::<SequenceEntry>(list).lengths;
+        if !self.writer.key_types.may_collide(lengths, kinds.in_key) {
+            return Ok(());
+        }
+        let save = |index, writer: &mut Writer<'_>| key(index, &mut Store { writer, kinds, list });
+        self.writer.check_distinct(len, lengths, Sameness::Value, &save)
     }
 }

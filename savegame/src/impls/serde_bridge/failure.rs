@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use serde::de::{self, Expected, Unexpected};
 use serde::ser;
 
+use super::node::{Node, Value};
 use crate::error::{Error, ErrorKind};
 
 /// A wrapper, which keeps serde's traits out of the public API.
@@ -20,6 +21,15 @@ impl Failure {
 
     pub(super) fn in_element(self, index: usize) -> Self {
         Self(self.0.in_element(index))
+    }
+
+    /// Adds the map entry with this key to the path. A struct with a flattened field is a map too.
+    #[cold]
+    pub(super) fn in_entry(self, index: usize, key: Node<'_>) -> Self {
+        match key.value() {
+            Value::Text(name) => self.in_field(name),
+            _ => self.in_element(index),
+        }
     }
 
     #[cold]

@@ -8,7 +8,9 @@ use std::cell::RefCell;
 
 use scoped_tls_hkt::scoped_thread_local;
 
-use super::value::{PLACEHOLDER, Value};
+use super::node::COUNT;
+use super::shape::{PLACEHOLDER, tag};
+use super::tree::Tree;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The newtype struct that an element says it is. Some formats take only identifiers as names.
@@ -22,6 +24,8 @@ const TICKET: [u8; 4] = *b"\xffelt";
 pub(super) struct Element<'a> {
     pub(super) value: &'a dyn Any,
     pub(super) name: &'static str,
+    /// Whether another element holds it, in a field that is bridged by itself.
+    pub(super) is_in_element: bool,
 }
 
 type Take<'a> = dyn FnMut(Element<'_>) + 'a;
@@ -36,6 +40,7 @@ pub(super) fn in_container<R>(serialize: impl FnOnce() -> R) -> R {
 }
 
 /// Whether such a container is being serialized, and not one of its elements being saved.
+#[inline]
 pub(crate) fn is_saving_container() -> bool {
     IS_IN_CONTAINER.is_set() && IS_IN_CONTAINER.with(|&is_in| is_in)
 }
@@ -54,7 +59,9 @@ pub(super) fn taking<R>(take: &mut Take<'_>, serialize: impl FnOnce() -> R) -> R
 pub(crate) fn offer<T: Any>(value: &T) -> bool {
     let is_wanted = TAKER.is_set();
     if is_wanted {
-        TAKER.with(|take| IS_IN_CONTAINER.set(&false, || take(Element { value, name: type_name::<T>() })));
+        let is_in_element = IS_IN_CONTAINER.is_set() && !is_saving_container();
+        let element = Element { value, name: type_name::<T>(), is_in_element };
+        TAKER.with(|take| IS_IN_CONTAINER.set(&false, || take(element)));
     }
     is_wanted
 }
@@ -67,15 +74,16 @@ struct Loaded {
 
 /// Runs `deserialize` on the tree, and fails unless it claims each of the elements once.
 pub(super) fn giving<R>(
-    mut tree: Value,
+    mut tree: Tree,
     elements: Vec<Option<Box<dyn Any>>>,
-    deserialize: impl FnOnce(&Value) -> Result<R>,
+    deserialize: impl FnOnce(&Tree) -> Result<R>,
 ) -> Result<R> {
     if write_tickets(&mut tree) != elements.len() {
         return Err(Error::invalid(format_args!("the container does not have one `{PLACEHOLDER}` for each element")));
     }
     let loaded = RefCell::new(Loaded { elements, is_any_claimed_twice: false });
     let container = LOADED.set(&loaded, || deserialize(&tree));
+    tree.recycle();
     let Loaded { elements, is_any_claimed_twice } = loaded.into_inner();
     let mismatch = |problem| Err(Error::new(ErrorKind::Mismatch, problem));
     match container {
@@ -92,20 +100,17 @@ pub(super) fn giving<R>(
 }
 
 /// Numbers the placeholders in the order in which they were written, and returns their count.
-fn write_tickets(tree: &mut Value) -> usize {
-    let (mut waiting, mut count) = (vec![tree], 0);
-    while let Some(node) = waiting.pop() {
-        match node {
-            Value::UnitVariant(name) if name == PLACEHOLDER => {
-                *node = Value::Bytes([TICKET, (count as u32).to_le_bytes()].concat());
-                count += 1;
-            }
-            Value::Some(inner) | Value::Variant(_, inner) => waiting.push(inner),
-            Value::Seq(elements) => waiting.extend(elements.iter_mut().rev()),
-            Value::Map(entries) => waiting.extend(entries.0.iter_mut().rev().flat_map(|(key, value)| [value, key])),
-            Value::Struct(fields) => waiting.extend(fields.0.iter_mut().rev().map(|(_, value)| value)),
-            _ => {}
+fn write_tickets(tree: &mut Tree) -> usize {
+    let (mut at, mut count) = (0, 0);
+    while at < tree.end() {
+        if tree.node(at).is_placeholder() {
+            let ticket = [TICKET, (count as u32).to_le_bytes()];
+            let (index, ()) = tree.add_bytes(|bytes| bytes.extend_from_slice(ticket.as_flattened()));
+            tree.nodes[at] = tag::BYTES;
+            tree.nodes[at + 1..][..COUNT].copy_from_slice(&index);
+            count += 1;
         }
+        at = tree.node(at).following().at;
     }
     count
 }

@@ -1,19 +1,24 @@
 //! Storing a value through its serde implementations.
 //!
-//! The value is first turned into a tree, because a hash map's entries have to be sorted, and
-//! because serde's `untagged` and `flatten` ask what is stored before they know what they want.
+//! The value passes through a tree, which is a few buffers however many nodes it has. A save needs one because a hash
+//! map's entries have to be sorted, and because a list's length is not known before its end. A load needs one because a
+//! `Deserialize` may skip a node, or be run twice.
 
 mod around;
 mod de;
 mod failure;
 pub(crate) mod hand_over;
 mod kinds;
-mod pairs;
+mod node;
 mod reach;
+mod read;
 mod receiver;
 mod ser;
-mod unordered;
-mod value;
+mod shape;
+mod source;
+mod tables;
+mod tree;
+mod write;
 
 pub use serde::Serialize;
 pub use serde::de::DeserializeOwned;
@@ -21,10 +26,10 @@ pub use serde::de::DeserializeOwned;
 pub use self::around::SerdeAround;
 pub use self::kinds::{LoadedElement, LoadedKinds, SavedElement, SavedKinds};
 pub use self::reach::Reaching;
+use self::receiver::Elements;
 use self::ser::Builder;
-use self::value::Value;
 use super::store_as::{Adapted, LoadAs, SaveAs};
-use crate::engine::{Load, OnStack, Reader, Refs, Save, Walker, Writer};
+use crate::engine::{OnStack, Reader, Refs, Walker, Writer};
 use crate::error::Result;
 use crate::schema::{Expected, Handle, Name, Saved};
 
@@ -76,11 +81,11 @@ pub trait Bridge {
 }
 
 fn saved() -> Saved {
-    Saved::Named(Name::Bridge, Value::__saved)
+    Saved::Named(Name::Bridge, shape::saved)
 }
 
 fn expected() -> Expected {
-    Expected::Named(Name::Bridge, Value::__expected)
+    Expected::Named(Name::Bridge, shape::expected)
 }
 
 macro_rules! bridges {
@@ -99,8 +104,9 @@ macro_rules! bridges {
 
             fn save(value: &T, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
                 // Saving the tree charges it. The copy of the budget only stops it from growing too far first.
-                let budget = &mut writer.budget.clone();
-                Builder { budget, keeps_order: $keeps_order, receiver: None }.tree(value)?.__save(writer, at)
+                let mut builder = Builder::new(writer.budget.clone(), $keeps_order, Elements::Refused);
+                builder.node(value)?;
+                write::write(&builder.tree, writer, at).map(|()| builder.tree.recycle())
             }
         }
 
@@ -113,8 +119,10 @@ macro_rules! bridges {
             }
 
             fn load(reader: &mut Reader<'_>, at: Handle) -> Result<T> {
-                let tree = Value::__load(reader, at)?;
-                Ok(de::from_tree(&tree, *reader.stack(), &mut reader.budget)?)
+                let tree = read::read(reader, at)?;
+                let value = de::from_tree(&tree, *reader.stack(), &mut reader.budget);
+                tree.recycle();
+                Ok(value?)
             }
 
             fn walk(_value: &mut T, _walker: &mut Walker<'_>) {}

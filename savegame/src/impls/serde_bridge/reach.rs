@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::hand_over::Element;
 use super::kinds::LoadedKinds;
+use super::receiver::Elements;
 use super::ser::Builder;
 use crate::engine::Walker;
 use crate::impls::as_proxy::WalkProxy;
@@ -106,9 +107,10 @@ impl<C, E> Look<C, E> for u8 {}
 impl<C: Serialize, E: LoadedKinds> Look<C, E> for i32 {
     fn walk(container: &C, walker: &mut Walker<'_>) {
         let mut visit = |element: Element<'_>| E::walk_shared(element.value, walker);
-        let budget = &mut Budget::new(Limits::default());
-        let has_failed =
-            Builder { budget, keeps_order: true, receiver: Some(&mut visit) }.container(container).is_err();
+        let mut builder = Builder::new(Budget::new(Limits::default()), true, Elements::Given(&mut visit));
+        builder.checks_keys = false;
+        let has_failed = builder.container(container).is_err();
+        builder.tree.recycle();
         walker.missed += usize::from(has_failed);
     }
 }

@@ -1,301 +1,392 @@
 //! From a value to its tree.
 
+use std::mem::replace;
+
 use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::failure::{Failure, Outcome};
 use super::hand_over::{self, ELEMENT, Element};
-use super::pairs::Pairs;
-use super::receiver::{Count, Receiver, unsteady};
-use super::unordered::{is_sorted, is_unordered};
-use super::value::{F32, F64, Name, PLACEHOLDER, Value};
+use super::receiver::{Elements, Receiver, unsteady};
+use super::shape::{NodeCost, PLACEHOLDER, tag};
+use super::source::{Source, is_shared_pointer};
+use super::tables::{Entry, Sorted};
+use super::tree::Tree;
 use crate::limits::Budget;
 
-/// serde would load equal keys as one entry, and say nothing. What tells elements apart is not in the tree.
-fn check_distinct(mut keys: Vec<&Value>) -> Outcome<()> {
-    keys.sort_unstable();
-    match keys.windows(2).any(|pair| pair[0] == pair[1] && !pair[0].has_placeholder()) {
-        true => Err(Failure::custom(
-            "two keys differ only in what is not saved, so they would load as one; save what tells them apart",
-        )),
-        false => Ok(()),
-    }
-}
-
-pub(super) struct Builder<'b> {
-    pub(super) budget: &'b mut Budget,
+pub(super) struct Builder<'r> {
+    pub(super) tree: Tree,
+    budget: Budget,
     /// Whether hash tables are left unsorted.
-    pub(super) keeps_order: bool,
-    /// Only a `SerdeAround` has one.
-    pub(super) receiver: Option<&'b mut dyn Receiver>,
+    keeps_order: bool,
+    pub(super) checks_keys: bool,
+    pub(super) elements: Elements<'r>,
+    /// Where the first shared pointer is, since the innermost entry of a table began.
+    first_pointer: usize,
 }
 
-impl<'b> Builder<'b> {
-    /// Each node is one level of depth, as it is when the tree is saved and loaded.
-    pub(super) fn tree<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<Value> {
+impl<'r> Builder<'r> {
+    pub(super) fn new(budget: Budget, keeps_order: bool, elements: Elements<'r>) -> Self {
+        Self { tree: Tree::spare(), budget, keeps_order, checks_keys: true, elements, first_pointer: usize::MAX }
+    }
+
+    /// Each node is one level of depth, as it is when the tree is loaded.
+    #[inline]
+    pub(super) fn node<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
         self.budget.enter()?;
-        let tree = value.serialize(self.reborrow());
+        let built = self.content(value);
         self.budget.leave();
-        tree
+        built
     }
 
-    /// The tree of a container under `SerdeAround`.
-    pub(super) fn container<T: Serialize>(&mut self, container: &T) -> Outcome<Value> {
-        hand_over::in_container(|| self.tree(container))
+    /// The same for a container under `SerdeAround`.
+    pub(super) fn container<T: Serialize>(&mut self, container: &T) -> Outcome<()> {
+        hand_over::in_container(|| self.node(container))
     }
 
-    fn reborrow(&mut self) -> Builder<'_> {
-        let receiver = self.receiver.as_mut().map(|receiver| &mut **receiver as _);
-        Builder { budget: self.budget, keeps_order: self.keeps_order, receiver }
+    #[inline]
+    fn content<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
+        if is_shared_pointer::<T>() {
+            self.first_pointer = self.first_pointer.min(self.tree.end());
+        }
+        value.serialize(self)
     }
 
-    fn child<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<Value> {
-        self.budget.spend_on::<Value>(1)?;
-        self.tree(value)
+    #[inline]
+    fn child<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
+        self.budget.spend_on::<NodeCost>(1)?;
+        self.node(value)
     }
 
-    fn key<T: Serialize + ?Sized>(&mut self, index: usize, key: &T) -> Outcome<Value> {
+    fn key<T: Serialize + ?Sized>(&mut self, index: usize, key: &T) -> Outcome<()> {
         self.child(key).map_err(|failure| failure.in_field("key").in_element(index))
     }
 
-    /// Builds a part for each item of a collection, and sorts those of a hash table.
-    fn collect<I: IntoIterator, Part: Ord>(
-        mut self,
+    /// Builds a sequence or a map of a collection's items.
+    #[inline]
+    fn collect<I: IntoIterator>(
+        &mut self,
+        tag: u8,
         items: I,
-        build: impl Fn(Builder<'_>, usize, &I::Item) -> Outcome<Part>,
-    ) -> Outcome<Vec<Part>> {
-        let (items, sorts) = (items.into_iter(), !self.keeps_order && is_unordered::<I>());
-        if sorts && let Some(receiver) = self.receiver {
-            return sort_with_elements(items, self.budget, receiver, build);
+        build: impl Fn(&mut Builder<'_>, usize, &I::Item) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let (source, list, mut len) = (Source::of::<I>(), self.tree.open(tag), 0);
+        let sorts = source.is_unordered && !self.keeps_order;
+        let checks = (source.is_map || source.is_set) && self.checks_keys;
+        if !sorts && !checks {
+            for item in items {
+                build(self, len, &item)?;
+                len += 1;
+            }
+            self.tree.close(list, len);
+            return Ok(());
         }
-        let mut parts = room_for(Some(items.size_hint().0));
-        for (index, item) in items.enumerate() {
-            parts.push(build(self.reborrow(), index, &item)?);
+        let (table, budget) = (Table { tag, source, sorts, checks }, self.budget.clone());
+        let (mut entries, mut kept) = (Vec::new(), Vec::new());
+        for (index, item) in items.into_iter().enumerate() {
+            entries.push(self.entry(table, index, &|builder| build(builder, index, &item))?);
+            if let Elements::Given(_) = self.elements {
+                kept.push(item);
+            }
         }
-        if sorts {
-            parts.sort_unstable();
-        }
-        Ok(parts)
+        self.tree.close(list, entries.len());
+        self.finish_table(table, &entries, &budget, &|builder, index| build(builder, index, &kept[index]))
     }
 
-    /// Passes on the element that `offering` offers.
-    fn element<T: Serialize + ?Sized>(mut self, offering: &T) -> Outcome<Value> {
-        let mut received = None;
-        let mut take = |element: Element<'_>| {
-            received = Some(match &mut self.receiver {
-                Some(receiver) => receiver.receive(element).map_err(Failure::from),
-                None => Err(Failure::custom(format_args!(
-                    "this `{}` is a `serde_element`; name it in `#[save(with = SerdeAround<...>)]` on the bridged field",
-                    element.name
-                ))),
-            });
+    /// The elements of an entry that is yet to be sorted are only counted.
+    fn entry(&mut self, table: Table, index: usize, build: &dyn Fn(&mut Builder<'_>) -> Outcome<()>) -> Outcome<Entry> {
+        let (start, outer_pointer) = (self.tree.end(), replace(&mut self.first_pointer, usize::MAX));
+        let is_held_back = table.sorts && !matches!(self.elements, Elements::Refused);
+        let receiver = is_held_back.then(|| replace(&mut self.elements, Elements::Counted(0)));
+        let built = build(self);
+        let elements = receiver.map_or(0, |receiver| replace(&mut self.elements, receiver).count());
+        let first_pointer = self.first_pointer;
+        self.first_pointer = first_pointer.min(outer_pointer);
+        built?;
+        let (nodes, first) = (start..self.tree.end(), self.tree.node(start));
+        let key = match (table.tag, table.source) {
+            (_, Source { is_set: true, .. }) => nodes.clone(),
+            // A map that is written as a list of pairs.
+            (tag::SEQ, Source { is_map: true, .. }) => first.following().at..first.following().sibling().at,
+            _ => start..first.sibling().at,
         };
-        let inner = Builder { budget: self.budget, keeps_order: true, receiver: None };
-        hand_over::taking(&mut take, || offering.serialize(inner))?;
-        received.unwrap_or_else(|| {
-            Err(Failure::custom(
-                "serde has copied a `serde_element` into its own buffer, as it does for a tuple or struct variant of a \
-                 flattened enum; remove `flatten`",
-            ))
-        })?;
-        Ok(Value::UnitVariant(PLACEHOLDER.into()))
+        Ok(Entry { index, nodes, has_pointer_in_key: first_pointer < key.end, key, elements })
     }
 
-    fn parts<T>(self, len: Option<usize>) -> Parts<'b, T> {
-        Parts { builder: self, parts: room_for(len), variant: None, key: None }
+    /// Checks and sorts the entries. A receiver gets the elements of each by its being built again, within `budget`.
+    fn finish_table(
+        &mut self,
+        table: Table,
+        entries: &[Entry],
+        budget: &Budget,
+        build: &dyn Fn(&mut Builder<'_>, usize) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let Some(first) = entries.first() else { return Ok(()) };
+        let (tree, keeps_order) = (&self.tree, self.keeps_order);
+        let again = |index: usize, receiver: &mut dyn Receiver| {
+            let mut builder = Builder::new(budget.clone(), keeps_order, Elements::Given(receiver));
+            build(&mut builder, index)?;
+            let is_same = tree.has_at(entries[index].nodes.clone(), &builder.tree);
+            builder.tree.recycle();
+            if is_same { Ok(()) } else { Err(unsteady()) }
+        };
+        let mut receiving = match &mut self.elements {
+            Elements::Given(receiver) => Some((&mut **receiver, &again as _)),
+            _ => None,
+        };
+        let sorted = Sorted::by_key(tree, entries);
+        if table.checks {
+            sorted.check_distinct(tree, table.source, &mut receiving)?;
+        }
+        if table.sorts {
+            let order = sorted.order(tree, receiving)?;
+            if let Elements::Counted(count) = &mut self.elements {
+                *count += entries.iter().map(|entry| entry.elements).sum::<usize>();
+            }
+            self.tree.reorder(first.nodes.start, order.iter().map(|entry| entry.nodes.clone()));
+        }
+        Ok(())
     }
 
-    fn variant_parts<T>(self, variant: &'static str, len: usize) -> Outcome<Parts<'b, T>> {
+    /// Passes on the element that `offering` offers, and leaves a placeholder for it.
+    fn element<T: Serialize + ?Sized>(&mut self, offering: &T) -> Outcome<()> {
+        let (start, mut elements, mut taken) = (self.tree.end(), replace(&mut self.elements, Elements::Refused), None);
+        let mut take = |element: Element<'_>| taken = Some(elements.take(element));
+        let offered = hand_over::taking(&mut take, || offering.serialize(&mut *self));
+        self.elements = elements;
+        offered?;
+        taken.ok_or_else(buffered_element)??;
+        self.tree.nodes.truncate(start);
+        self.tree.push_name(tag::UNIT_VARIANT, PLACEHOLDER);
+        Ok(())
+    }
+
+    #[inline]
+    fn parts(&mut self, tag: u8) -> Parts<'_, 'r> {
+        Parts { list: self.tree.open(tag), builder: self, len: 0, variant: None, key: None }
+    }
+
+    #[inline]
+    fn variant_parts(&mut self, variant: &'static str, tag: u8) -> Outcome<Parts<'_, 'r>> {
         self.budget.enter()?;
-        Ok(Parts { variant: Some(variant), ..self.parts(Some(len)) })
+        self.tree.push_name(tag::VARIANT, variant);
+        Ok(Parts { variant: Some(variant), ..self.parts(tag) })
     }
 }
 
-/// The length is only a claim, which the budget has not checked.
-fn room_for<T>(len: Option<usize>) -> Vec<T> {
-    Vec::with_capacity(len.unwrap_or(0).min(1024))
+/// A collection whose entries are sorted or checked once they are built.
+#[derive(Clone, Copy)]
+struct Table {
+    tag: u8,
+    source: Source,
+    sorts: bool,
+    checks: bool,
 }
 
-macro_rules! scalars {
-    ($($method:ident($type:ty) => $node:expr;)*) => {$(
-        fn $method(self, value: $type) -> Outcome<Value> {
-            Ok($node(value))
+#[cold]
+fn buffered_element() -> Failure {
+    Failure::custom(
+        "serde has copied a `serde_element` into its own buffer, as it does for a tuple or struct variant of a \
+         flattened enum; remove `flatten`",
+    )
+}
+
+macro_rules! numbers {
+    ($($method:ident($type:ty) => $tag:ident;)*) => {$(
+        #[inline]
+        fn $method(self, value: $type) -> Outcome<()> {
+            self.tree.push(tag::$tag, value.to_le_bytes());
+            Ok(())
         }
     )*};
 }
 
 // `is_human_readable` stays true: serde's buffer for `flatten` and `untagged` always claims to be,
 // and a type that looks must get the same answer in both directions.
-impl<'b> Serializer for Builder<'b> {
-    type Ok = Value;
+impl<'b, 'r> Serializer for &'b mut Builder<'r> {
+    type Ok = ();
     type Error = Failure;
-    type SerializeSeq = Parts<'b, Value>;
-    type SerializeTuple = Parts<'b, Value>;
-    type SerializeTupleStruct = Parts<'b, Value>;
-    type SerializeTupleVariant = Parts<'b, Value>;
-    type SerializeMap = Parts<'b, (Value, Value)>;
-    type SerializeStruct = Parts<'b, (Name, Value)>;
-    type SerializeStructVariant = Parts<'b, (Name, Value)>;
+    type SerializeSeq = Parts<'b, 'r>;
+    type SerializeTuple = Parts<'b, 'r>;
+    type SerializeTupleStruct = Parts<'b, 'r>;
+    type SerializeTupleVariant = Parts<'b, 'r>;
+    type SerializeMap = Parts<'b, 'r>;
+    type SerializeStruct = Parts<'b, 'r>;
+    type SerializeStructVariant = Parts<'b, 'r>;
 
-    scalars! {
-        serialize_bool(bool) => Value::Bool;
-        serialize_u8(u8) => Value::U8;
-        serialize_u16(u16) => Value::U16;
-        serialize_u32(u32) => Value::U32;
-        serialize_u64(u64) => Value::U64;
-        serialize_u128(u128) => Value::U128;
-        serialize_i8(i8) => Value::I8;
-        serialize_i16(i16) => Value::I16;
-        serialize_i32(i32) => Value::I32;
-        serialize_i64(i64) => Value::I64;
-        serialize_i128(i128) => Value::I128;
-        serialize_char(char) => Value::Char;
+    numbers! {
+        serialize_u8(u8) => U8;
+        serialize_u16(u16) => U16;
+        serialize_u32(u32) => U32;
+        serialize_u64(u64) => U64;
+        serialize_u128(u128) => U128;
+        serialize_i8(i8) => I8;
+        serialize_i16(i16) => I16;
+        serialize_i32(i32) => I32;
+        serialize_i64(i64) => I64;
+        serialize_i128(i128) => I128;
+        serialize_f32(f32) => F32;
+        serialize_f64(f64) => F64;
     }
 
-    fn serialize_f32(self, value: f32) -> Outcome<Value> {
-        Ok(Value::F32(F32(value)))
+    #[inline]
+    fn serialize_bool(self, value: bool) -> Outcome<()> {
+        self.tree.push(tag::BOOL, [value.into()]);
+        Ok(())
     }
 
-    fn serialize_f64(self, value: f64) -> Outcome<Value> {
-        Ok(Value::F64(F64(value)))
+    #[inline]
+    fn serialize_char(self, value: char) -> Outcome<()> {
+        self.tree.push(tag::CHAR, u32::from(value).to_le_bytes());
+        Ok(())
     }
 
-    fn serialize_str(self, text: &str) -> Outcome<Value> {
+    fn serialize_str(self, text: &str) -> Outcome<()> {
         self.budget.spend_on::<u8>(text.len())?;
-        Ok(Value::Text(text.to_owned()))
+        self.tree.push_text(tag::TEXT, text);
+        Ok(())
     }
 
-    fn serialize_bytes(self, bytes: &[u8]) -> Outcome<Value> {
+    fn serialize_bytes(self, bytes: &[u8]) -> Outcome<()> {
         self.budget.spend_on::<u8>(bytes.len())?;
-        Ok(Value::Bytes(bytes.to_owned()))
+        let (index, ()) = self.tree.add_bytes(|all| all.extend_from_slice(bytes));
+        self.tree.push(tag::BYTES, index);
+        Ok(())
     }
 
-    fn serialize_none(self) -> Outcome<Value> {
-        Ok(Value::None)
+    #[inline]
+    fn serialize_none(self) -> Outcome<()> {
+        self.tree.push(tag::NONE, []);
+        Ok(())
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(mut self, value: &T) -> Outcome<Value> {
-        self.child(value).map(Box::new).map(Value::Some)
+    #[inline]
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome<()> {
+        self.tree.push(tag::SOME, []);
+        self.child(value)
     }
 
-    fn serialize_unit(self) -> Outcome<Value> {
-        Ok(Value::Unit)
+    #[inline]
+    fn serialize_unit(self) -> Outcome<()> {
+        self.tree.push(tag::UNIT, []);
+        Ok(())
     }
 
-    fn serialize_unit_struct(self, _name: &'static str) -> Outcome<Value> {
-        Ok(Value::Unit)
+    #[inline]
+    fn serialize_unit_struct(self, _name: &'static str) -> Outcome<()> {
+        self.serialize_unit()
     }
 
-    fn serialize_unit_variant(self, _name: &'static str, _index: u32, variant: &'static str) -> Outcome<Value> {
-        Ok(Value::UnitVariant(variant.into()))
+    fn serialize_unit_variant(self, _name: &'static str, _index: u32, variant: &'static str) -> Outcome<()> {
+        self.tree.push_name(tag::UNIT_VARIANT, variant);
+        Ok(())
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Outcome<Value> {
-        if name == ELEMENT { self.element(value) } else { value.serialize(self) }
+    #[inline]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Outcome<()> {
+        if name == ELEMENT { self.element(value) } else { self.content(value) }
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
-        mut self,
+        self,
         _name: &'static str,
         _index: u32,
         variant: &'static str,
         value: &T,
-    ) -> Outcome<Value> {
-        let content = self.child(value).map_err(|failure| failure.in_field(variant))?;
-        Ok(Value::Variant(variant.into(), Box::new(content)))
+    ) -> Outcome<()> {
+        self.tree.push_name(tag::VARIANT, variant);
+        self.child(value).map_err(|failure| failure.in_field(variant))
     }
 
-    fn serialize_seq(self, len: Option<usize>) -> Outcome<Self::SerializeSeq> {
-        Ok(self.parts(len))
+    #[inline]
+    fn serialize_seq(self, _len: Option<usize>) -> Outcome<Parts<'b, 'r>> {
+        Ok(self.parts(tag::SEQ))
     }
 
-    fn serialize_tuple(self, len: usize) -> Outcome<Self::SerializeTuple> {
-        Ok(self.parts(Some(len)))
+    #[inline]
+    fn serialize_tuple(self, _len: usize) -> Outcome<Parts<'b, 'r>> {
+        Ok(self.parts(tag::SEQ))
     }
 
-    fn serialize_tuple_struct(self, _name: &'static str, len: usize) -> Outcome<Self::SerializeTupleStruct> {
-        Ok(self.parts(Some(len)))
+    #[inline]
+    fn serialize_tuple_struct(self, _name: &'static str, _len: usize) -> Outcome<Parts<'b, 'r>> {
+        Ok(self.parts(tag::SEQ))
     }
 
-    fn serialize_tuple_variant(
-        self,
-        _name: &'static str,
-        _index: u32,
-        variant: &'static str,
-        len: usize,
-    ) -> Outcome<Self::SerializeTupleVariant> {
-        self.variant_parts(variant, len)
+    #[inline]
+    fn serialize_tuple_variant(self, _: &'static str, _: u32, name: &'static str, _: usize) -> Outcome<Parts<'b, 'r>> {
+        self.variant_parts(name, tag::SEQ)
     }
 
-    fn serialize_map(self, len: Option<usize>) -> Outcome<Self::SerializeMap> {
-        Ok(self.parts(len))
+    #[inline]
+    fn serialize_map(self, _len: Option<usize>) -> Outcome<Parts<'b, 'r>> {
+        Ok(self.parts(tag::MAP))
     }
 
-    fn serialize_struct(self, _name: &'static str, len: usize) -> Outcome<Self::SerializeStruct> {
-        Ok(self.parts(Some(len)))
+    #[inline]
+    fn serialize_struct(self, _name: &'static str, _len: usize) -> Outcome<Parts<'b, 'r>> {
+        Ok(self.parts(tag::STRUCT))
     }
 
-    fn serialize_struct_variant(
-        self,
-        _name: &'static str,
-        _index: u32,
-        variant: &'static str,
-        len: usize,
-    ) -> Outcome<Self::SerializeStructVariant> {
-        self.variant_parts(variant, len)
+    #[inline]
+    fn serialize_struct_variant(self, _: &'static str, _: u32, name: &'static str, _: usize) -> Outcome<Parts<'b, 'r>> {
+        self.variant_parts(name, tag::STRUCT)
     }
 
-    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, elements: I) -> Outcome<Value> {
-        let element = |mut builder: Builder<'_>, index, element: &I::Item| {
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, elements: I) -> Outcome<()> {
+        self.collect(tag::SEQ, elements, |builder, index, element| {
             builder.child(element).map_err(|failure| failure.in_element(index))
-        };
-        let elements = self.collect(elements, element)?;
-        if is_sorted::<I>() {
-            check_distinct(elements.iter().collect())?;
-        }
-        Ok(Value::Seq(elements))
+        })
     }
 
-    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> Outcome<Value> {
-        let entries = self.collect(entries, |mut builder, index, (key, value)| {
-            let key = builder.key(index, key)?;
-            let value = builder.child(value).map_err(|failure| key.locate(index, failure))?;
-            Ok((key, value))
-        })?;
-        if is_sorted::<I>() {
-            check_distinct(entries.iter().map(|(key, _)| key).collect())?;
-        }
-        Ok(Value::Map(Pairs(entries)))
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> Outcome<()> {
+        self.collect(tag::MAP, entries, |builder, index, (key, value)| {
+            let start = builder.tree.end();
+            builder.key(index, key)?;
+            builder.child(value).map_err(|failure| failure.in_entry(index, builder.tree.node(start)))
+        })
     }
 }
 
-/// The children of a node that is being built.
-pub(super) struct Parts<'b, T> {
-    builder: Builder<'b>,
-    parts: Vec<T>,
+/// The children of a node that is being built. The length that a `Serialize` announces is only a claim, so they are counted.
+pub(super) struct Parts<'b, 'r> {
+    builder: &'b mut Builder<'r>,
+    list: usize,
+    len: usize,
     /// The variant whose fields these are.
     variant: Option<&'static str>,
-    /// A map's key that awaits its value.
-    key: Option<Value>,
+    /// Where a map's key is that awaits its value.
+    key: Option<usize>,
 }
 
-impl<T> Parts<'_, T> {
-    fn in_variant(&self, failure: Failure) -> Failure {
-        self.variant.into_iter().fold(failure, Failure::in_field)
-    }
-
-    fn finish(self, node: fn(Vec<T>) -> Value) -> Outcome<Value> {
-        let content = node(self.parts);
-        let Some(variant) = self.variant else { return Ok(content) };
-        self.builder.budget.leave();
-        Ok(Value::Variant(variant.into(), Box::new(content)))
-    }
+/// Takes back the part from `start` on, since a `Serialize` may ignore the failure and go on.
+#[cold]
+fn abandon(tree: &mut Tree, start: usize, variant: Option<&str>, failure: Failure) -> Failure {
+    tree.nodes.truncate(start);
+    variant.into_iter().fold(failure, Failure::in_field)
 }
 
-impl Parts<'_, Value> {
-    fn push_element<T: Serialize + ?Sized>(&mut self, element: &T) -> Outcome<()> {
-        match self.builder.child(element) {
-            Ok(element) => self.parts.push(element),
-            Err(failure) => return Err(self.in_variant(failure.in_element(self.parts.len()))),
+impl Parts<'_, '_> {
+    /// Builds the last node of the part that begins at `start`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push<T: Serialize + ?Sized>(
+        &mut self,
+        start: usize,
+        value: &T,
+        locate: impl FnOnce(Failure, &Tree) -> Failure,
+    ) -> Outcome<()> {
+        if let Err(failure) = self.builder.child(value) {
+            let failure = locate(failure, &self.builder.tree);
+            return Err(abandon(&mut self.builder.tree, start, self.variant, failure));
+        }
+        self.len += 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn finish(self) -> Outcome<()> {
+        self.builder.tree.close(self.list, self.len);
+        if self.variant.is_some() {
+            self.builder.budget.leave();
         }
         Ok(())
     }
@@ -303,16 +394,19 @@ impl Parts<'_, Value> {
 
 macro_rules! sequences {
     ($($Trait:ident::$method:ident),*) => {$(
-        impl ser::$Trait for Parts<'_, Value> {
-            type Ok = Value;
+        impl ser::$Trait for Parts<'_, '_> {
+            type Ok = ();
             type Error = Failure;
 
+            #[inline]
             fn $method<T: Serialize + ?Sized>(&mut self, element: &T) -> Outcome<()> {
-                self.push_element(element)
+                let index = self.len;
+                self.push(self.builder.tree.end(), element, |failure, _| failure.in_element(index))
             }
 
-            fn end(self) -> Outcome<Value> {
-                self.finish(Value::Seq)
+            #[inline]
+            fn end(self) -> Outcome<()> {
+                self.finish()
             }
         }
     )*};
@@ -327,20 +421,19 @@ sequences!(
 
 macro_rules! records {
     ($($Trait:ident),*) => {$(
-        impl ser::$Trait for Parts<'_, (Name, Value)> {
-            type Ok = Value;
+        impl ser::$Trait for Parts<'_, '_> {
+            type Ok = ();
             type Error = Failure;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Outcome<()> {
-                match self.builder.child(value) {
-                    Ok(value) => self.parts.push((name.into(), value)),
-                    Err(failure) => return Err(self.in_variant(failure.in_field(name))),
-                }
-                Ok(())
+                let start = self.builder.tree.end();
+                self.builder.tree.push_name(tag::TEXT, name);
+                self.push(start, value, |failure, _| failure.in_field(name))
             }
 
-            fn end(self) -> Outcome<Value> {
-                self.finish(|fields| Value::Struct(Pairs(fields)))
+            #[inline]
+            fn end(self) -> Outcome<()> {
+                self.finish()
             }
         }
     )*};
@@ -348,54 +441,34 @@ macro_rules! records {
 
 records!(SerializeStruct, SerializeStructVariant);
 
-impl ser::SerializeMap for Parts<'_, (Value, Value)> {
-    type Ok = Value;
+impl ser::SerializeMap for Parts<'_, '_> {
+    type Ok = ();
     type Error = Failure;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome<()> {
-        let key = self.builder.key(self.parts.len(), key)?;
-        self.key.replace(key).map_or(Ok(()), |_| Err(unpaired()))
-    }
-
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
-        let key = self.key.take().ok_or_else(unpaired)?;
-        let value = self.builder.child(value).map_err(|failure| key.locate(self.parts.len(), failure))?;
-        self.parts.push((key, value));
+        let start = self.builder.tree.end();
+        self.builder.key(self.len, key).map_err(|failure| abandon(&mut self.builder.tree, start, None, failure))?;
+        let earlier = *self.key.get_or_insert(start);
+        if earlier < start {
+            self.builder.tree.nodes.drain(earlier..start);
+            return Err(unpaired());
+        }
         Ok(())
     }
 
-    fn end(self) -> Outcome<Value> {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome<()> {
+        let (key, index) = (self.key.take().ok_or_else(unpaired)?, self.len);
+        self.push(key, value, |failure, tree| failure.in_entry(index, tree.node(key)))
+    }
+
+    fn end(self) -> Outcome<()> {
         match self.key {
             Some(_) => Err(unpaired()),
-            None => self.finish(|entries| Value::Map(Pairs(entries))),
+            None => self.finish(),
         }
     }
 }
 
 fn unpaired() -> Failure {
     Failure::custom("this type's `Serialize` does not give one value after each key")
-}
-
-/// Sorts a hash table's parts, and only then gives `receiver` their elements, by building each part that has any again.
-fn sort_with_elements<Item, Part: Ord>(
-    items: impl Iterator<Item = Item>,
-    budget: &mut Budget,
-    receiver: &mut dyn Receiver,
-    build: impl Fn(Builder<'_>, usize, &Item) -> Outcome<Part>,
-) -> Outcome<Vec<Part>> {
-    let (before, mut entries) = (budget.clone(), Vec::new());
-    for (index, item) in items.enumerate() {
-        let mut count = Count(0);
-        let part = build(Builder { budget, keeps_order: false, receiver: Some(&mut count) }, index, &item)?;
-        entries.push((part, count.0, index, item));
-    }
-    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    for alike in entries.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike[0].1 > 0) {
-        receiver.receive_alike(alike.len(), alike.len() * alike[0].1, &|position, receiver| {
-            let ((part, _, index, item), budget) = (&alike[position], &mut before.clone());
-            let again = build(Builder { budget, keeps_order: false, receiver: Some(receiver) }, *index, item)?;
-            if again == *part { Ok(()) } else { Err(unsteady()) }
-        })?;
-    }
-    Ok(entries.into_iter().map(|(part, ..)| part).collect())
 }
