@@ -42,7 +42,10 @@ fn world() -> World {
 
 fn spawn_room(world: &mut World, room: usize) -> Entity {
     let name = format!("room {room}");
-    world.spawn((StableName::new(name.clone()), Name::new(name), Transform::from_xyz(room as f32, 0.0, 0.0))).id()
+    let shelf = Bag { items: Vec::new(), gold: 99 };
+    world
+        .spawn((StableName::new(name.clone()), Name::new(name), Transform::from_xyz(room as f32, 0.0, 0.0), shelf))
+        .id()
 }
 
 fn populate(world: &mut World, mut all: Vec<Entity>, random: &mut Rng) {

@@ -56,6 +56,29 @@ fn a_saved_child_of_the_level_stays_where_it_is() {
 }
 
 #[test]
+fn a_target_outside_the_level_keeps_its_fields_when_its_only_source_is_replaced() {
+    #[derive(Component, Save, Load)]
+    #[relationship(relationship_target = Steed)]
+    struct Carries(#[target] Entity);
+
+    #[derive(Component)]
+    #[relationship_target(relationship = Carries)]
+    struct Steed {
+        #[relationship]
+        horse: Entity,
+        skill: u32,
+    }
+
+    let mut world = world();
+    let rider = world.save_relationship::<Carries>("carries").spawn((Persist, StableName::new("rider"))).id();
+    world.spawn((InCave, Carries(rider)));
+    world.get_mut::<Steed>(rider).unwrap().skill = 12;
+    let bytes = save_cave(&mut world);
+    let horse = load(&mut world, Mode::Level(cave()), &bytes).entities[0];
+    assert_eq!(world.get::<Steed>(rider).map(|steed| (steed.horse, steed.skill)), Some((horse, 12)));
+}
+
+#[test]
 fn a_level_and_a_whole_game_are_not_taken_for_each_other() {
     let mut world = world();
     world.spawn((Persist, Health(1)));

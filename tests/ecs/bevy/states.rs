@@ -131,3 +131,29 @@ fn a_save_that_predates_a_state_says_so_and_can_have_a_default() {
     let report = load(app.resource_default(|_| State::new(Screen::Playing)).world_mut(), Mode::Replace, &old).report;
     assert_eq!((&report.defaulted[0][..], app.world().resource::<State<Screen>>().get()), ("screen", &Screen::Playing));
 }
+
+#[test]
+fn a_load_inside_a_transition_is_refused_and_its_advice_works() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = played(folder.path());
+    let bytes = save(app.world());
+    saves(&mut app).save("game", Details::new());
+    app.add_systems(OnEnter(Screen::Menu), move |world: &mut World| {
+        let refused = savegame::bevy_0_20::load(world, Mode::Replace, &mut savegame::Loader::new(), &bytes);
+        savegame_test_support::assert_mentions(&refused.unwrap_err(), &["`OnEnter`", "`Saves::load`"]);
+        world.resource_mut::<savegame::bevy_0_20::Saves>().load("game", Mode::Replace);
+    });
+    settle(&mut app);
+    app.world_mut().resource_mut::<NextState<Screen>>().set(Screen::Menu);
+    app.update();
+    assert_eq!(settle(&mut app).1.len(), 1);
+    assert_played(&mut app);
+}
+
+#[test]
+fn a_sub_state_that_cannot_be_entered_is_reported() {
+    let (folder, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let mut app = crate::plugin::empty_app(other.path());
+    app.add_plugins(StatesPlugin).init_state::<Screen>().add_sub_state::<Turn>().save_state::<Turn>("turn").update();
+    assert_eq!(load(app.world_mut(), Mode::Replace, &save(played(folder.path()).world())).report.dropped, ["turn"]);
+}

@@ -8,7 +8,7 @@ use super::clear::{clear_level, clear_world};
 use super::components::{Turn, in_turns};
 use super::load::Decoded;
 use super::loading::{self, while_loading};
-use super::registry::Kinds;
+use super::registry::{Kinds, SavedState};
 use super::resources::{Stamp, set_all};
 use super::stand_ins::{StandIn, find_holders, take_over};
 use super::{AfterLoad, BeforeLoad, Mode, Persist, Registry, Spawned, names};
@@ -42,7 +42,7 @@ struct Applying<'a, 'd> {
     decode_again: DecodeAgain<'d>,
 }
 
-impl Applying<'_, '_> {
+impl<'a> Applying<'a, '_> {
     fn make_room(&mut self, world: &mut World) {
         if self.mode == Mode::Replace {
             self.report_missing_resources();
@@ -50,7 +50,7 @@ impl Applying<'_, '_> {
         }
         loading::update(world, |loading| loading.is_partial = true);
         match self.mode {
-            Mode::Replace => clear_world(world),
+            Mode::Replace => clear_world(world, self.kinds),
             Mode::Level(level) => clear_level(world, self.kinds, level),
             Mode::Beside => {}
         }
@@ -72,20 +72,24 @@ impl Applying<'_, '_> {
     /// The old states are left in the old world. The new ones are entered in an empty one, with the save's resources.
     fn enter_states(&mut self, world: &mut World) {
         let states = &self.kinds.states;
-        let changing = states.iter().filter(|state| (state.request)(state, world, &mut self.decoded.sections));
-        let Some(transition) = changing.last().map(|state| state.transition) else { return };
+        let mut request =
+            |state: &'a SavedState| Some((state, (state.request)(state, world, &mut self.decoded.sections)?));
+        let changing: Vec<_> = states.iter().filter_map(&mut request).collect();
+        let Some((first, _)) = changing.first() else { return };
         // `OnEnter` may change them, so it gets copies.
-        let resources = self.kinds.resources.clone();
-        let names: Vec<_> = resources.iter().map(|resource| &*resource.name).collect();
+        let kinds = self.kinds.clone();
+        let names: Vec<_> = kinds.resources.iter().map(|resource| &*resource.name).collect();
         let copies = self.decode_only(world, &names);
         let between = move |world: &mut World| {
             loading::update(world, |loading| loading.is_partial = true);
-            clear_world(world);
-            copies.into_iter().for_each(|mut copies| _ = set_all(world, &resources, &mut copies));
+            clear_world(world, &kinds);
+            copies.into_iter().for_each(|mut copies| _ = set_all(world, &kinds.resources, &mut copies));
         };
-        if transition(world, Box::new(between)) {
-            states.iter().for_each(|state| (state.settle)(world));
-        }
+        (first.transition)(world, Box::new(between));
+        states.iter().for_each(|state| (state.settle)(world));
+        // A sub-state cannot be entered without its source.
+        let missed = changing.iter().filter(|(_, is_reached)| !is_reached(world));
+        self.decoded.report.dropped.extend(missed.map(|(state, _)| state.name.to_string()));
     }
 
     /// Returns the names that no entity has yet.
@@ -187,10 +191,7 @@ impl Applying<'_, '_> {
     }
 
     /// Every entity exists before a hook can follow a reference to one, and every resource is set before a component's.
-    fn spawn<'k>(&mut self, world: &mut World, entities: &[Entity]) -> Vec<Stamp<'k>>
-    where
-        Self: 'k,
-    {
+    fn spawn(&mut self, world: &mut World, entities: &[Entity]) -> Vec<Stamp<'a>> {
         const RESERVED: &str = "the id was reserved for this load";
         loading::update(world, |loading| loading.entities = entities.to_vec());
         if self.mode != Mode::Replace || self.kinds.resources.is_empty() {

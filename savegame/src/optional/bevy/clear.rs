@@ -13,17 +13,27 @@ use super::{Level, Mode, Persist, entities_with, stand_ins};
 /// A slime that splits when it dies needs a few. An observer that respawns the hero would need them for ever.
 const MOST_ROUNDS: usize = 8;
 
-pub(super) fn clear_world(world: &mut World) {
-    despawn(world, entities_with::<Persist>(world).collect());
-    let stand_ins = stand_ins::take_unneeded(world, Mode::Replace);
-    despawn(world, stand_ins);
+pub(super) fn clear_world(world: &mut World, kinds: &Kinds) {
+    clear(world, kinds, entities_with::<Persist>(world).collect(), Mode::Replace);
 }
 
 pub(super) fn clear_level(world: &mut World, kinds: &Kinds, level: Level) {
     let entities = (level.entities)(world);
     free_outsiders(world, kinds, &entities);
+    clear(world, kinds, entities, Mode::Level(level));
+}
+
+fn clear(world: &mut World, kinds: &Kinds, entities: Vec<Entity>, mode: Mode) {
+    // An inventory that stays would otherwise lose its other fields with its last item.
+    let with_fields = kinds
+        .components
+        .iter()
+        .filter_map(|component| component.related)
+        .filter(|related| related.plain_target.is_none());
+    let held: Vec<_> = with_fields.map(|related| (related.hold_targets)(world, &entities)).collect();
     despawn(world, entities);
-    let stand_ins = stand_ins::take_unneeded(world, Mode::Level(level));
+    held.into_iter().for_each(|release| release(world));
+    let stand_ins = stand_ins::take_unneeded(world, mode);
     despawn(world, stand_ins);
 }
 

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::{Relationship, RelationshipAccessor, RelationshipHookMode, RelationshipSourceCollection};
@@ -21,6 +22,8 @@ pub(super) type Walk<'w> = &'w mut dyn FnMut(&mut Walker<'_>);
 /// Walks a value that is in the world, to change its references.
 pub(super) type Relink = fn(&mut World, Entity, &mut Walker<'_>);
 
+type Sources<R> = <<R as Relationship>::RelationshipTarget as RelationshipTarget>::Collection;
+type Release = Box<dyn FnOnce(&mut World)>;
 type Insert = fn(&mut World, &mut SyncSections, &str, &[Entity]);
 type WalkLoaded = fn(&mut SyncSections, &str, &mut dyn FnMut(u32, Walk<'_>));
 
@@ -51,6 +54,8 @@ pub(super) enum Role {
 pub(super) struct Related {
     pub(super) sources: fn(&World, Entity) -> Vec<Entity>,
     pub(super) remove: fn(&mut EntityWorldMut<'_>),
+    /// Keeps the targets of these sources from being removed when they become empty, until the result is called.
+    pub(super) hold_targets: fn(&mut World, &[Entity]) -> Release,
     /// Whether the sources are despawned with their target.
     pub(super) is_linked: bool,
     /// The other side, if it holds nothing but its sources.
@@ -91,11 +96,11 @@ impl SavedComponent {
     }
 
     pub(super) fn relationship<R: Relationship + Save + Load>(name: &str, role: Role) -> Self {
-        type Sources<R> = <<R as Relationship>::RelationshipTarget as RelationshipTarget>::Collection;
         let is_plain = size_of::<R::RelationshipTarget>() == size_of::<Sources<R>>();
         let related = Related {
             sources: |world, target| sources::<R>(world, target).collect(),
             remove: |source| _ = source.remove::<R>(),
+            hold_targets: hold_targets::<R>,
             is_linked: R::RelationshipTarget::LINKED_SPAWN,
             plain_target: is_plain.then(TypeId::of::<R::RelationshipTarget>),
         };
@@ -158,6 +163,23 @@ fn is_target(world: &World, id: ComponentId) -> bool {
 
 fn sources<R: Relationship>(world: &World, target: Entity) -> impl Iterator<Item = Entity> {
     world.get::<R::RelationshipTarget>(target).into_iter().flat_map(RelationshipTarget::iter)
+}
+
+/// Each target lists itself meanwhile, so that Bevy never sees it empty.
+fn hold_targets<R: Relationship>(world: &mut World, leaving: &[Entity]) -> Release {
+    let mut targets =
+        super::in_order(leaving.iter().filter_map(|&source| Some(world.get::<R>(source)?.get())).collect());
+    let leaving: EntityHashSet = leaving.iter().copied().collect();
+    targets.retain(|&target| !leaving.contains(&target) && sources::<R>(world, target).all(|source| source != target));
+    let change = move |world: &mut World, change: fn(&mut Sources<R>, Entity) -> bool| {
+        for &target in &targets {
+            if let Some(mut sources) = world.get_mut::<R::RelationshipTarget>(target) {
+                change(sources.collection_mut_risky(), target);
+            }
+        }
+    };
+    change(world, Sources::<R>::add);
+    Box::new(move |world| change(world, Sources::<R>::remove))
 }
 
 pub(super) fn lend<'a, T: Component, S: Storing<T>>(

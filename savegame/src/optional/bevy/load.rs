@@ -51,7 +51,8 @@ pub struct Spawned {
 /// # Errors
 ///
 /// Any error of the loader. `Mismatch` if the save is not of an ECS world, or is of a level and the mode is
-/// `Replace`, or the reverse. The world is left as it was.
+/// `Replace`, or the reverse. `InvalidValue` if it would set saved states in the middle of a transition.
+/// The world is left as it was.
 pub fn load(world: &mut World, mode: Mode, loader: &mut Loader, bytes: &[u8]) -> Result<Spawned> {
     Lending::to(world).load(mode, loader, bytes)
 }
@@ -112,7 +113,11 @@ impl Incoming {
         loaded: Result<(SyncSections, LoadReport)>,
         decode_again: DecodeAgain<'_>,
     ) -> Result<Spawned> {
-        let checked = loaded.and_then(|(sections, report)| Decoded::check(sections, report, self.mode));
+        let checked = loaded.and_then(|(sections, report)| {
+            let mut states = Registry::of(world)?.kinds.states.iter().filter(|_| self.mode == Mode::Replace);
+            states.try_for_each(|state| (state.check)(world))?;
+            Decoded::check(sections, report, self.mode)
+        });
         let reserved = std::mem::take(&mut *lock(&self.reserved));
         let used = checked.as_ref().map_or(0, |decoded| decoded.roster.len());
         world.entity_allocator_mut().free_many(&reserved[used..]);

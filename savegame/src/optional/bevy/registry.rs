@@ -33,6 +33,9 @@ pub(super) const OUTSIDE: &str = "#outside";
 /// Runs between leaving the old states and entering the new ones.
 pub(super) type Between = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
+/// Says whether the world is in a state that was asked for.
+pub(super) type IsReached = Box<dyn Fn(&World) -> bool>;
+
 type MakeState = Arc<dyn Fn(&mut World) -> Box<dyn Any> + Send + Sync>;
 
 /// One state's type, as functions.
@@ -44,10 +47,12 @@ pub(super) struct SavedState {
     /// Makes the `State<S>` for a save that predates it.
     pub(super) default: Option<MakeState>,
     pub(super) lend: Lend,
-    /// Asks for the loaded state, and says whether that is another.
-    pub(super) request: fn(&Self, &mut World, &mut SyncSections) -> bool,
-    /// Makes the requested changes of every state, and says whether it could.
-    pub(super) transition: fn(&mut World, Between) -> bool,
+    /// Fails in the middle of a transition, where a load could not make one.
+    pub(super) check: fn(&World) -> Result<()>,
+    /// Asks for the loaded state, if that is another.
+    pub(super) request: fn(&Self, &mut World, &mut SyncSections) -> Option<IsReached>,
+    /// Makes the requested changes of every state.
+    pub(super) transition: fn(&mut World, Between),
     /// Forgets any change that was asked for meanwhile.
     pub(super) settle: fn(&mut World),
 }

@@ -317,7 +317,9 @@ fn finish_load(world: &mut World, load: RunningLoad, loaded: Result<(Loaded<Sync
 pub(super) fn finish_everything(world: &mut World) {
     while world.get_resource::<Saves>().is_some_and(Saves::is_busy) {
         start_requests(world, true);
-        if let Err(error) = world.resource_mut::<Saves>().slots.flush() {
+        if let Err(error) = world.resource_mut::<Saves>().slots.flush()
+            && error.kind() != ErrorKind::WouldBlock
+        {
             warn(format_args!("{error}"));
         }
         finish_tasks(world);

@@ -12,12 +12,12 @@ use bevy_state::state_scoped::{
 };
 
 use super::chosen::Chosen;
-use super::registry::{Between, SavedState};
+use super::registry::{Between, IsReached, SavedState};
 use super::resources::StoredResource;
 use super::types::wrappers;
 use super::{Registry, Snapshot};
 use crate::engine::{Load, Save};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::sections::SyncSections;
 
 wrappers! {
@@ -76,6 +76,7 @@ pub(super) fn add<S: FreelyMutableState + Save + Load>(registry: &mut Registry, 
             name: name.into(),
             type_id: TypeId::of::<State<S>>(),
             default: None,
+            check,
             lend,
             request,
             transition,
@@ -94,28 +95,41 @@ fn lend<'a, S: States + Save>(snapshot: Snapshot<'a>, name: &'a str, chosen: &Ch
 }
 
 /// A sub-state that the save lacks goes when its source changes.
-fn request<S: FreelyMutableState>(saved: &SavedState, world: &mut World, loaded: &mut SyncSections) -> bool {
+fn request<S: FreelyMutableState>(
+    saved: &SavedState,
+    world: &mut World,
+    loaded: &mut SyncSections,
+) -> Option<IsReached> {
     let default =
         || Some(StoredResource::Present(saved.default.as_ref()?(world).downcast::<State<S>>().ok()?.get().clone()));
-    let Some(stored) = loaded.remove::<StoredResource<S>>(&saved.name).or_else(default) else { return false };
+    let stored = loaded.remove::<StoredResource<S>>(&saved.name).or_else(default)?;
     settle::<S>(world);
-    let StoredResource::Present(state) = stored else { return false };
-    if world.get_resource::<State<S>>().is_some_and(|now| *now == state) {
-        return false;
+    let StoredResource::Present(state) = stored else { return None };
+    let wanted = state.clone();
+    let is_reached = move |world: &World| world.get_resource::<State<S>>().is_some_and(|now| *now == wanted);
+    if is_reached(world) {
+        return None;
     }
     match world.get_resource_mut::<NextState<S>>() {
         Some(mut next) => *next = NextState::PendingIfDifferent(state),
         None => world.insert_resource(State::new(state)),
     }
-    true
+    Some(Box::new(is_reached))
 }
 
-/// It cannot in a load that is itself part of a transition. The next one then makes the changes.
-fn transition(world: &mut World, between: Between) -> bool {
+/// A schedule is out of the world while it runs.
+fn check(world: &World) -> Result<()> {
+    match world.resource::<Schedules>().contains(StateTransition) {
+        true => Ok(()),
+        false => {
+            Err(Error::invalid("a load cannot set the saved states in `OnEnter` or `OnExit`; call `Saves::load` there"))
+        }
+    }
+}
+
+fn transition(world: &mut World, between: Between) {
     world.resource_mut::<Pending>().0 = Some(between);
-    let has_run = world.try_run_schedule(StateTransition).is_ok();
-    world.resource_mut::<Pending>().0 = None;
-    has_run
+    world.run_schedule(StateTransition);
 }
 
 fn settle<S: FreelyMutableState>(world: &mut World) {
