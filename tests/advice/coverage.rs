@@ -7,17 +7,19 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// The subsystems, whose errors are about folders, threads and command lines, and the compile errors, which `ui-tests` has.
+/// The subsystems, whose errors are about folders, threads, engines and command lines, and the compile errors, which `ui-tests` has.
 const NOT_SCANNED: &[&str] = &[
     "bin",
     "impls/checks.rs",
     "impls/serde_bridge/absent.rs",
     "optional/bevy",
+    "optional/browser",
     "optional/cli",
     "optional/objects",
     "optional/regions",
     "optional/session",
     "optional/slots",
+    "optional/types/bevy",
     "storage",
 ];
 

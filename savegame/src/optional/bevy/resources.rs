@@ -22,6 +22,7 @@ pub(super) enum StoredResource<T> {
     Present(T),
 }
 
+type WalkLoaded = fn(&mut SyncSections, &str, &mut dyn FnMut(Walk<'_>));
 type Change = Arc<dyn Fn(&mut World) + Send + Sync>;
 
 /// One resource's type, as functions.
@@ -35,7 +36,7 @@ pub(super) struct SavedResource {
     /// Moves the loaded value into the world.
     set: fn(&mut World, &mut SyncSections, &str),
     changed_at: fn(&World) -> Option<Tick>,
-    pub(super) walk_loaded: fn(&mut SyncSections, &str, &mut dyn FnMut(Walk<'_>)),
+    pub(super) walk_loaded: WalkLoaded,
     pub(super) relink: Relink,
 }
 
