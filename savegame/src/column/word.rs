@@ -7,7 +7,6 @@ pub(super) trait Word:
 {
     const ZERO: Self;
     const WIDTH: usize;
-    const BITS: u32 = 8 * Self::WIDTH as u32;
     /// A row as a column holds it: little-endian and unaligned.
     type Row: bytemuck::Pod + PartialEq;
 

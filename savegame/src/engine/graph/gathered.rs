@@ -84,7 +84,7 @@ fn rows_return_to_their_columns_in_any_order() {
     for (object, rows) in objects.iter().zip(taken).rev() {
         let mut chunks = vec![Chunk::default(); object.len()];
         let size = gathered.put(rows, &mut chunks);
-        assert_eq!(size, object.iter().map(|chunk| chunk.values.len() + chunk.text.len()).sum());
+        assert_eq!(size, object.iter().map(|chunk| chunk.values.len() + chunk.text.len()).sum::<usize>());
         assert!(chunks.iter().zip(object).all(|(put, taken)| put.values == taken.values && put.text == taken.text));
     }
 }
