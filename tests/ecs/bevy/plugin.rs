@@ -352,3 +352,15 @@ fn a_level_goes_through_its_own_slot() {
         assert_eq!(healths(app.world_mut()), [1, 10]);
     }
 }
+
+#[test]
+fn managing_slots_does_not_overtake_a_save_that_has_its_copy() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app(folder.path());
+    app.world_mut().commands().save_game("draft", Details::new());
+    app.world_mut().flush();
+    saves(&mut app).slots_mut().rename("draft", "final").unwrap();
+    assert!(settle(&mut app).0[0].result.is_ok());
+    drop(app);
+    assert_eq!(stored(folder.path()), slots([("final", 1)]));
+}

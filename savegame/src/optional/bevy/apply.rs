@@ -1,7 +1,5 @@
 //! The order in which a load changes a world.
 
-use std::io::Write;
-
 use bevy_ecs::prelude::*;
 
 use super::clear::{clear_level, clear_world};
@@ -15,6 +13,7 @@ use super::{AfterLoad, BeforeLoad, Mode, Persist, Registry, Spawned, names};
 use crate::error::Result;
 use crate::optional::ecs::drop_unclaimed;
 use crate::sections::SyncSections;
+use crate::slots::warn;
 
 /// Decodes the same file once more, for these sections and with these ids.
 ///
@@ -220,8 +219,7 @@ impl<'a> Applying<'a, '_> {
         let claims = Registry::claims(world, |name| names.contains(&name));
         let decoded = (self.decode_again)(world, &claims, &self.decoded.roster);
         // The world has changed by now, so the load cannot fail any more.
-        let tell =
-            |error: &_| _ = writeln!(std::io::stderr(), "savegame: {names:?} did not load a second time: {error}");
+        let tell = |error: &_| warn(format_args!("{names:?} did not load a second time: {error}"));
         decoded.inspect_err(tell).ok()
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::io::Write;
 
 use bevy_ecs::prelude::*;
 
@@ -11,7 +10,7 @@ use super::{Level, Mode, Registry, Spawned, loading, snapshot};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Progress;
 use crate::sections::SyncSections;
-use crate::slots::{Copied, Details, Loaded, Saved, Slots, Task};
+use crate::slots::{Copied, Details, Loaded, Saved, Slots, Task, warn};
 
 /// The message that a save has reached the disk, or failed.
 #[derive(Message, Debug)]
@@ -141,8 +140,15 @@ impl Saves {
         &self.slots
     }
 
-    /// The slots, to manage them.
+    /// The slots, to manage them. A call on them does not wait for a load that has been asked for, or for a save that has
+    /// yet to copy the world. So delete or rename such a slot after its message.
     pub fn slots_mut(&mut self) -> &mut Slots {
+        while self.loading.is_none()
+            && let Some(Request::Save(slot, State::Copied(Ok(copied)))) =
+                self.waiting.pop_front_if(|request| matches!(request, Request::Save(_, State::Copied(Ok(_)))))
+        {
+            self.start_save(slot, *copied);
+        }
         &mut self.slots
     }
 
@@ -176,8 +182,8 @@ impl Saves {
         match self.waiting.pop_front_if(|request| !must_wait(request)) {
             Some(Request::Save(slot, State::Copied(Ok(copied)))) => self.start_save(slot, *copied),
             Some(Request::Save(slot, State::Copied(Err(error)))) => {
-                if is_exiting && error.kind() != ErrorKind::Cancelled {
-                    warn(format_args!("{} failed: {error}", describe(slot.as_deref())));
+                if is_exiting {
+                    warn_of_failure(slot.as_deref(), &error);
                 }
                 world.write_message(SaveFinished { slot, result: Err(error) });
             }
@@ -206,12 +212,16 @@ impl Saves {
         self.saving.push_back((slot, task));
     }
 
-    /// Starts each save that has its copy, out of turn, since no later frame will.
-    fn start_all_copied(&mut self) {
+    /// Starts each save that has its copy, out of turn, since no later frame will. The others are lost, and reported.
+    fn start_last_saves(&mut self) {
         for request in std::mem::take(&mut self.waiting) {
             match request {
                 Request::Save(slot, State::Copied(Ok(copied))) => self.start_save(slot, *copied),
-                other => self.waiting.push_back(other),
+                Request::Save(slot, State::Copied(Err(error))) => warn_of_failure(slot.as_deref(), &error),
+                Request::Save(slot, State::Live(..)) => {
+                    warn_of_failure(slot.as_deref(), &Error::custom("the game ended before the world could be copied"));
+                }
+                Request::Load { .. } => {}
             }
         }
     }
@@ -220,18 +230,7 @@ impl Saves {
 /// Finishes the saves that have their copy, and reports the others on standard error.
 impl Drop for Saves {
     fn drop(&mut self) {
-        self.start_all_copied();
-        for request in &self.waiting {
-            match request {
-                Request::Save(slot, State::Live(..)) => {
-                    warn(format_args!("{} was asked for after the last frame, and is lost", describe(slot.as_deref())));
-                }
-                Request::Save(slot, State::Copied(Err(error))) if error.kind() != ErrorKind::Cancelled => {
-                    warn(format_args!("{} failed: {error}", describe(slot.as_deref())));
-                }
-                Request::Save(..) | Request::Load { .. } => {}
-            }
-        }
+        self.start_last_saves();
     }
 }
 
@@ -245,13 +244,12 @@ fn cancelled() -> Error {
     Error::new(ErrorKind::Cancelled, "cancelled")
 }
 
-fn describe(slot: Option<&str>) -> String {
-    slot.map_or("an autosave".to_owned(), |slot| format!("the save of `{slot}`"))
-}
-
 /// For what no later frame could show.
-fn warn(problem: fmt::Arguments<'_>) {
-    let _ = writeln!(std::io::stderr(), "savegame: {problem}");
+fn warn_of_failure(slot: Option<&str>, error: &Error) {
+    let save = slot.map_or("an autosave".to_owned(), |slot| format!("the save of `{slot}`"));
+    if error.kind() != ErrorKind::Cancelled {
+        warn(format_args!("{save} failed: {error}"));
+    }
 }
 
 fn copy(slots: &mut Slots, world: &mut World, level: Option<Level>, details: Details) -> Result<Box<Copied>> {
@@ -320,14 +318,14 @@ pub(super) fn finish_everything(world: &mut World) {
         if let Err(error) = world.resource_mut::<Saves>().slots.flush()
             && error.kind() != ErrorKind::WouldBlock
         {
-            warn(format_args!("{error}"));
+            warn(error);
         }
         finish_tasks(world);
         // A browser cannot wait. It finishes what has been started, for as long as the page stays.
         if let Some(mut saves) = world.get_resource_mut::<Saves>()
             && (!saves.saving.is_empty() || saves.loading.is_some())
         {
-            return saves.start_all_copied();
+            return saves.start_last_saves();
         }
     }
 }

@@ -22,6 +22,10 @@ pub(super) fn now() -> Option<SystemTime> {
     UNIX_EPOCH.checked_add(Duration::from_millis(js_sys::Date::now() as u64))
 }
 
+pub(crate) fn warn(problem: impl std::fmt::Display) {
+    web_sys::console::error_1(&format!("savegame: {problem}").into());
+}
+
 pub(super) fn open(game: &str, then: impl FnOnce(Result<Slots>) + 'static) {
     let game = game.to_owned();
     spawn_local(async move { then(open_slots(&game).await) });
@@ -37,7 +41,7 @@ async fn open_slots(game: &str) -> Result<Slots> {
     let (slots, tasks) = Slots::__open_deferred(&path, files, async move |files, changed| {
         let committed = database.commit(&files, &changed).await;
         // A game that has quit is not there to poll the task.
-        committed.inspect_err(|error| web_sys::console::error_1(&format!("savegame: {error}").into()))
+        committed.inspect_err(|error| warn(error))
     })?;
     spawn_local(async move {
         tasks.await;

@@ -1,6 +1,5 @@
 //! The calls of [`Slots`] that return before their work is done.
 
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -253,8 +252,11 @@ impl Drop for Slots {
         if let Err(error) = self.flush()
             && error.kind() != ErrorKind::WouldBlock
         {
-            let _ = writeln!(std::io::stderr(), "savegame: {error}");
+            super::warn(error);
         }
-        self.worker.close();
+        let unfinished = std::mem::take(&mut self.changes);
+        self.worker.close(Box::new(move || {
+            unfinished.iter().filter_map(|change| change.status.unseen_failure(change.action)).for_each(super::warn);
+        }));
     }
 }

@@ -33,7 +33,8 @@ impl Slots {
         commit: impl AsyncFnMut(Contents, Vec<String>) -> io::Result<()> + 'static,
     ) -> Result<(Self, impl Future<Output = ()> + 'static)> {
         let committed = Memory::new();
-        for (name, bytes) in files {
+        // The page may have put other keys there.
+        for (name, bytes) in files.into_iter().filter(|(name, _)| Path::new(name).file_name() == Some(name.as_ref())) {
             committed.write(path.join(name), bytes)?;
         }
         let mut slots = Self::new(Folder::open(Arc::new(committed.clone()), path)?);
@@ -57,7 +58,8 @@ struct State {
     marked: Option<Memory>,
     /// The kind of job whose draft the database is committing.
     committing: Option<Kind>,
-    is_closed: bool,
+    /// Set when no more jobs will come.
+    afterwards: Option<Box<dyn FnOnce() + Send>>,
     waker: Option<Waker>,
 }
 
@@ -75,7 +77,7 @@ impl State {
 
     fn next_step(&mut self, waker: &Waker) -> Poll<Option<Step>> {
         let step = self.marked.take().map(Step::CommitMarks).or_else(|| self.jobs.pop_front().map(Step::Run));
-        if step.is_none() && !self.is_closed {
+        if step.is_none() && self.afterwards.is_none() {
             self.waker = Some(waker.clone());
             return Poll::Pending;
         }
@@ -94,9 +96,9 @@ impl Queue {
         state.wake();
     }
 
-    pub(super) fn close(&self) {
+    pub(super) fn close(&self, afterwards: Box<dyn FnOnce() + Send>) {
         let mut state = lock(&self.state);
-        state.is_closed = true;
+        state.afterwards = Some(afterwards);
         state.wake();
     }
 
@@ -146,6 +148,8 @@ impl Queue {
                 Step::Run(job) => self.change(job, &mut commit).await,
             }
         }
+        let afterwards = lock(&self.state).afterwards.take();
+        afterwards.into_iter().for_each(|run| run());
     }
 
     async fn change(&self, mut job: Job, commit: &mut impl AsyncFnMut(Contents, Vec<String>) -> io::Result<()>) {

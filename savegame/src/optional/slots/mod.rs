@@ -72,6 +72,7 @@ pub use details::Details;
 pub(crate) use label::Label;
 pub use manager::Slots;
 pub use platform::platform_folder;
+pub(crate) use platform::warn;
 pub use records::AreaRecords;
 pub use recover::Loaded;
 pub use slot::{Slot, SlotStatus};

@@ -8,9 +8,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::optional::browser as host;
 
 pub(super) use host::now;
+pub(crate) use host::warn;
 
 #[cfg(not(all(feature = "browser", target_family = "wasm", target_os = "unknown")))]
 mod host {
+    use std::fmt;
+    use std::io::Write;
     use std::time::SystemTime;
 
     use super::{Error, ErrorKind, Result, Slots, platform_folder};
@@ -22,6 +25,11 @@ mod host {
             true => Err(Error::new(ErrorKind::NotFound, "to keep saves in a browser, turn on the feature `browser`")),
             false => platform_folder(game).and_then(Slots::open),
         });
+    }
+
+    /// Tells of a failure that no call is left to return.
+    pub(crate) fn warn(problem: impl fmt::Display) {
+        let _ = writeln!(std::io::stderr(), "savegame: {problem}");
     }
 
     /// On the web, std's clock panics.
