@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, UNIX_EPOCH};
 
-use bevy_app::{App, ScheduleRunnerPlugin, Update};
+use bevy_app::{App, AppExit, ScheduleRunnerPlugin, Update};
 use bevy_ecs::prelude::*;
 use savegame::bevy_0_20::{LoadFinished, Mode, Persist, SaveApp, SaveFinished, SavePlugin, Saves};
 use savegame::slots::{Details, Slots, Task};
@@ -62,8 +62,9 @@ fn main() {
 fn play(slots: Slots) {
     let slots = slots.saver(Saver::new().game("hollow", 1)).loader(Loader::new().game("hollow", 1..=1));
     report("open");
+    let plugin = SavePlugin::new(slots).autosave_on_exit(|_| Some(Details::new()));
     App::new()
-        .add_plugins((ScheduleRunnerPlugin::run_loop(Duration::from_millis(10)), SavePlugin::new(slots)))
+        .add_plugins((ScheduleRunnerPlugin::run_loop(Duration::from_millis(10)), plugin))
         .save_component::<Level>("level")
         .init_resource::<Menu>()
         .add_systems(Update, (report_results, poll_menu, follow_orders).chain())
@@ -85,6 +86,10 @@ fn follow(world: &mut World, order: &[&str]) -> Result<()> {
             world.despawn(level);
         }
         world.spawn(Level::new(turn.parse().unwrap(), noise.parse().unwrap()));
+    }
+    if order == ["quit"] {
+        world.write_message(AppExit::Success);
+        return Ok(());
     }
     world.resource_scope(|world, mut saves: Mut<Saves>| {
         let mut menu = world.resource_mut::<Menu>();

@@ -190,3 +190,38 @@ scenario("a page that may not store data gets an error", async (site) => {
     await tab.page.goto(site);
     await tab.expect(/^Io: could not read the saves: SecurityError/);
 });
+
+scenario("an exit finishes the saves that it can, and the console has the others", async (site) => {
+    const tab = await Tab.open(site);
+    await tab.save("old", 1);
+    const logged = [];
+    const bothLogged = new Promise((resolve) => {
+        tab.page.on("console", (line) => line.text().startsWith("savegame") && logged.push(line.text()) === 2 && resolve());
+    });
+    const orders = ["save kept 2 10", `save ${"x".repeat(300)} 2 10`, "load old", "save behind 2 10", "quit"];
+    await tab.page.evaluate((orders) => orders.forEach((line) => order(line)), orders);
+    await Promise.race([bothLogged, sleep(20_000, undefined, { ref: false })]);
+    assert.equal(logged.length, 2, logged.join());
+    // The autosave comes after the save that failed.
+    await sleep(2000);
+    assert.match(logged[0], /the save of `behind` failed/);
+    assert.match(logged[1], /a task failed after the game had ended/);
+
+    await tab.reload();
+    assert.deepEqual((await tab.list()).map((slot) => slot.name), ["autosave-1", "kept", "old"]);
+    await tab.load("autosave-1", 2);
+});
+
+scenario("keys that the page has put in the database are passed over", async (site) => {
+    const tab = await Tab.open(site);
+    await tab.save("hero", 1);
+    await tab.page.evaluate(async () => {
+        const request = indexedDB.open("savegame/hollow");
+        await new Promise((resolve) => (request.onsuccess = resolve));
+        const transaction = request.result.transaction("files", "readwrite");
+        for (const key of ["", ".", "hero.sav/x"]) transaction.objectStore("files").put(new Uint8Array(1), key);
+        await new Promise((resolve) => (transaction.oncomplete = resolve));
+    });
+    await tab.reload();
+    await tab.load("hero", 1);
+});

@@ -325,7 +325,8 @@ pub(super) fn finish_everything(world: &mut World) {
         if let Some(mut saves) = world.get_resource_mut::<Saves>()
             && (!saves.saving.is_empty() || saves.loading.is_some())
         {
-            return saves.start_last_saves();
+            saves.start_last_saves();
+            return saves.slots.warn_if_unfinished_fail();
         }
     }
 }

@@ -38,11 +38,8 @@ async fn open_slots(game: &str) -> Result<Slots> {
     let lock = lock.ok_or_else(|| Error::new(ErrorKind::Locked, message))?;
 
     let (mut database, files) = Database::open(name).await.map_err(|error| Error::io("read the saves", error))?;
-    let (slots, tasks) = Slots::__open_deferred(&path, files, async move |files, changed| {
-        let committed = database.commit(&files, &changed).await;
-        // A game that has quit is not there to poll the task.
-        committed.inspect_err(|error| warn(error))
-    })?;
+    let (slots, tasks) =
+        Slots::__open_deferred(&path, files, async move |files, changed| database.commit(&files, &changed).await)?;
     spawn_local(async move {
         tasks.await;
         drop(lock);

@@ -176,6 +176,11 @@ impl Slots {
         self.take_failures(false).map_or_else(|| self.worker.check_finished(), Err)
     }
 
+    /// For a game that ends where it cannot wait, and so will never poll its tasks.
+    pub(crate) fn warn_if_unfinished_fail(&self) {
+        self.changes.iter().for_each(|change| change.status.warn_if_it_fails());
+    }
+
     pub(crate) fn copy_state<T: Save + ?Sized>(&mut self, value: &T, details: Details) -> Result<Copied> {
         let mut capture = std::mem::take(&mut *lock(&self.spare_capture));
         let saver = self.limited_saver();
@@ -254,9 +259,7 @@ impl Drop for Slots {
         {
             super::warn(error);
         }
-        let unfinished = std::mem::take(&mut self.changes);
-        self.worker.close(Box::new(move || {
-            unfinished.iter().filter_map(|change| change.status.unseen_failure(change.action)).for_each(super::warn);
-        }));
+        self.warn_if_unfinished_fail();
+        self.worker.close();
     }
 }

@@ -58,8 +58,7 @@ struct State {
     marked: Option<Memory>,
     /// The kind of job whose draft the database is committing.
     committing: Option<Kind>,
-    /// Set when no more jobs will come.
-    afterwards: Option<Box<dyn FnOnce() + Send>>,
+    is_closed: bool,
     waker: Option<Waker>,
 }
 
@@ -77,7 +76,7 @@ impl State {
 
     fn next_step(&mut self, waker: &Waker) -> Poll<Option<Step>> {
         let step = self.marked.take().map(Step::CommitMarks).or_else(|| self.jobs.pop_front().map(Step::Run));
-        if step.is_none() && self.afterwards.is_none() {
+        if step.is_none() && !self.is_closed {
             self.waker = Some(waker.clone());
             return Poll::Pending;
         }
@@ -96,9 +95,9 @@ impl Queue {
         state.wake();
     }
 
-    pub(super) fn close(&self, afterwards: Box<dyn FnOnce() + Send>) {
+    pub(super) fn close(&self) {
         let mut state = lock(&self.state);
-        state.afterwards = Some(afterwards);
+        state.is_closed = true;
         state.wake();
     }
 
@@ -148,8 +147,6 @@ impl Queue {
                 Step::Run(job) => self.change(job, &mut commit).await,
             }
         }
-        let afterwards = lock(&self.state).afterwards.take();
-        afterwards.into_iter().for_each(|run| run());
     }
 
     async fn change(&self, mut job: Job, commit: &mut impl AsyncFnMut(Contents, Vec<String>) -> io::Result<()>) {

@@ -61,6 +61,7 @@ pub(super) struct Outcome<T> {
     done: Condvar,
     /// Whether the game has dropped its handle.
     abandoned: AtomicBool,
+    warns: AtomicBool,
 }
 
 /// What can be asked of a task without knowing the type of its result.
@@ -69,6 +70,8 @@ pub(super) trait Status: Send + Sync {
 
     fn is_abandoned(&self) -> bool;
 
+    fn warn_if_it_fails(&self);
+
     /// A copy of the error, if there is one that the game has neither taken nor asked for.
     fn unseen_failure(&self, action: &str) -> Option<Error>;
 }
@@ -76,6 +79,10 @@ pub(super) trait Status: Send + Sync {
 impl<T: Send> Status for Outcome<T> {
     fn is_running(&self) -> bool {
         matches!(*lock(&self.state), State::Running)
+    }
+
+    fn warn_if_it_fails(&self) {
+        self.warns.store(true, Ordering::Relaxed);
     }
 
     fn is_abandoned(&self) -> bool {
@@ -104,6 +111,12 @@ impl<T> Sender<T> {
     }
 
     pub(crate) fn send(self, result: Result<T>) {
+        if let Err(error) = &result
+            && error.kind() != ErrorKind::Cancelled
+            && self.outcome.warns.load(Ordering::Relaxed)
+        {
+            super::warn(format_args!("a task failed after the game had ended: {error}"));
+        }
         *lock(&self.outcome.state) = State::Done(result);
         self.outcome.done.notify_all();
     }
@@ -178,7 +191,12 @@ impl<T> Task<T> {
         let signals =
             Arc::new(Signals { progress, cancelled: AtomicBool::new(false), received: AtomicBool::new(false) });
         let state = Mutex::new(State::Running);
-        let outcome = Arc::new(Outcome { state, done: Condvar::new(), abandoned: AtomicBool::new(false) });
+        let outcome = Arc::new(Outcome {
+            state,
+            done: Condvar::new(),
+            abandoned: AtomicBool::new(false),
+            warns: AtomicBool::new(false),
+        });
         let task = Self { signals: Arc::clone(&signals), outcome: Arc::clone(&outcome), can_wait };
         (task, Sender { signals, outcome })
     }

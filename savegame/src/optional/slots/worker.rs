@@ -139,10 +139,10 @@ impl Worker {
         }
     }
 
-    /// Says that no more jobs will come. If some are deferred, `afterwards` runs once they have ended.
-    pub(super) fn close(&self, afterwards: Box<dyn FnOnce() + Send>) {
+    /// Says that no more jobs will come.
+    pub(super) fn close(&self) {
         if let Self::Deferred(queue) = self {
-            queue.close(afterwards);
+            queue.close();
         }
     }
 }
