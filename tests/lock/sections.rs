@@ -56,6 +56,7 @@ fn no_mode_passes_a_section_that_is_gone() {
     assert!(!run(":c b").unwrap_err().contains("SAVEGAME_LOCK=rename"));
     follow("call `renamed(\"a\", \"new\")`", run(":c b"), run(":c b a>c"));
     follow("`retire(\"a\")` to drop it from old saves", run(":b"), run(":b -a"));
+    follow("register what reads it, such as a migration", run(":b"), run(":a b"));
     follow("register it", run(":b a>c"), run(":b c a>c"));
     follow("give the renamed one a name of its own", run(":b a>b"), run(":b c a>c"));
 }

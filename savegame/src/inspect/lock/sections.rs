@@ -37,7 +37,8 @@ pub(super) fn follow(lock: &mut Lock, roots: &Roots<'_>, old: &OldSections) -> V
             problems.insert(match today == name {
                 true => format!(
                     "the section `{name}` has shipped, and is not registered under that name; call `renamed({name:?}, \
-                     \"new\")`, or `retire({name:?})` to drop it from old saves, or register a migration that reads it"
+                     \"new\")`, or `retire({name:?})` to drop it from old saves, or register what reads it, such as a \
+                     migration"
                 ),
                 false => format!("the section `{name}` is renamed to `{today}`, which is not registered; register it"),
             });
