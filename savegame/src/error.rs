@@ -176,6 +176,16 @@ impl Error {
         self.under(format_args!("[{index}]"))
     }
 
+    /// For an error of elements that were counted from 0, and have `count` others before them.
+    #[cold]
+    pub(crate) fn after_elements(mut self, count: usize) -> Self {
+        let first_step = self.0.path.strip_prefix('[').and_then(|path| path.split_once(']'));
+        if let Some((Ok(index), rest)) = first_step.map(|(index, rest)| (index.parse::<usize>(), rest)) {
+            self.0.path = format!("[{}]{rest}", count + index);
+        }
+        self
+    }
+
     /// Paths are built from the inside out, so that a success pays nothing for them.
     #[cold]
     pub(crate) fn under(mut self, outer: impl Display) -> Self {

@@ -48,6 +48,7 @@
 //! | `json` | Content renames from JSON files |
 //! | `slots` | The module `slots`: save menus, backups, autosave and background saving |
 //! | `browser` | Slots in a browser's IndexedDB, and there the module `browser`: downloading and picking files |
+//! | `parallel` | The adapter `Parallel`, which copies a long collection on several threads for a background save |
 //! | `regions` | The module `regions`: archives for streamed worlds |
 //! | `objects` | The module `objects`: references that survive unloading |
 //! | `session`, `ggrs-0_13` | The module `session`: world reset and rollback |
@@ -68,6 +69,7 @@
         feature = "cli",
         feature = "hecs-0_11",
         feature = "objects",
+        feature = "parallel",
         feature = "session",
         feature = "zstd"
     )),
@@ -136,6 +138,8 @@ pub use optional::cli;
 pub use optional::hecs as hecs_0_11;
 #[cfg(feature = "objects")]
 pub use optional::objects;
+#[cfg(feature = "parallel")]
+pub use optional::parallel::Parallel;
 #[cfg(feature = "regions")]
 pub use optional::regions;
 #[cfg(feature = "session")]

@@ -234,6 +234,14 @@ impl Budget {
         self.spend(self.blocks.cost(&self.limits) - before.cost(&self.limits))
     }
 
+    /// Charges what another budget has spent between `start` and `end`.
+    pub(crate) fn spend_as(&mut self, start: &Self, end: &Self) -> Result<()> {
+        // What blocks cost depends on the others, so it is worked out again.
+        let on_blocks = end.blocks.cost(&self.limits) - start.blocks.cost(&self.limits);
+        self.spend(start.memory - end.memory - on_blocks)?;
+        self.spend_on_blocks(end.blocks.total - start.blocks.total, end.blocks.largest)
+    }
+
     /// Charges a copy of this many bytes of values. A string's row doubles when it is loaded.
     pub(crate) fn spend_on_copy(&mut self, bytes: u64) -> Result<()> {
         self.spend(bytes.saturating_mul(2))

@@ -5,4 +5,5 @@ mod copies;
 mod depth;
 mod events;
 mod loads;
+mod parallel;
 mod saves;

@@ -31,6 +31,10 @@ use crate::schema::{Layout, PlaceId};
 pub(crate) struct UserValues(Vec<Box<dyn Any + Send>>);
 
 impl UserValues {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn insert<T: Any + Send>(&mut self, value: T) {
         self.take::<T>();
         self.0.push(Box::new(value));

@@ -2,6 +2,7 @@
 
 pub(crate) mod batch;
 pub(crate) mod dropping;
+mod fork;
 pub(crate) mod graph;
 mod hasher;
 mod keys;
@@ -18,6 +19,7 @@ pub(crate) mod walk;
 mod writer;
 
 pub use batch::{LoadBatching, SaveBatching, Unbatched};
+pub(crate) use fork::Charges;
 pub(crate) use hasher::{AddressMap, FixedHasher};
 pub(crate) use node::{Node, Role};
 pub use reader::Reader;

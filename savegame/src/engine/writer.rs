@@ -24,6 +24,11 @@ const BYTES_PER_ELEMENT: usize = 32;
 pub(crate) trait BlockSink {
     /// Takes the block's rows, and leaves every chunk empty.
     fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, last: bool) -> Result<()>;
+
+    /// Sinks for the next `count` runs of blocks, if they can be filled at once, and how many threads may do that.
+    fn divide(&mut self, _count: usize) -> Option<(Vec<&mut (dyn BlockSink + Send)>, usize)> {
+        None
+    }
 }
 
 /// The buffers of a save, kept for the next one.
@@ -33,6 +38,8 @@ pub(crate) struct Columns {
     batches: Batches,
     key_types: KeyTypes,
     spare_capacity: SpareCapacity,
+    /// One for each thread that has run a fork.
+    forks: Vec<Columns>,
 }
 
 impl Columns {
@@ -47,7 +54,7 @@ pub struct Writer<'a> {
     pub(crate) plan: &'a SavePlan,
     pub(crate) entries: Entries<'a>,
     /// Each column of content ids, and the number that its ids must be below.
-    id_bounds: &'a [(u32, u32)],
+    pub(super) id_bounds: &'a [(u32, u32)],
     pub(super) objects: FoundObjects,
     pub(super) chunks: &'a mut [Chunk],
     pub(super) elements: &'a [Element],
@@ -55,13 +62,14 @@ pub struct Writer<'a> {
     pub(crate) key_types: &'a mut KeyTypes,
     until_look: isize,
     pub(crate) budget: Budget,
-    stack: Stack,
+    pub(crate) stack: Stack,
     /// While set, rows are about to be taken back, so no block may be cut.
-    pub(super) is_taking_back: bool,
+    pub(crate) is_taking_back: bool,
     /// The error of a field, until its struct ends.
     pub(crate) failure: Option<Error>,
-    raw_total: u64,
-    sink: &'a mut dyn BlockSink,
+    pub(super) raw_total: u64,
+    pub(crate) forks: &'a mut Vec<Columns>,
+    pub(crate) sink: &'a mut dyn BlockSink,
     pub(crate) context: SaveContext<'a>,
 }
 
@@ -75,7 +83,7 @@ impl OnStack for Writer<'_> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(
         plan: &'a SavePlan,
-        Columns { chunks, batches, key_types, .. }: &'a mut Columns,
+        Columns { chunks, batches, key_types, forks, .. }: &'a mut Columns,
         limits: Limits,
         id_bounds: &'a [(u32, u32)],
         sink: &'a mut dyn BlockSink,
@@ -103,6 +111,7 @@ impl<'a> Writer<'a> {
             is_taking_back: false,
             failure: None,
             raw_total: 0,
+            forks,
             sink,
             context,
         }
@@ -251,7 +260,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn cut_block(&mut self, last: bool) -> Result<()> {
+    pub(super) fn cut_block(&mut self, last: bool) -> Result<()> {
         self.flush_batches();
         self.check_ids()?;
         let size = raw_size(self.chunks);

@@ -1,8 +1,9 @@
 //! A state copied out of the game, to be written later.
 
+use std::fmt;
 use std::sync::Arc;
-use std::{fmt, slice};
 
+use super::workers::thread_count;
 use crate::column::{Chunk, Span};
 use crate::engine::{BlockSink, BlockSource, Inbox};
 use crate::error::Result;
@@ -28,7 +29,20 @@ pub struct Capture {
     pub(crate) plan: Option<Arc<SavePlan>>,
     /// The names that its ids stand for.
     pub(crate) content: Option<Arc<[u8]>>,
-    blocks: Vec<(Vec<Chunk>, u64)>,
+    /// Each is filled from much the same values every time, so its buffers fit them.
+    runs: Vec<Run>,
+    current: usize,
+    /// The saver's setting.
+    threads: usize,
+}
+
+/// A block's chunks and raw size.
+type Block = (Vec<Chunk>, u64);
+
+/// Blocks that one thread has gathered.
+#[derive(Default)]
+struct Run {
+    blocks: Vec<Block>,
     filled: usize,
 }
 
@@ -38,17 +52,22 @@ impl Capture {
         Self::default()
     }
 
-    pub(super) fn clear(&mut self) {
-        (self.plan, self.filled) = (None, 0);
+    pub(super) fn clear(&mut self, threads: usize) {
+        self.runs.iter_mut().for_each(|run| run.filled = 0);
+        (self.plan, self.current, self.threads) = (None, 0, threads);
     }
 
-    /// Each block's chunks and raw size.
-    pub(crate) fn blocks(&self) -> &[(Vec<Chunk>, u64)] {
-        &self.blocks[..self.filled]
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.runs.iter().flat_map(|run| &run.blocks[..run.filled])
     }
 
     pub(crate) fn raw_size(&self) -> u64 {
-        self.blocks().iter().map(|(_, size)| size).sum()
+        self.blocks().map(|(_, size)| size).sum()
+    }
+
+    fn current_run(&mut self) -> &mut Run {
+        self.runs.resize_with(self.runs.len().max(self.current + 1), Run::default);
+        &mut self.runs[self.current]
     }
 
     pub(crate) fn filled_plan(&self) -> &Arc<SavePlan> {
@@ -57,11 +76,25 @@ impl Capture {
 
     /// Its blocks for reading, with no header, checksums or unpacking.
     pub(crate) fn source(&self) -> impl BlockSource {
-        Captured { blocks: self.blocks().iter(), elements: &self.filled_plan().layout.columns }
+        Captured { blocks: self.blocks(), elements: &self.filled_plan().layout.columns }
     }
 }
 
 impl BlockSink for Capture {
+    fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, last: bool) -> Result<()> {
+        self.current_run().accept(chunks, raw_size, last)
+    }
+
+    fn divide(&mut self, count: usize) -> Option<(Vec<&mut (dyn BlockSink + Send)>, usize)> {
+        let threads = Some(thread_count(self.threads)).filter(|&threads| threads > 1)?;
+        let first = self.current + 1;
+        self.current = first + count;
+        self.current_run();
+        Some((self.runs[first..self.current].iter_mut().map(|run| run as _).collect(), threads))
+    }
+}
+
+impl BlockSink for Run {
     fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, _last: bool) -> Result<()> {
         if self.filled == self.blocks.len() {
             self.blocks.push(Default::default());
@@ -86,12 +119,12 @@ impl fmt::Debug for Capture {
     }
 }
 
-struct Captured<'a> {
-    blocks: slice::Iter<'a, (Vec<Chunk>, u64)>,
+struct Captured<'a, Blocks> {
+    blocks: Blocks,
     elements: &'a [Element],
 }
 
-impl BlockSource for Captured<'_> {
+impl<'a, Blocks: Iterator<Item = &'a Block>> BlockSource for Captured<'a, Blocks> {
     fn deliver(&mut self, inbox: &mut Inbox<'_>) -> Result<bool> {
         let Some((chunks, _)) = self.blocks.next() else { return Ok(false) };
         for (column, chunk) in chunks.iter().enumerate().filter(|(_, chunk)| !chunk.values.is_empty()) {

@@ -39,6 +39,7 @@ impl Digester {
         };
         this.expanded = Some((Arc::clone(plan), Some(expanded)));
         let mut capture = Capture::new();
+        capture.clear(1);
         gather(&mut capture)?;
         capture.plan = Some(Arc::clone(plan));
         this.of_capture(&capture, limits)
@@ -53,9 +54,9 @@ impl Digester {
             expanded.gather(&mut self.hasher, |writer| writer.put_values(&plan.layout, &mut rows.cursor()))?;
         } else {
             self.hasher.begin(plan);
-            let mut blocks = capture.blocks().iter();
+            let mut blocks = capture.blocks().peekable();
             while let Some((chunks, _)) = blocks.next() {
-                self.hasher.add(chunks, blocks.len() == 0);
+                self.hasher.add(chunks, blocks.peek().is_none());
             }
         }
         Ok(self.hasher.finish())

@@ -134,8 +134,8 @@ impl Saver {
         self
     }
 
-    /// Sets how many threads pack and compress a large save: 1 for the calling thread alone, or 0,
-    /// the default, for one per core up to four. The bytes are the same either way.
+    /// Sets how many threads pack and compress a large save, and capture a `Parallel` collection: 1 for the calling
+    /// thread alone, or 0, the default, for one per core up to four. The bytes are the same either way.
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
         self.encoder.settings.threads = threads;
@@ -293,7 +293,7 @@ impl Saver {
     ///
     /// As for [`to_bytes`](crate::to_bytes). `capture` then holds nothing.
     pub fn capture<T: Save + ?Sized>(&mut self, value: &T, capture: &mut Capture) -> Result<()> {
-        capture.clear();
+        capture.clear(self.encoder.settings.threads);
         let plan = self.prepare(&value)?;
         self.gatherer.gather(&plan, &value, capture).map_err(Error::blame_io_on_game)?;
         capture.plan = Some(plan);
@@ -364,9 +364,9 @@ impl Saver {
         let plan = capture.plan.as_ref().ok_or_else(empty)?;
         self.encoder.header.content.clone_from(&capture.content);
         let mut sink = self.encoder.begin(plan, &self.gatherer.limits, Some(capture.raw_size()), output)?;
-        let mut blocks = capture.blocks().iter();
+        let mut blocks = capture.blocks().peekable();
         while let Some((chunks, raw_size)) = blocks.next() {
-            sink.write_block(chunks, *raw_size, blocks.len() == 0)?;
+            sink.write_block(chunks, *raw_size, blocks.peek().is_none())?;
         }
         Ok(())
     }

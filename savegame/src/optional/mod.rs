@@ -14,6 +14,8 @@ mod ecs;
 pub mod hecs;
 #[cfg(feature = "objects")]
 pub mod objects;
+#[cfg(feature = "parallel")]
+pub(crate) mod parallel;
 #[cfg(feature = "regions")]
 pub mod regions;
 #[cfg(feature = "serde")]

@@ -1,7 +1,7 @@
 //! The codecs of arenas and their handles.
 
 mod load;
-mod save;
+pub(super) mod save;
 
 use std::any::type_name;
 

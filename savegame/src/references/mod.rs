@@ -13,6 +13,7 @@ mod upgrade;
 
 pub use arena::Arena;
 pub(crate) use arena::Slot;
+pub(crate) use codec::save::save_slots;
 pub use foreign::{Foreign, ForeignId};
 pub(crate) use foreign_codec::off_the_roster;
 pub use iter::{IntoIter, Iter, IterMut};

@@ -6,12 +6,22 @@ use crate::references::arena::{Arena, Slot};
 use crate::schema::entries::ArenaEntry;
 use crate::schema::{ArenaColumns, Handle};
 
-/// The free list has no length: it has one row for each vacant slot that is not retired. Each row
-/// is written at such a slot, so that neither column runs blocks ahead of the other.
 pub(super) fn save<T, B: SaveBatching<T>>(arena: &Arena<T>, writer: &mut Writer<'_>, at: Handle) -> Result<()> {
     let ArenaEntry { lengths, element } = writer.entry(at);
-    let (columns, mut free) = (ArenaColumns::from_first(lengths), arena.free.iter());
-    writer.put_len::<Slot<T>>(columns.lengths, arena.slots.len())?;
+    writer.put_len::<Slot<T>>(lengths, arena.slots.len())?;
+    save_slots::<T, B>(&arena.slots, &arena.free, writer, ArenaColumns::from_first(lengths), element)
+}
+
+/// The free list has no length: it has one row for each vacant slot that is not retired. Each row of `free`
+/// is written at such a slot, so that neither column runs blocks ahead of the other.
+pub(crate) fn save_slots<T, B: SaveBatching<T>>(
+    slots: &[Slot<T>],
+    free: &[u32],
+    writer: &mut Writer<'_>,
+    columns: ArenaColumns,
+    element: Handle,
+) -> Result<()> {
+    let mut free = free.iter();
     let generation = |&(Slot::Occupied { generation, .. } | Slot::Vacant { generation }): &Slot<T>| generation;
     let own_rows = |slots: &[Slot<T>], writer: &mut Writer<'_>| {
         writer.put_each(columns.generations, slots.iter().map(|slot| generation(slot).to_le_bytes()));
@@ -20,7 +30,7 @@ pub(super) fn save<T, B: SaveBatching<T>>(arena: &Arena<T>, writer: &mut Writer<
             writer.put_each(columns.free_list, free.by_ref().take(listed).map(|index| index.to_le_bytes()));
         }
     };
-    writer.elements::<T, B, Slot<T>, true>(&arena.slots, element, value, own_rows)
+    writer.elements::<T, B, Slot<T>, true>(slots, element, value, own_rows)
 }
 
 #[inline(always)]

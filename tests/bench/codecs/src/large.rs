@@ -13,7 +13,7 @@ pub fn capture<T: Save + Clone>(options: &Options, table: &mut Table, form: &str
     assert!(saver.capture_to_bytes(&capture).unwrap() == savegame::to_bytes(world).unwrap());
     let mut works = [timed(|| world.clone()), timed(|| saver.capture(world, &mut capture).unwrap())];
     let timing = race(&mut works, options.budget)[1];
-    table.target(&format!("capture, {form}, to `clone()` ({:.1?})", timing.time), &[timing.ratio], 0.5);
+    table.target(&format!("capture, {form}, to `clone()` ({:.1?})", timing.time), &[timing.ratio], 0.45);
 }
 
 /// The bytes that the world holds, and the extra ones of saving it to a file and of loading it.

@@ -193,6 +193,8 @@ fn tiled_worlds(options: &Options, table: &mut Table, blueprints: &[Blueprint]) 
     if options.wants("capture") {
         large::capture(options, table, "Vec", &world);
         large::capture(options, table, "Arena", &arena);
+        large::capture(options, table, "Parallel Vec", &variants::parallel(&world, world.entities.clone()));
+        large::capture(options, table, "Parallel Arena", &variants::parallel(&world, arena.entities.clone()));
     }
     if options.wants("memory") {
         large::memory(table, "Vec", &world);

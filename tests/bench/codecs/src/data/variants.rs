@@ -1,16 +1,24 @@
 //! The factory in forms that only savegame saves: in an arena, and before and after an update.
 
-use savegame::{Arena, Load, Save, Targeter};
+use savegame::{Arena, Load, Parallel, Save, Targeter};
 
 use super::factory::{self, Connector, Control, End, Name, Position, Property, Schedule, Settings, Stack, Tile};
 
 #[derive(Clone, PartialEq, Save, Load)]
 pub struct World<Entities> {
     names: Vec<String>,
-    entities: Entities,
+    pub entities: Entities,
     tiles: Vec<Tile>,
     schedules: Vec<Schedule>,
     properties: Vec<Property>,
+}
+
+/// The same with entities that several threads capture.
+#[derive(Clone, Save)]
+pub struct ParallelWorld<Entities> {
+    rest: World<()>,
+    #[save(with = Parallel)]
+    entities: Entities,
 }
 
 /// Declares an entity with these fields besides the usual ones, or makes one from a plain one.
@@ -82,6 +90,10 @@ pub fn in_arena(world: &factory::World) -> World<Arena<Targeted>> {
         |plain| entity!(plain => Targeted { direction: plain.direction, wires: plain.wires.iter().map(wire).collect() }),
     );
     with(world, entities.collect())
+}
+
+pub fn parallel<Entities>(world: &factory::World, entities: Entities) -> ParallelWorld<Entities> {
+    ParallelWorld { rest: with(world, ()), entities }
 }
 
 pub fn old(world: &factory::World) -> World<Vec<Old>> {
