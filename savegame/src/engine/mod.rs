@@ -31,4 +31,4 @@ pub use traits::{ByValue, Load, Pointee, RuntimeRoot, Save, Sharing};
 pub(crate) use traversal::Traversal;
 pub use walk::{Refs, Walker};
 pub use writer::Writer;
-pub(crate) use writer::{BlockSink, Columns};
+pub(crate) use writer::{BLOCK_BYTES, BlockSink, Columns};

@@ -12,7 +12,7 @@ use crate::limits::{Budget, Limits, batch_allowance};
 use crate::schema::{Awaited, Element, Entries, Entry, Handle, Layout, SavePlan};
 
 /// A block is cut once it holds this many bytes of values.
-const BLOCK_BYTES: u64 = 1 << 20;
+pub(crate) const BLOCK_BYTES: u64 = 1 << 20;
 
 /// How many elements go by between looks at the block's size, besides one for each column.
 const ELEMENTS_PER_LOOK: usize = 1024;

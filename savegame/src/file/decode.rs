@@ -14,9 +14,6 @@ use crate::limits::{Budget, Limits};
 use crate::schema::{Element, Schema};
 use crate::wire::Input;
 
-/// A load with no more compressed blocks than this starts no thread.
-const BLOCKS_WITHOUT_THREADS: usize = 2;
-
 /// The most that packing adds to a block, per byte of values, when every chunk has a single row.
 const MOST_PACKED_PER_RAW: u64 = 16;
 
@@ -185,7 +182,7 @@ impl Decoder {
         read: impl FnOnce(&mut dyn BlockSource) -> Result<T>,
     ) -> Result<T> {
         self.tracker.start(Some(file.raw_total));
-        let helpers = if file.compressed_blocks > BLOCKS_WITHOUT_THREADS { thread_count(self.threads) - 1 } else { 0 };
+        let helpers = if file.compressed_blocks > 1 { thread_count(self.threads) - 1 } else { 0 };
         // Each job has a chunk for every column.
         let tables = file.budget.limits.schema / (size_of::<Chunk>() * elements.len().max(1)) as u64;
         let helpers =

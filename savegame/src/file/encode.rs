@@ -9,13 +9,10 @@ use super::output::Output;
 use super::progress::Tracker;
 use super::workers::{Workers, thread_count};
 use crate::column::{Chunk, Hints, Packer};
-use crate::engine::BlockSink;
+use crate::engine::{BLOCK_BYTES, BlockSink};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::schema::{Awaited, Element, GraphColumns, SavePlan};
-
-/// A save with no more blocks than this starts no thread.
-const BLOCKS_WITHOUT_THREADS: usize = 2;
 
 /// A schema this short would shrink by a few bytes, and take longer than a small save's values.
 const SMALL_SCHEMA: usize = 256;
@@ -115,7 +112,7 @@ impl Encoder {
             self.preamble_len += bytes.len();
             output.write(bytes)
         })?;
-        Ok(FileSink { encoder: self, plan, output, chain, blocks: 0, has_cycle: false, workers: None })
+        Ok(FileSink { encoder: self, plan, output, chain, is_first_block: true, has_cycle: false, workers: None })
     }
 }
 
@@ -146,7 +143,7 @@ pub(crate) struct FileSink<'a> {
     plan: &'a Arc<SavePlan>,
     output: Destination<'a>,
     chain: u64,
-    blocks: usize,
+    is_first_block: bool,
     has_cycle: bool,
     workers: Option<Workers<Job>>,
 }
@@ -198,8 +195,7 @@ impl FileSink<'_> {
 
 impl BlockSink for FileSink<'_> {
     fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, last: bool) -> Result<()> {
-        self.blocks += 1;
-        if self.blocks == BLOCKS_WITHOUT_THREADS && !last {
+        if std::mem::take(&mut self.is_first_block) && !last {
             self.start_workers();
         }
         let Some(workers) = self.workers.as_ref().filter(|_| !last) else {
@@ -214,6 +210,8 @@ impl BlockSink for FileSink<'_> {
         let fresh = || Job { encoder: BlockEncoder::default(), chunks: Vec::new(), raw_size, result: Ok(()) };
         let mut job = self.encoder.spare.pop().unwrap_or_else(fresh);
         job.raw_size = raw_size;
+        // This thread's heap has pages to spare, where a new thread's has to fault them in.
+        job.encoder.frame.reserve(raw_size.min(2 * BLOCK_BYTES) as usize);
         job.chunks.resize_with(chunks.len(), Chunk::default);
         job.chunks.swap_with_slice(chunks);
         self.workers.as_mut().expect("checked above").give(job);

@@ -34,6 +34,14 @@ pub(crate) struct FrameEncoder {
 }
 
 impl FrameEncoder {
+    /// Empties the frame, and makes room for content of this size.
+    pub(super) fn reserve(&mut self, size: usize) {
+        for buffer in [&mut self.content, &mut self.compressed] {
+            buffer.clear();
+            buffer.reserve(size);
+        }
+    }
+
     pub(crate) fn seal(
         &mut self,
         kind: FrameKind,
