@@ -124,7 +124,7 @@ fn the_second_releases_save_loads() {
     original.spawn((Persist, Name::new("rope"), Transform::IDENTITY, InBag(bag), Rope(vec![room, bag])));
     original.insert_resource(Player(room));
 
-    let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/ecs/golden/bevy-0.2.0.sav")).unwrap();
+    let bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/ecs/golden/bevy-0.1.1.sav")).unwrap();
     assert_eq!(load(&mut loaded, Mode::Replace, &bytes).entity_map.len(), 2);
     assert_eq!((describe(&loaded), save(&loaded)), (describe(&original), save(&original)));
 }
