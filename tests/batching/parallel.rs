@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
@@ -146,10 +147,16 @@ fn shared_objects_stay_shared() {
     assert_eq!(Arc::strong_count(&loaded.values[0].1), 1000);
 }
 
-/// Saves as 8 KB, after calling its function.
+type Call = dyn Fn(usize, &mut SaveContext<'_>) -> Result<()> + Send + Sync;
+
+/// Saves as `len` numbers, after calling its function with its index.
 #[derive(Save)]
 #[save(with = Calling)]
-struct Probe(Arc<dyn Fn(&mut SaveContext<'_>) -> Result<()> + Send + Sync>);
+struct Probe {
+    index: usize,
+    len: usize,
+    call: Arc<Call>,
+}
 
 struct Calling;
 
@@ -158,7 +165,7 @@ impl Adapter<Probe> for Calling {
     type Loaded = Vec<u64>;
 
     fn save(probe: &Probe, cx: &mut SaveContext<'_>) -> Result<Vec<u64>> {
-        (probe.0)(cx).map(|()| vec![0; 1000])
+        (probe.call)(probe.index, cx).map(|()| vec![0; probe.len])
     }
 
     fn load(_: Vec<u64>, _: &mut LoadContext<'_>) -> Result<Probe> {
@@ -167,29 +174,56 @@ impl Adapter<Probe> for Calling {
 }
 
 fn probes(call: impl Fn(usize, &mut SaveContext<'_>) -> Result<()> + Send + Sync + 'static) -> Divided<Vec<Probe>> {
-    let call = Arc::new(call);
-    let probe = |(index, call): (usize, Arc<dyn Fn(usize, &mut SaveContext<'_>) -> _ + Send + Sync>)| {
-        Probe(Arc::new(move |cx| call(index, cx)))
-    };
-    divided((0..1000).map(|index| probe((index, call.clone()))).collect())
+    let call: Arc<Call> = Arc::new(call);
+    divided((0..1000).map(|index| Probe { index, len: 1000, call: Arc::clone(&call) }).collect())
+}
+
+/// Checks that a capture visits each probe once, and that the last is on another thread than the one at `waiting`.
+fn check_threads(waiting: usize, len: fn(usize) -> usize) {
+    let seen = Arc::new((Mutex::new(HashMap::<usize, ThreadId>::new()), Condvar::new()));
+    let shared = Arc::clone(&seen);
+    let mut world = probes(move |index, _| {
+        let mut threads = shared.0.lock().unwrap();
+        assert!(threads.insert(index, thread::current().id()).is_none());
+        shared.1.notify_all();
+        // An early piece waits for the last, which another thread must then take.
+        let is_waiting = |threads: &mut HashMap<_, _>| index == waiting && !threads.contains_key(&999);
+        drop(shared.1.wait_timeout_while(threads, Duration::from_secs(60), is_waiting));
+        Ok(())
+    });
+    world.values.iter_mut().for_each(|probe| probe.len = len(probe.index));
+    Saver::new().threads(2).capture(&world, &mut Capture::new()).unwrap();
+    let threads = seen.0.lock().unwrap();
+    assert!(threads.len() == 1000 && threads[&waiting] != threads[&999]);
 }
 
 #[test]
 fn a_capture_uses_another_thread_and_visits_each_element_once() {
-    let seen = Arc::new((Mutex::new(HashMap::<usize, ThreadId>::new()), Condvar::new()));
-    let shared = Arc::clone(&seen);
-    let world = probes(move |index, _| {
-        let mut threads = shared.0.lock().unwrap();
-        assert!(threads.insert(index, thread::current().id()).is_none());
-        shared.1.notify_all();
-        // The first piece waits for the last, which another thread must then take.
-        let is_waiting = |threads: &mut HashMap<_, _>| index == 100 && !threads.contains_key(&999);
-        drop(shared.1.wait_timeout_while(threads, Duration::from_secs(60), is_waiting));
-        Ok(())
+    check_threads(100, |_| 1000);
+}
+
+#[test]
+fn empty_elements_at_the_start_do_not_hide_the_large_ones() {
+    check_threads(600, |index| if index < 500 { 0 } else { 4000 });
+}
+
+#[test]
+fn elements_that_share_a_lock_do_not_find_it_held_by_each_other() {
+    static FACTION: Mutex<[u64; 8]> = Mutex::new([7; 8]);
+    let world = divided(vec![&FACTION; 200_000]);
+    assert!(captured(&mut Saver::new().threads(4), &world, &mut Capture::new()).unwrap() == to_bytes(&world).unwrap());
+    let _held = FACTION.lock().unwrap();
+    assert_eq!(Saver::new().threads(4).capture(&world, &mut Capture::new()).unwrap_err().path(), "values[0]");
+}
+
+#[test]
+fn a_piece_that_fails_once_leaves_no_blocks_behind() {
+    let has_failed = AtomicBool::new(false);
+    let world = probes(move |index, _| match index == 998 && !has_failed.swap(true, Ordering::Relaxed) {
+        true => Err(Error::custom("busy")),
+        false => Ok(()),
     });
-    Saver::new().threads(2).capture(&world, &mut Capture::new()).unwrap();
-    let threads = seen.0.lock().unwrap();
-    assert!(threads.len() == 1000 && threads[&100] != threads[&999]);
+    assert!(captured(&mut Saver::new().threads(2), &world, &mut Capture::new()).unwrap() == to_bytes(&world).unwrap());
 }
 
 #[test]
@@ -210,6 +244,12 @@ fn the_first_failure_is_reported_under_its_own_index_and_a_panic_is_passed_on() 
             assert_eq!(error.path(), format!("values[{first}]"));
         }
     }
+    let world = probes(|index, _| match index {
+        200 => Err(Error::custom("jammed")),
+        900 => std::panic::panic_any(7u8),
+        _ => Ok(()),
+    });
+    assert_eq!(saver.capture(&world, &mut capture).unwrap_err().path(), "values[200]");
     let world = probes(|index, _| if index < 500 { Ok(()) } else { std::panic::panic_any(7u8) });
     let panic = catch_unwind(AssertUnwindSafe(|| saver.capture(&world, &mut capture))).unwrap_err();
     assert_eq!(panic.downcast_ref(), Some(&7u8));

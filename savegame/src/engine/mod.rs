@@ -19,7 +19,6 @@ pub(crate) mod walk;
 mod writer;
 
 pub use batch::{LoadBatching, SaveBatching, Unbatched};
-pub(crate) use fork::Charges;
 pub(crate) use hasher::{AddressMap, FixedHasher};
 pub(crate) use node::{Node, Role};
 pub use reader::Reader;
@@ -31,4 +30,4 @@ pub use traits::{ByValue, Load, Pointee, RuntimeRoot, Save, Sharing};
 pub(crate) use traversal::Traversal;
 pub use walk::{Refs, Walker};
 pub use writer::Writer;
-pub(crate) use writer::{BLOCK_BYTES, BlockSink, Columns};
+pub(crate) use writer::{BLOCK_BYTES, BlockSink, Columns, RunSink};

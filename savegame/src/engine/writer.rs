@@ -26,9 +26,15 @@ pub(crate) trait BlockSink {
     fn accept(&mut self, chunks: &mut [Chunk], raw_size: u64, last: bool) -> Result<()>;
 
     /// Sinks for the next `count` runs of blocks, if they can be filled at once, and how many threads may do that.
-    fn divide(&mut self, _count: usize) -> Option<(Vec<&mut (dyn BlockSink + Send)>, usize)> {
+    fn divide(&mut self, _count: usize) -> Option<(Vec<&mut dyn RunSink>, usize)> {
         None
     }
+}
+
+/// Where one thread's run of blocks goes.
+pub(crate) trait RunSink: BlockSink + Send {
+    /// Forgets the blocks that it has taken.
+    fn clear(&mut self);
 }
 
 /// The buffers of a save, kept for the next one.

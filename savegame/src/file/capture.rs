@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::workers::thread_count;
 use crate::column::{Chunk, Span};
-use crate::engine::{BlockSink, BlockSource, Inbox};
+use crate::engine::{BlockSink, BlockSource, Inbox, RunSink};
 use crate::error::Result;
 use crate::schema::{Element, SavePlan};
 
@@ -53,7 +53,7 @@ impl Capture {
     }
 
     pub(super) fn clear(&mut self, threads: usize) {
-        self.runs.iter_mut().for_each(|run| run.filled = 0);
+        self.runs.iter_mut().for_each(Run::clear);
         (self.plan, self.current, self.threads) = (None, 0, threads);
     }
 
@@ -85,12 +85,18 @@ impl BlockSink for Capture {
         self.current_run().accept(chunks, raw_size, last)
     }
 
-    fn divide(&mut self, count: usize) -> Option<(Vec<&mut (dyn BlockSink + Send)>, usize)> {
+    fn divide(&mut self, count: usize) -> Option<(Vec<&mut dyn RunSink>, usize)> {
         let threads = Some(thread_count(self.threads)).filter(|&threads| threads > 1)?;
         let first = self.current + 1;
         self.current = first + count;
         self.current_run();
         Some((self.runs[first..self.current].iter_mut().map(|run| run as _).collect(), threads))
+    }
+}
+
+impl RunSink for Run {
+    fn clear(&mut self) {
+        self.filled = 0;
     }
 }
 

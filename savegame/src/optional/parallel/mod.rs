@@ -32,11 +32,13 @@ use crate::schema::{ArenaColumns, Expected, Handle, Saved};
 /// ```
 ///
 /// The elements' adapters and `Serialize` impls then run on those threads, so they must not rely on a thread-local.
+/// What fails there is tried again on the calling thread, so they can be called twice.
 ///
 /// The calling thread does all the work in these cases:
 ///
-/// - The collection has less than about 4 MB of values.
-/// - Its elements can hold an `Arc`, a `Weak` or an ECS's entity, which are numbered in the order of a save.
+/// - The collection seems to have less than about 4 MB of values, judged by the elements that are saved so far.
+/// - It is inside an `Rc` or an `Arc`. If your whole world is in one, save `&*world`.
+/// - Its elements can hold a shared object, a `Weak` or an ECS's entity, which are numbered in the order of a save.
 /// - The saver has a [context](crate::Saver::context) or a [lent](crate::Saver::lend) value.
 pub struct Parallel;
 
