@@ -14,8 +14,11 @@ make_workspace() {
     mkdir -p "$folder/released"
     # The files get the commit's time, so unpacking them again rebuilds nothing.
     git archive "$RELEASED_COMMIT" | tar -x -C "$folder/released"
+    # The released library asks for the derive of exactly its own version.
+    local version
+    version=$(grep '^version = ' "$folder/released/Cargo.toml")
     rm "$folder/released/Cargo.toml"
-    sed -e "s|^members = .*|members = [$members]|" \
+    sed -e "s|^members = .*|members = [$members]|" -e "s|^version = .*|$version|" \
         -e "s|^savegame = .*|savegame = { path = \"$library\" }|" \
         -e 's|"tests/support"|"released/tests/support"|' Cargo.toml >"$folder/Cargo.toml"
     cp Cargo.lock "$folder"
