@@ -68,6 +68,15 @@ struct Job {
     result: Result<()>,
 }
 
+impl Job {
+    /// Its largest buffers are made here, since a new thread's heap would have to fault their pages in.
+    fn new() -> Self {
+        let encoder =
+            BlockEncoder { packer: Packer::default(), frame: FrameEncoder::with_capacity(BLOCK_BYTES as usize) };
+        Self { encoder, chunks: Vec::new(), raw_size: 0, result: Ok(()) }
+    }
+}
+
 /// Everything that writes a file, except the values. Its buffers are kept between saves.
 #[derive(Default)]
 pub(crate) struct Encoder {
@@ -207,11 +216,8 @@ impl BlockSink for FileSink<'_> {
             self.write_oldest_job()?;
         }
         self.look_for_cycle(chunks);
-        let fresh = || Job { encoder: BlockEncoder::default(), chunks: Vec::new(), raw_size, result: Ok(()) };
-        let mut job = self.encoder.spare.pop().unwrap_or_else(fresh);
+        let mut job = self.encoder.spare.pop().unwrap_or_else(Job::new);
         job.raw_size = raw_size;
-        // This thread's heap has pages to spare, where a new thread's has to fault them in.
-        job.encoder.frame.reserve(raw_size.min(2 * BLOCK_BYTES) as usize);
         job.chunks.resize_with(chunks.len(), Chunk::default);
         job.chunks.swap_with_slice(chunks);
         self.workers.as_mut().expect("checked above").give(job);

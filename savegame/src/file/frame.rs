@@ -34,12 +34,8 @@ pub(crate) struct FrameEncoder {
 }
 
 impl FrameEncoder {
-    /// Empties the frame, and makes room for content of this size.
-    pub(super) fn reserve(&mut self, size: usize) {
-        for buffer in [&mut self.content, &mut self.compressed] {
-            buffer.clear();
-            buffer.reserve(size);
-        }
+    pub(super) fn with_capacity(size: usize) -> Self {
+        Self { content: Vec::with_capacity(size), compressed: Vec::with_capacity(size), ..Self::default() }
     }
 
     pub(crate) fn seal(
