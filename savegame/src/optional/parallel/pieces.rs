@@ -5,13 +5,14 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::thread::{self, Builder};
 
 use crate::context::{LocalLoans, SaveContext, UserValues};
 use crate::engine::{Columns, RunSink, Writer};
 use crate::error::Result;
 use crate::schema::{Kind, Layout, Leaf};
+use crate::storage::lock;
 
 /// Elements of this size in all tell how large the next ones are.
 const SAMPLE_BYTES: u64 = 256 << 10;
@@ -96,7 +97,7 @@ fn save_pieces(writer: &mut Writer<'_>, pieces: &[Range<usize>], save: &SaveRang
     };
     let mut ends: Vec<_> = pieces.iter().map(|_| None).collect();
     let queue = Mutex::new(pieces.iter().zip(&mut sinks).zip(&mut ends));
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || lock(&queue).next();
     let work = |columns: &mut Columns, stack| {
         while let Some(((piece, sink), end)) = next() {
             *end = Some(catch_unwind(AssertUnwindSafe(|| run(piece, *sink, columns, stack))));
