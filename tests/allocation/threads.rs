@@ -59,7 +59,8 @@ fn only_a_large_save_or_load_starts_threads() {
         work(Box::new(move |_| ControlFlow::Continue(_ = seen.fetch_max(workers(), Relaxed))));
         most.load(Relaxed)
     };
-    for (rows, threads, starts_any) in [(10, 4, false), (60_000, 4, false), (300_000, 1, false), (90_000, 4, true)] {
+    let cases = [(10, 4, false), (60_000, 4, false), (90_000, 4, true), (300_000, 1, false), (300_000, 4, true)];
+    for (rows, threads, starts_any) in cases {
         let world = world(rows);
         let bytes = savegame::to_bytes(&world).unwrap();
         let saving =
